@@ -1,0 +1,31 @@
+"""Clustering without a screen.
+
+>>> data = load("iris")
+>>> result = cluster(data, KMeans(k=3))
+>>> round(evaluate(data, result).homogeneity, 3)
+0.893
+"""
+
+from engine.analysis.report import Report, evaluate
+from engine.dataset import Dataset
+from engine.errors import DataError, GroupupError, SettingError
+from engine.methods import cluster, stream
+from engine.methods.base import Method, Result, Step
+from engine.methods.kmeans import KMeans
+from engine.recipe import load
+
+__all__ = [
+    "DataError",
+    "Dataset",
+    "GroupupError",
+    "KMeans",
+    "Method",
+    "Report",
+    "Result",
+    "SettingError",
+    "Step",
+    "cluster",
+    "evaluate",
+    "load",
+    "stream",
+]

@@ -1,0 +1,1 @@
+"""What a clustering is worth, and what it says about the data."""

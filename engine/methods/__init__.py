@@ -1,0 +1,28 @@
+"""The clustering methods, and the two ways to run one."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from numpy.typing import ArrayLike
+
+from engine.dataset import Dataset, as_dataset
+from engine.methods.base import Method, Result, Step
+from engine.methods.kmeans import KMeans
+from engine.progress import Progress, unwatched
+
+_ALL: list[type[Method]] = [KMeans]
+METHODS = {method.name: method for method in _ALL}
+
+
+def stream(
+    data: Dataset | ArrayLike, method: Method, progress: Progress = unwatched
+) -> Iterator[Step]:
+    """Every step that `method` takes. The last one holds the result."""
+    return method.steps(as_dataset(data), progress)
+
+
+def cluster(data: Dataset | ArrayLike, method: Method, progress: Progress = unwatched) -> Result:
+    """Run `method` to the end."""
+    (last,) = deque(stream(data, method, progress), maxlen=1)
+    assert last.result is not None
+    return last.result

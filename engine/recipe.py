@@ -1,0 +1,155 @@
+"""A recipe: which data, and the settings that the user chose.
+
+Commands, the explorer and `load` all turn a recipe into a table, a data set and a method here,
+so they agree on every default.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.dataset import Dataset
+from engine.errors import SettingError
+from engine.methods import METHODS
+from engine.methods.base import Method
+from engine.progress import Progress, unwatched
+from engine.reading import ColumnOptions, FileOptions, prepare, read_table
+from engine.samples import Sample, locate
+from engine.settings import Setting, Settings
+from engine.table import Table
+from engine.wording import listing
+
+METHOD = Setting(
+    str, "kmeans", "Method", "How to find the clusters.", choices=tuple(METHODS), name="method"
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    source: str
+    """A sample's name or a path."""
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    """Values by setting name, typed or parsed. The rest take their defaults."""
+
+    @cached_property
+    def sample(self) -> Sample:
+        return locate(self.source)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {**self.sample.opening, **self.chosen}
+
+    def changed(self, **values: Any) -> "Recipe":
+        """With these values chosen; None takes a choice back."""
+        chosen = dict(self.chosen)
+        if values.get("method") in METHODS:
+            hidden = [
+                s.name for s in METHODS[values["method"]].declared().values() if not s.in_form
+            ]
+            values = dict.fromkeys(hidden) | values
+        if "k" in values and chosen.get("init") not in (None, "kmeans++", "random"):
+            del chosen["init"]  # Centres placed for another k no longer fit.
+        chosen |= values
+        return Recipe(self.source, {name: v for name, v in chosen.items() if v is not None})
+
+    @property
+    def table_options(self) -> Settings:
+        """With `source`, all that the table depends on."""
+        return (self.sample.generator or FileOptions).pick(self.values)
+
+    @property
+    def column_options(self) -> ColumnOptions:
+        return ColumnOptions.pick(self.values)
+
+    @property
+    def metric(self) -> str | None:
+        """The distance asked for. It decides which columns can be used, and how."""
+        metric = self.values.get("metric")
+        return None if metric is None else str(metric).strip().lower()
+
+    def read(self, progress: Progress = unwatched) -> Table:
+        sample = self.sample
+        if sample.generator:
+            return sample.generator.pick(self.values).table(sample.title or sample.name)
+        table = read_table(str(sample.path), FileOptions.pick(self.values), progress)
+        return replace(table, name=sample.title or sample.name)
+
+    def prepare(self, table: Table) -> Dataset:
+        return prepare(table, self.column_options, self.metric)
+
+    def load(self, progress: Progress = unwatched) -> Dataset:
+        return self.prepare(self.read(progress))
+
+    def method_class(self, data: Dataset) -> type[Method]:
+        """The method named, or else the first that has the chosen settings: eps means DBSCAN."""
+        if "method" in self.chosen:
+            return METHODS[METHOD.parse(self.chosen["method"])]
+        natural = "kmeans" if data.metric == "euclidean" or self.metric else "hierarchical"
+        usual = METHODS[METHOD.parse(self.sample.opening.get("method", natural))]
+        telling = self.chosen.keys() - {"seed"}
+        return max(usual, *METHODS.values(), key=lambda m: len(telling & m.declared().keys()))
+
+    def plan(self, data: Dataset) -> "Plan":
+        """The method to run on `data`, with whatever the user left open decided."""
+        kind, values = self.method_class(data), self.values
+        values = kind.suited_to(data, values) | values
+        notes: tuple[str, ...] = ()
+        if "init" in values and "init" in kind.declared():
+            start = kind.declared()["init"].parse(values["init"])
+            if not isinstance(start, str):
+                values["k"] = self.chosen.get("k", len(start))
+                if len(start[0]) == len(data.columns):  # Users give them in the file's units.
+                    values["init"] = data.scaling.apply(np.array(start))
+        if "k" in kind.declared() and "k" not in values and "height" not in values:
+            values["k"], reason = _opening_k(data)
+            notes = (reason,)
+        return Plan(kind.pick(values), notes)
+
+    def declared(self, method: type[Method]) -> dict[str, Setting]:
+        """Every setting that applies to this source and method."""
+        groups = (method, ColumnOptions, self.sample.generator or FileOptions)
+        return {"method": METHOD} | {n: s for group in groups for n, s in group.declared().items()}
+
+    def arguments(self, method: type[Method]) -> list[str]:
+        """The command-line words that choose the same data and settings."""
+        words = [
+            f"./{self.source}"
+            if self.source.startswith("-") and self.source != "-"
+            else self.source
+        ]
+        for name, declared in self.declared(method).items():
+            if name not in self.chosen:
+                continue
+            value = declared.parse(self.chosen[name])
+            if declared.kind is bool:
+                words.append(declared.option if value else f"--no-{declared.option[2:]}")
+            else:
+                words += [declared.option, declared.format(value)]
+        return words
+
+
+@dataclass(frozen=True)
+class Plan:
+    method: Method
+    notes: tuple[str, ...]
+    """Why the settings that the user left open are what they are."""
+
+
+def _opening_k(data: Dataset) -> tuple[int, str]:
+    if data.classes:
+        k = len(data.classes.names)
+        return k, f"k is {k}, the number of known classes. Choose another with -k."
+    return 2, "k is 2, since none was given. Choose another with -k."
+
+
+def load(source: str | os.PathLike[str], **options: Any) -> Dataset:
+    """A sample by name, or a file. `options` are the command's: `truth="species"`, `scale=`."""
+    recipe = Recipe(os.fspath(source), options)
+    known = [*recipe.table_options.declared(), *ColumnOptions.declared(), "metric"]
+    for name in options.keys() - known:
+        raise SettingError(name, f"load has no option {name}. It has {listing(known, most=30)}.")
+    return recipe.load()
