@@ -1,0 +1,129 @@
+import asyncio
+import threading
+
+import pytest
+
+from tests.driving import exploring
+from tui.jobs import Jobs
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+async def test_iris_plays_to_the_courses_scores(size):
+    async with exploring("iris", size) as user:
+        await user.sees("Done: 3 clusters", "homogeneity 89.3 %", "connectedness 89.3 %")
+        assert "Scatter" in user.screen and "Profile" in user.screen
+
+
+async def test_each_step_is_explained():
+    async with exploring("iris") as user:
+        await user.press("home")
+        await user.sees("‖ step 1/", "Put 3 centres")
+        await user.press("right")
+        await user.sees("Each point joined its nearest centre")
+        await user.press("right")
+        await user.sees("moved to the mean")
+        await user.press("left")
+        await user.sees("step 2/")
+
+
+async def test_quick_presses_add_up():
+    async with exploring("iris") as user:
+        await user.press("plus", "plus", "plus", "minus")
+        await user.sees("k = 5")
+
+
+async def test_a_bad_value_is_explained_by_its_field_and_the_view_stays():
+    async with exploring("iris") as user:
+        await user.press("s", "down", "9", "9", "9", "enter")
+        await user.sees("k is 999", "k = 3")
+        lines = user.screen.splitlines()
+        assert "Clusters" in lines[next(i for i, x in enumerate(lines) if "k is 999" in x) - 1]
+        await user.press("4", "enter")
+        await user.sees("k = 4")
+        assert "k is 999" not in user.screen
+
+
+async def test_the_form_holds_the_generators_settings():
+    async with exploring("blobs", (140, 45)) as user:
+        await user.press("s", "up", "up", "right")
+        await user.sees("Dimensions", "3 columns")
+
+
+async def test_the_textbook_shows_local_optima_and_replays_them():
+    async with exploring("iris", (100, 50), k=5) as user:
+        await user.press("t")
+        await user.sees("textbook k-means")
+        await user.waits()
+        await user.press("tab", "tab", "tab")
+        await user.sees("a local optimum", "the best found")
+        await user.press("down", "enter")
+        await user.sees("Scatter · restart 2")
+        await user.press("end")
+        total = user.app.shown.report.result.restarts[1].sum_of_squares
+        await user.sees(f"sum of squares of {total:.4g}")
+
+
+async def test_axes_and_known_classes():
+    async with exploring("iris", (120, 40)) as user:
+        await user.sees("→ PC 1 (92 %)")
+        await user.press("x", "y")
+        await user.sees("→ sepal length  ↑ sepal width")
+        await user.press("c", "end")
+        await user.sees("! mismatch")
+        assert user.screen.count("!") > 3
+
+
+async def test_zoom_gives_each_pane_the_screen():
+    async with exploring("iris") as user:
+        await user.press("z")
+        assert "Scatter" in user.screen and "Profile" not in user.screen
+        await user.press("z")
+        assert "Profile" in user.screen and "Scatter" not in user.screen
+        await user.press("escape")
+        assert "Profile" in user.screen and "Scatter" in user.screen
+
+
+async def test_the_selector_describes_and_opens_samples():
+    async with exploring("iris") as user:
+        await user.press("d")
+        await user.sees("wines of three cultivars")
+        await user.press("down", "enter")
+        await user.sees("penguins ·", "z-scored")
+
+
+async def test_the_picker_opens_a_file_and_a_bad_one_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.csv").write_text("")
+    (tmp_path / "good[b].csv").write_text("mass [kg],a[/b]\n1.5,2\n1.7,2.2\n8.1,9\n8.4,9.3\n")
+    async with exploring("iris") as user:
+        await user.press("o", "e", "enter")
+        await user.sees("empty.csv", "iris · 150 rows")
+        await user.press("o", "g", "enter")
+        await user.sees("good[b].csv · 4 rows", "→ mass [kg]  ↑ a[/b]")
+
+
+async def test_help_and_the_palette_come_from_the_bindings():
+    async with exploring("iris", (100, 60)) as user:
+        await user.press("question_mark")
+        await user.sees("Play or pause", "Textbook k-means")
+        await user.press("escape", "ctrl+p", *"textbook")
+        await user.sees("key: t")
+        await user.press("enter")
+        await user.sees("textbook k-means, k = 3")
+
+
+async def test_a_replaced_job_is_cancelled_and_never_heard_from():
+    heard, began, ended = [], threading.Event(), asyncio.Event()
+
+    def endless(progress):
+        while True:
+            began.set()
+            yield "stale"
+            progress("working", 0)
+
+    jobs = Jobs(lambda progress: None, heard.append)
+    jobs.start(endless, heard.append, heard.append)
+    began.wait()
+    jobs.start(lambda _: iter(["new"]), lambda new: (heard.append(new), ended.set()), heard.append)
+    await ended.wait()
+    assert heard == ["new"]

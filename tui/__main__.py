@@ -1,0 +1,3 @@
+from tui.launch import main
+
+main()

@@ -1,0 +1,57 @@
+"""The command line. Each command is imported only when it is asked for."""
+
+import pkgutil
+from typing import Any
+
+import click
+
+from engine import GroupupError
+from engine.wording import printable
+
+_COMMANDS = ("explore", "run", "samples")
+_EXAMPLES = """\b
+Examples:
+  groupup                       watch k-means on random blobs
+  groupup iris                  ... on a sample; list them with: groupup samples
+  groupup survey.csv -k 3       ... on your own file
+  groupup run iris -k 3 --json  the result alone, for a script
+
+\b
+For the options: groupup run --help
+"""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        return pkgutil.resolve_name(f"tui.commands.{cmd_name}:{cmd_name}")
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in (*_COMMANDS, "-h", "--help", "--version"):
+            args = ["explore", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GroupupError as error:
+            message = printable(str(error))
+        except MemoryError:
+            message = "There is not enough memory for this."
+        click.echo(f"groupup: {message}", err=True)
+        raise SystemExit(2)
+
+
+@click.group(
+    cls=_Commands,
+    epilog=_EXAMPLES,
+    subcommand_metavar="[COMMAND] [DATA] [ARGS]...",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="groupup", message="%(prog)s %(version)s")
+def groupup() -> None:
+    """Explore clusters in a terminal. DATA is a sample's name or a file."""

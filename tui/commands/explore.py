@@ -1,0 +1,20 @@
+"""groupup [DATA]"""
+
+import click
+
+from engine.recipe import Recipe
+from tui.commands.options import takes_recipe
+
+
+@click.command()
+@takes_recipe(default="blobs")
+def explore(recipe: Recipe) -> None:
+    """Open DATA in the explorer. This is the default command."""
+    recipe.sample  # noqa: B018  A mistyped name is refused before the screen is taken over.
+    from tui.app import Explorer
+    from tui.look import Look
+
+    app = Explorer(recipe, Look())
+    if refusal := app.run():
+        raise refusal
+    raise SystemExit(app.return_code)

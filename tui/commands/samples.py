@@ -1,0 +1,16 @@
+"""groupup samples"""
+
+import click
+
+from engine.samples import catalogue
+from tui.commands.output import print_rich
+from tui.sheet import Sheet
+
+
+@click.command()
+def samples() -> None:
+    """List the data that opens by name."""
+    rows = [[sample.name, sample.description] for sample in catalogue()]
+    print_rich(
+        Sheet("Samples", ["name", "what it is"], rows, (0, 1)), "Open one with: groupup NAME"
+    )

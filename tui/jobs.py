@@ -1,0 +1,93 @@
+"""Work off the UI thread: one job at a time, and a replaced job is never heard from again."""
+
+import asyncio
+import contextvars
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from engine import GroupupError
+from engine.progress import Progress
+
+T = TypeVar("T")
+
+_PROGRESS_SECONDS = 0.15
+
+
+class _CancelledError(Exception):
+    pass
+
+
+class Jobs:
+    """Create it on the UI thread; every callback runs there."""
+
+    def __init__(
+        self,
+        on_progress: Callable[[tuple[str, float] | None], None],
+        on_crash: Callable[[Exception], None],
+    ) -> None:
+        self._on_progress, self._on_crash = on_progress, on_crash
+        self._current: object | None = None
+        self._turn = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return self._current is not None
+
+    def start(
+        self,
+        work: Callable[[Progress], Iterator[T]],
+        on_update: Callable[[T], None],
+        on_refusal: Callable[[GroupupError], None],
+    ) -> None:
+        """Cancel the running job, and pass whatever `work` yields to `on_update`."""
+        job = self._current = object()
+        loop = asyncio.get_running_loop()
+        progress_due = time.monotonic() + _PROGRESS_SECONDS
+
+        def deliver(callback: Callable[[Any], None], value: Any, last: bool) -> None:
+            if self._current is job:
+                if last:
+                    self.cancel()
+                try:
+                    callback(value)
+                except Exception as error:
+                    self._on_crash(error)
+
+        def post(callback: Callable[[Any], None], value: Any, last: bool = False) -> None:
+            with suppress(RuntimeError):  # The loop has closed: the user has left.
+                loop.call_soon_threadsafe(deliver, callback, value, last, context=context)
+
+        def progress(task: str, fraction: float) -> None:
+            nonlocal progress_due
+            if self._current is not job:
+                raise _CancelledError
+            if time.monotonic() >= progress_due:
+                progress_due = time.monotonic() + _PROGRESS_SECONDS
+                post(self._on_progress, (task, fraction))
+
+        def run() -> None:
+            try:
+                with self._turn:
+                    progress("starting", 0)
+                    for update in work(progress):
+                        post(on_update, update)
+                post(self._on_progress, None, last=True)
+            except _CancelledError:
+                pass
+            except GroupupError as error:
+                post(on_refusal, error, last=True)
+            except MemoryError:
+                post(on_refusal, GroupupError("There is not enough memory for this."), last=True)
+            except Exception as error:
+                post(self._on_crash, error, last=True)
+
+        context = contextvars.copy_context()
+        # A daemon, so that leaving never waits for a long computation.
+        threading.Thread(target=run, name="groupup-job", daemon=True).start()
+
+    def cancel(self) -> None:
+        self._current = None
+        self._on_progress(None)

@@ -1,0 +1,195 @@
+"""Axes, dots and lines, drawn by plotext.
+
+plotext is slow per point and aborts on lines that leave its limits, so everything is first put
+on the grid of braille dots (2 by 4 in a cell), clipped, and de-duplicated.
+"""
+
+import math
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.cells import cell_len
+
+from engine.arrays import Floats, Ints
+from tui.look import Look
+from tui.plots.picture import Picture, shorten
+
+Limits = tuple[float, float]
+Ticks = Sequence[tuple[float, str]]
+Path = tuple[Floats, Floats]
+
+# plotext takes about 20 µs a point; past this many dots, the fullest cells are drawn solid.
+_MOST_DOTS = 3000
+_MARGIN = 0.04
+_ONE_FIGURE = threading.Lock()
+_STYLED_RUN = re.compile(r"(?:\x1b\[38;2;(\d+);(\d+);\d+m)?(?:\x1b\[48[\d;]*m)?([^\x1b]*)\x1b\[0m")
+
+
+@cache
+def load_plotext() -> Any:
+    """Its import is slow, so the explorer's worker does it after the first paint."""
+    import plotext
+
+    plotext.terminal.limit(False, False)
+    return plotext
+
+
+def limits_around(values: Floats) -> Limits:
+    low, high = float(values.min()), float(values.max())
+    margin = (high - low) * _MARGIN or abs(high) * _MARGIN or 1.0
+    return low - margin, high + margin
+
+
+def round_ticks(limits: Limits, most: int, whole: bool = False) -> Ticks:
+    """Up to about `most` ticks, at multiples of 1, 2 or 5."""
+    low, high = limits
+    rough = max((high - low) / max(most, 2), float(whole))
+    power = 10.0 ** math.floor(math.log10(rough))
+    gap = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
+    places = [index * gap for index in range(math.ceil(low / gap), math.floor(high / gap) + 1)]
+    digits = math.ceil(math.log10(max(abs(low), abs(high), gap) / gap)) + 1
+    plain = 1 <= gap < 1e6
+    return [(at, f"{at:.0f}" if plain else f"{at:.{digits}g}") for at in places]
+
+
+class Axes:
+    """A plotting area with a y axis on the left and x labels below."""
+
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        look: Look,
+        x_limits: Limits,
+        y_limits: Limits,
+        x_ticks: Ticks | None = None,
+        y_ticks: Ticks | None = None,
+    ) -> None:
+        self.look, self.x_limits, self.y_limits = look, x_limits, y_limits
+        has_x_axis = height > 12
+        self.rows = max(1, height - 1 - has_x_axis)
+        if y_ticks is None:
+            y_ticks = round_ticks(y_limits, min(self.rows // 2, 7))
+        self.left = min(max((cell_len(text) for _, text in y_ticks), default=0) + 1, width // 2)
+        self.columns = max(1, width - self.left)
+        if x_ticks is None:
+            x_ticks = round_ticks(x_limits, self.columns // 8)
+        self._empty = Picture.blank(width, height)
+        self._draw_axes(has_x_axis, x_ticks, y_ticks)
+
+    def picture(self) -> tuple[Picture, Picture]:
+        """A new picture with these axes, and the window on it in which to draw."""
+        picture = self._empty.copy()
+        return picture, picture.part(0, self.left, self.columns, self.rows)
+
+    def dots_at(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
+        """Column and row on the grid of dots, from the top left; clipped to the area."""
+        (left, right), (bottom, top) = self.x_limits, self.y_limits
+        across = np.clip((x - left) * (2 * self.columns / (right - left)), 0, 2 * self.columns - 1)
+        down = np.clip((top - y) * (4 * self.rows / (top - bottom)), 0, 4 * self.rows - 1)
+        return across.astype(np.int32), down.astype(np.int32)
+
+    def cell_at(self, x: float, y: float) -> tuple[int, int]:
+        """Row and column in the window."""
+        across, down = self.dots_at(np.array([x]), np.array([y]))
+        return int(down[0]) // 4, int(across[0]) // 2
+
+    def point_at(self, row: int, column: int) -> tuple[float, float]:
+        """x and y at the middle of a cell of the window."""
+        (left, right), (bottom, top) = self.x_limits, self.y_limits
+        x = left + (column + 0.5) / self.columns * (right - left)
+        return x, top - (row + 0.5) / self.rows * (top - bottom)
+
+    def glyphs(self, lit: NDArray[np.bool_]) -> NDArray[np.str_]:
+        """(4 rows, 2 columns) flags of dots -> (rows, columns) braille characters."""
+        per_cell = lit.reshape(self.rows, 4, self.columns, 2).sum(axis=(1, 3))
+        most = next(
+            (m for m in range(8, 1, -1) if np.where(per_cell > m, 1, per_cell).sum() <= _MOST_DOTS),
+            1,
+        )
+        solid = per_cell > most
+        down, across = np.nonzero(lit & ~solid.repeat(4, axis=0).repeat(2, axis=1))
+        with self._figure() as figure:
+            if len(across):
+                figure.draw(self._signal(figure, across, down, "braille"))
+            chars = self._grid(figure.build().string(True).splitlines())
+        chars[solid] = "⣿"
+        return chars
+
+    def draw_lines(
+        self,
+        window: Picture,
+        paths: Sequence[Path],
+        styles: Sequence[str],
+        marks: Sequence[str] = (),
+    ) -> None:
+        """Join each path's points, in braille or, if given, in each path's mark."""
+        marks = marks or ["*" if self.look.ascii else "braille"] * len(paths)
+        with self._figure() as figure:
+            for index, ((x, y), mark) in enumerate(zip(paths, marks, strict=True)):
+                known = np.isfinite(x) & np.isfinite(y)
+                if known.any():
+                    # The colour only carries the path's index through plotext.
+                    marker = load_plotext().marker(mark, pixel=(*divmod(index, 256), 0))
+                    across, down = self.dots_at(x[known], y[known])
+                    figure.draw(self._signal(figure, across, down, marker).lines())
+            drawn = figure.build().string()
+        for row, line in enumerate(drawn.splitlines()):
+            column = 0
+            for high, low, text in _STYLED_RUN.findall(line + "\x1b[0m"):
+                if high:
+                    window.chars[row, column : column + len(text)] = list(text)
+                    window.styles[row, column : column + len(text)] = styles[
+                        int(high) * 256 + int(low)
+                    ]
+                column += len(text)
+
+    def _signal(self, figure: Any, across: Ints, down: Ints, marker: Any) -> Any:
+        x, y = across + 0.5, 4 * self.rows - 0.5 - down
+        return figure.signal(x.tolist(), y.tolist(), marker=marker)
+
+    @contextmanager
+    def _figure(self, more_columns: int = 0, more_rows: int = 0) -> Iterator[Any]:
+        """plotext's one figure, bare, with a unit of one dot."""
+        with _ONE_FIGURE:
+            figure = load_plotext().figure
+            figure.clear()
+            figure.plot_size(self.columns + more_columns, self.rows + more_rows)
+            figure.axes(False)
+            for axis, dots in (("x", 2 * self.columns), ("y", 4 * self.rows)):
+                figure.ruler(axis).lim(0, dots).alignment(lim="edge").frequency(0)
+            yield figure
+
+    def _grid(self, lines: list[str]) -> NDArray[np.str_]:
+        return np.array([list(line) for line in lines])
+
+    def _draw_axes(self, has_x_axis: bool, x_ticks: Ticks, y_ticks: Ticks) -> None:
+        """plotext draws the lines; labels may be users' text, so we place those ourselves."""
+        columns = {self.cell_at(at, 0)[1]: text for at, text in x_ticks}
+        rows = {self.cell_at(0, at)[0]: text for at, text in y_ticks}
+        picture, look = self._empty, self.look
+        with self._figure(1, has_x_axis) as figure:
+            figure.axes(True, axis="y", side="left").axes(has_x_axis, axis="x", side="lower")
+            lines = figure.build().string(True).splitlines()
+        for row, line in enumerate(lines):
+            picture.write(row, self.left - 1, line.rstrip(), look.rule)
+        for row, text in rows.items():
+            text = shorten(text, self.left - 1)
+            picture.write(row, self.left - 1 - cell_len(text), text, look.muted)
+            picture.write(row, self.left - 1, "┤", look.rule)
+        free = 0
+        for column, text in sorted(columns.items()):
+            if has_x_axis:
+                picture.write(self.rows, self.left + column, "┬", look.rule)
+            start = max(
+                0, min(self.left + column - cell_len(text) // 2, picture.width - cell_len(text))
+            )
+            if start >= free:
+                picture.write(picture.height - 1, start, text, look.muted)
+                free = start + cell_len(text) + 1

@@ -1,0 +1,13 @@
+"""The plots that can stand beside the scatter."""
+
+from engine import Dataset, Method
+from tui.plots.curve import Descent
+from tui.plots.plot import Plot
+from tui.plots.profile import Profile
+
+# The most particular first: the first that suits is the one shown.
+_COMPANIONS: list[type[Plot]] = [Profile, Descent]
+
+
+def companions(data: Dataset, method: Method) -> list[type[Plot]]:
+    return [plot for plot in _COMPANIONS if plot.suits(data, method)]

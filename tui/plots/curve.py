@@ -1,0 +1,65 @@
+"""A value against another, as a line; and the sum of squares step by step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine import Dataset, KMeans, Method, Step
+from engine.arrays import Floats, sample_rows
+from tui.look import Look
+from tui.playback import Frame
+from tui.plots.axes import Axes, limits_around, round_ticks
+from tui.plots.picture import Picture
+from tui.plots.plot import Plot
+
+_LEVELS = "▁▂▃▄▅▆▇█"
+_MOST_POINTS = 200
+
+
+def curve(
+    x: Floats, y: Floats, width: int, height: int, look: Look, marked: int | None = None
+) -> Picture:
+    """A line through the points whose y is a number, with point `marked` picked out."""
+    known = np.isfinite(y)
+    if not known.any():
+        return Picture.blank(width, height)
+    x_limits = limits_around(x)
+    x_ticks = round_ticks(x_limits, width // 5, whole=True) if (x % 1 == 0).all() else None
+    axes = Axes(width, height, look, x_limits, limits_around(y[known]), x_ticks)
+    picture, window = axes.picture()
+    drawn = sample_rows(len(x), _MOST_POINTS)
+    axes.draw_lines(window, [(x[drawn], y[drawn])], [look.accent], ["."] * look.ascii)
+    if len(x) <= width // 3:
+        for point in zip(x[known], y[known], strict=True):
+            window.write(*axes.cell_at(*point), "•", look.accent)
+    if marked is not None and known[marked]:
+        window.write(*axes.cell_at(x[marked], y[marked]), "◉", look.alert)
+    return picture
+
+
+def sums_of_squares(steps: Sequence[Step]) -> Floats:
+    return np.array([np.nan if s.sum_of_squares is None else s.sum_of_squares for s in steps])
+
+
+def sparkline(values: Floats, width: int) -> str:
+    values = values[np.isfinite(values)]
+    if len(values) < 2:
+        return ""
+    values = values[np.linspace(0, len(values) - 1, min(width, len(values))).round().astype(int)]
+    levels = (values - values.min()) / (np.ptp(values) or 1) * (len(_LEVELS) - 1)
+    return "".join(_LEVELS[level] for level in np.ceil(levels - 0.05).astype(int))
+
+
+@dataclass(eq=False)
+class Descent(Plot):
+    name = "Sum of squares"
+
+    @classmethod
+    def suits(cls, data: Dataset, method: Method) -> bool:
+        return isinstance(method, KMeans)
+
+    def draw(self, frame: Frame) -> Picture:
+        totals = sums_of_squares(frame.history)
+        steps = np.arange(1.0, len(totals) + 1)
+        return curve(steps, totals, self.width, self.height, self.look, len(totals) - 1)

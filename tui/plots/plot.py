@@ -1,0 +1,95 @@
+"""What the plots of a run have in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from rich.text import Text
+
+from engine import Dataset, Method
+from engine.analysis.projection import Projection, principal_components
+from engine.arrays import Floats, Ints
+from engine.wording import percent
+from tui.look import Look
+from tui.playback import Frame
+from tui.plots.picture import Picture
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A data set with what it takes to plot it. Made once, off the UI thread.
+
+    Axes 0 to d - 1 are the columns, in the file's units; the next two are principal components.
+    """
+
+    data: Dataset
+    projection: Projection | None
+    projected: Floats | None
+    """(2, n)"""
+    shuffled: Ints
+    """(n,) the rows in a fixed random order, so that the file's order does not colour overlaps."""
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Scene":
+        shuffled = np.random.default_rng(0).permutation(len(data)).astype(np.int32)
+        if min(data.values.shape) <= 2:
+            return cls(data, None, None, shuffled)
+        projection = principal_components(data.values, 2)
+        return cls(data, projection, projection.apply(data.values).T.copy(), shuffled)
+
+    @property
+    def axis_names(self) -> list[str]:
+        shares = self.projection.shares if self.projection else ()
+        components = [f"PC {i + 1} ({percent(share, 0)})" for i, share in enumerate(shares)]
+        return [*self.data.columns, *components]
+
+    @property
+    def opening_view(self) -> "View":
+        columns = len(self.data.columns)
+        return View(columns, columns + 1) if self.projection else View(0, min(1, columns - 1))
+
+    def along(self, axis: int, points: Floats | None = None) -> Floats:
+        """Where `points` of the clustered space, or else all rows, lie on an axis."""
+        data, component = self.data, axis - len(self.data.columns)
+        if component < 0:
+            return data.scaling.undo_column(
+                (data.values if points is None else points)[:, axis], axis
+            )
+        assert self.projection and self.projected is not None
+        if points is None:
+            return self.projected[component]
+        return self.projection.apply(points)[:, component]
+
+
+@dataclass(frozen=True)
+class View:
+    """How the user wants to see a scene."""
+
+    x: int
+    y: int
+    by_class: bool = False
+
+
+@dataclass(eq=False)
+class Plot(ABC):
+    """Built once per view and size; `draw` then runs at every step, and must be quick."""
+
+    name: ClassVar[str]
+
+    scene: Scene
+    view: View
+    look: Look
+    width: int
+    height: int
+
+    @classmethod
+    def suits(cls, data: Dataset, method: Method) -> bool:
+        return True
+
+    def caption(self, frame: Frame) -> Text:
+        """A line that says how to read the picture."""
+        return Text()
+
+    @abstractmethod
+    def draw(self, frame: Frame) -> Picture: ...

@@ -1,0 +1,76 @@
+"""A table's content, apart from where it is shown."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from rich.console import Console, ConsoleOptions
+from rich.table import Table
+from rich.text import Text
+
+from engine.wording import printable
+
+Cell = str | Text
+"""A str is shown as typed, never as markup."""
+
+_GAP = 2
+_WIDEST = 60
+_ROWS_MEASURED = 200
+
+
+def as_text(cell: Cell) -> Text:
+    return cell if isinstance(cell, Text) else Text(printable(cell))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    headers: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]
+    """May make its rows on demand: only those in view are asked for."""
+    text_columns: tuple[int, ...] = (0,)
+    """These are aligned left; the rest hold numbers."""
+
+    @cached_property
+    def widths(self) -> list[int]:
+        stride = 1 + len(self.rows) // _ROWS_MEASURED
+        measured = [self.rows[row] for row in range(len(self.rows) - 1, -1, -stride)]
+        return [
+            min(_WIDEST, max(as_text(cell).cell_len for cell in cells))
+            for cells in zip(self.headers, *measured, strict=True)
+        ]
+
+    def fitting(self, first: int, width: int) -> range:
+        """The columns from `first` on that fit in `width` beside column 0; at least one."""
+        end, used = first, self.widths[0]
+        while end < len(self.widths) and (used := used + _GAP + self.widths[end]) <= width:
+            end += 1
+        return range(first, min(max(end, first + 1), len(self.widths)))
+
+    def table(self, rows: range, columns: range) -> Table:
+        """A Rich table of these rows, with column 0 and these columns."""
+        table = Table(box=None, padding=(0, _GAP, 0, 0), pad_edge=False, header_style="dim")
+        shown = [0, *columns]
+        for column in shown:
+            table.add_column(
+                as_text(self.headers[column]),
+                justify="left" if column in self.text_columns else "right",
+                min_width=self.widths[column],
+                max_width=_WIDEST,
+                no_wrap=True,
+            )
+        for row in rows:
+            cells = self.rows[row]
+            table.add_row(*(as_text(cells[column]) for column in shown))
+        return table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text | Table]:
+        """The whole sheet; one too wide goes on in further tables below."""
+        yield Text(printable(self.title), "bold")
+        first = 1
+        while True:
+            columns = self.fitting(first, options.max_width)
+            yield self.table(range(len(self.rows)), columns)
+            yield Text()
+            if (first := columns.stop) >= len(self.headers):
+                return

@@ -1,0 +1,156 @@
+"""A report as tables, shared by the explorer and the commands."""
+
+import numpy as np
+from rich.text import Text
+
+from engine import Report
+from engine.arrays import Floats
+from engine.methods.kmeans import SAME_OPTIMUM
+from engine.wording import number, percent, printable
+from tui.look import Look
+from tui.sheet import Cell, Sheet
+
+_BAR = 10
+
+
+def share_bar(share: float, style: str, width: int = _BAR) -> Text:
+    return Text("━" * max(round(share * width), share > 0), style)
+
+
+def clusters_sheet(report: Report, look: Look) -> Sheet:
+    agreement, total = report.agreement, len(report.data)
+    silhouettes = report.cluster_silhouettes()
+    spreads = figures(report.spreads)
+    rows: list[list[Cell]] = []
+    for cluster, size in enumerate(report.sizes):
+        row: list[Cell] = [look.tag(cluster), f"{size:,}", percent(size / total, 0)]
+        row += [share_bar(size / report.sizes.max(), look.color(cluster))]
+        row += [spreads[cluster], _fixed(silhouettes[cluster])]
+        if agreement:
+            counts, dominant = agreement.table[:, cluster], agreement.dominant_class[cluster]
+            known = counts.sum()
+            row += (
+                [agreement.classes[dominant], percent(counts[dominant] / known, 0)]
+                if known
+                else ["", ""]
+            )
+        rows.append(row)
+    headers = ["cluster", "rows", "share", "", "spread", "silhouette"]
+    headers += ["mostly", ""] if agreement else []
+    if report.outliers:
+        row = [
+            look.tag(-1),
+            f"{report.outliers:,}",
+            percent(report.outliers / total, 0),
+            "outliers",
+        ]
+        rows.append(row + [""] * (len(headers) - len(row)))
+    return Sheet("Clusters", headers, rows, (0, 3, 6))
+
+
+def centres_sheet(report: Report, look: Look) -> Sheet:
+    data = report.data
+    cells = [figures(column) for column in report.centers.T]
+    tags = [look.tag(cluster) for cluster in range(report.result.clusters)]
+    if len(data.columns) > max(len(tags), 5):
+        rows: list[list[Cell]] = [
+            [name, *row] for name, row in zip(data.columns, cells, strict=True)
+        ]
+        return Sheet("Centres", ["column", *tags], rows)
+    rows = [[tag, *(column[cluster] for column in cells)] for cluster, tag in enumerate(tags)]
+    return Sheet("Centres", ["cluster", *data.columns], rows)
+
+
+def figures(values: Floats) -> list[str]:
+    """A column of numbers, with digits enough to tell them apart however far from 0 they lie."""
+    largest = np.abs(values).max(initial=0)
+    if not 1e-4 < largest < 1e12:
+        return [number(value) for value in values]
+    spread = np.ptp(values) if np.ptp(values) > 1e-13 * largest else largest
+    decimals = int(np.clip(max(3 - np.log10(largest), 1 - np.log10(spread)) + 1, 0, 8))
+    return [f"{round(value, decimals) + 0.0:,.{decimals}f}" for value in values]
+
+
+def classes_sheet(report: Report, look: Look) -> Sheet | None:
+    if (agreement := report.agreement) is None:
+        return None
+    headers: list[Cell] = ["class", *map(look.tag, range(report.result.clusters))]
+    headers += [look.tag(-1)] * bool(report.outliers) + ["mostly in", ""]
+    rows = []
+    for index, (name, counts) in enumerate(zip(agreement.classes, agreement.table, strict=True)):
+        home, outliers = agreement.dominant_cluster[index], agreement.outliers[index]
+        row: list[Cell] = [name]
+        row += [
+            Text(f"{amount:,}", "bold" if cluster == home else "" if amount else "dim")
+            for cluster, amount in enumerate(counts)
+        ]
+        row += [f"{outliers:,}"] * bool(report.outliers)
+        share = percent(counts[home] / (counts.sum() + outliers), 0) if home >= 0 else ""
+        rows.append([*row, look.tag(home), share])
+    return Sheet("Known classes", headers, rows)
+
+
+def restarts_sheet(report: Report, look: Look) -> Sheet | None:
+    """One row per restart, in order, so that the local optima can be compared."""
+    best = report.result.sum_of_squares
+    if not report.result.restarts or best is None:
+        return None
+    rows: list[list[Cell]] = []
+    for index, restart in enumerate(report.result.restarts):
+        ending: Cell = Text("the best found", "bold")
+        if restart.sum_of_squares > best * (1 + SAME_OPTIMUM):
+            worse = (
+                f", {number(100 * (restart.sum_of_squares / best - 1), 3)} % worse" if best else ""
+            )
+            ending = f"a local optimum{worse}"
+        if not restart.converged:
+            ending = "stopped before it settled"
+        rows.append(
+            [str(index + 1), number(restart.sum_of_squares, 6), str(restart.iterations), ending]
+        )
+    return Sheet("Restarts", ["restart", "sum of squares", "moves", "ended in"], rows, (0, 3))
+
+
+def score_texts(report: Report) -> dict[str, str]:
+    """The scores that apply, the most telling first."""
+    total = report.result.sum_of_squares
+    scores = {
+        "homogeneity": percent(report.homogeneity),
+        "connectedness": percent(report.connectedness),
+        "accuracy": percent(report.accuracy),
+        "silhouette": _fixed(report.silhouette),
+        "sum of squares": number(total, 6),
+        "adjusted Rand index": _fixed(report.adjusted_rand),
+    }
+    return {name: text for name, text in scores.items() if text != "-"}
+
+
+def scores_sheet(report: Report, look: Look) -> Sheet:
+    meanings = {
+        "homogeneity": "rows that are of their cluster's commonest class",
+        "connectedness": "rows that are in their class's main cluster",
+        "accuracy": "rows right when each cluster stands for one class",
+        "silhouette": "1 is far apart, 0 is touching",
+        "sum of squares": "of distances to the centres; lower is tighter",
+        "adjusted Rand index": "1 is the known classes, 0 is chance",
+    }
+    rows: list[list[Cell]] = [
+        [name, Text(text, "bold"), Text(meanings[name], "dim")]
+        for name, text in score_texts(report).items()
+    ]
+    return Sheet("Scores", ["score", "value", "meaning"], rows, (0, 2))
+
+
+def report_sheets(report: Report, look: Look) -> list[Sheet]:
+    """The tables that `groupup run` prints."""
+    makers = (clusters_sheet, centres_sheet, classes_sheet, scores_sheet)
+    return [sheet for make in makers if (sheet := make(report, look)) and sheet.rows]
+
+
+def heading(report: Report) -> str:
+    data = report.data
+    return printable(f"{data.name} · {data.summary} · {report.result.method.summary}")
+
+
+def _fixed(score: float | None) -> str:
+    return "-" if score is None or np.isnan(score) else f"{score:.3f}"

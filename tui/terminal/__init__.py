@@ -1,0 +1,1 @@
+"""Living with the terminal: what it can show, and how a session on it ends."""

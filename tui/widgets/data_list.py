@@ -1,0 +1,38 @@
+"""The list of samples, ending in a way to open a file."""
+
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual.message import Message
+from textual.widgets import OptionList
+
+from engine.samples import catalogue
+from engine.wording import printable
+
+
+class DataList(OptionList):
+    @dataclass
+    class Chosen(Message):
+        source: str | None
+        """A sample's name; None to pick a file."""
+
+    def __init__(self, described: bool) -> None:
+        samples = catalogue()
+        self._names = [sample.name for sample in samples]
+        width = max(map(len, self._names)) + 2
+        lines = [
+            Text.assemble(
+                printable(sample.name).ljust(width),
+                (printable(sample.description) * described, "dim"),
+            )
+            for sample in samples
+        ]
+        super().__init__(*lines, Text("Open a file…", "italic"), classes="pane")
+        self.border_title = "Data"
+
+    def point_at(self, source: str) -> None:
+        self.highlighted = self._names.index(source) if source in self._names else len(self._names)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        event.stop()
+        self.post_message(self.Chosen([*self._names, None][event.option_index]))

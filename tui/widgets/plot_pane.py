@@ -1,0 +1,32 @@
+"""A pane that plays a run in one kind of plot."""
+
+from rich.text import Text
+
+from tui.look import Look
+from tui.playback import Frame
+from tui.plots.picture import Picture
+from tui.plots.plot import Plot, Scene, View
+from tui.widgets.picture_view import PictureView
+
+
+class PlotPane(PictureView):
+    plot: Plot | None = None
+    _built_for: object = None
+
+    def play(
+        self,
+        kind: type[Plot],
+        scene: Scene,
+        view: View,
+        look: Look,
+        frame: Frame,
+        title: Text | None = None,
+    ) -> None:
+        def paint(width: int, height: int) -> Picture:
+            wanted = (kind, scene, view, look, width, height)
+            if self.plot is None or self._built_for != wanted:
+                self.plot, self._built_for = kind(*wanted[1:]), wanted
+            self.label(title or Text(kind.name), self.plot.caption(frame))
+            return self.plot.draw(frame)
+
+        self.show(paint)

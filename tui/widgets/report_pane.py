@@ -1,0 +1,93 @@
+"""The report under the plots: one table at a time, with the scores on its lower edge."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual import events
+from textual.content import Content
+from textual.style import Style
+
+from engine import Report
+from engine.wording import printable
+from tui import tables
+from tui.look import Look
+from tui.sheet import Sheet
+from tui.state import Shown
+from tui.widgets.sheet_view import SheetView
+
+_TABLES: dict[str, Callable[[Report, Look], Sheet | None]] = {
+    "Clusters": tables.clusters_sheet,
+    "Centres": tables.centres_sheet,
+    "Known classes": tables.classes_sheet,
+    "Restarts": tables.restarts_sheet,
+    "Scores": tables.scores_sheet,
+}
+_NOTES = "Notes"
+
+
+class ReportPane(SheetView):
+    tab = "Clusters"
+    _state: tuple[Shown, Look] | None = None
+
+    def present(self, shown: Shown, look: Look) -> None:
+        if self._state != (shown, look):
+            self._state = (shown, look)
+            self._fill()
+
+    def turn(self, direction: int) -> None:
+        tabs = self._tabs()
+        self._open(tabs[(tabs.index(self.tab) + direction) % len(tabs)])
+
+    def _open(self, tab: str) -> None:
+        self.tab = tab
+        self._fill(cursor=0)
+
+    def on_click(self, event: events.Click) -> None:
+        if tab := event.style.meta.get("tab"):
+            self._open(tab)
+
+    def on_resize(self) -> None:
+        self._show_scores()
+
+    def _tabs(self) -> list[str]:
+        shown = self._state[0] if self._state else None
+        absent = {
+            "Known classes": not (shown and shown.data.classes),
+            "Restarts": not (shown and "restarts" in shown.settings),
+        }
+        return [tab for tab in (*_TABLES, _NOTES) if not absent.get(tab)]
+
+    def _fill(self, cursor: int | None = None) -> None:
+        if self._state is None:
+            return
+        (shown, look), tabs = self._state, self._tabs()
+        if self.tab not in tabs:
+            self.tab, cursor = tabs[0], 0
+        titles = []
+        for tab in tabs:
+            name = f"{tab} {len(shown.notes)}" if tab == _NOTES and shown.notes else tab
+            style = "bold $primary" if tab == self.tab else "$text-muted"
+            titles.append(Content.styled(name, style).stylize(Style.from_meta({"tab": tab})))
+        self.border_title = Content.styled(" │ ", "$border-blurred").join(titles)
+        self._show_scores()
+        content: Sheet | Text | None = Text("Working…", "dim")
+        if self.tab == _NOTES:
+            notes = [f"• {printable(note)}" for note in shown.notes]
+            content = Text("\n".join(notes) or "Nothing was decided for you.")
+        elif shown.report:
+            content = _TABLES[self.tab](shown.report, look)
+        self.show(content or Text(), self.tab == "Restarts" and bool(shown.report), cursor)
+
+    def _show_scores(self) -> None:
+        report = self._state[0].report if self._state else None
+        line = Content()
+        if report and self.tab == "Restarts":
+            line = Content("↑↓ choose a restart · enter replays it")
+        elif report:
+            for name, value in tables.score_texts(report).items():
+                longer = line + Content.assemble(
+                    "  " * bool(line), f"{name} ", (value, "bold $text")
+                )
+                if longer.cell_length <= self.outer_size.width - 6:
+                    line = longer
+        self.border_subtitle = line
