@@ -34,6 +34,8 @@ class Table:
     columns: tuple[Column, ...]
     has_header: bool = True
     notes: tuple[str, ...] = ()
+    decimal: str = "."
+    """The decimal mark in the cells' text."""
 
     def __len__(self) -> int:
         return len(self.columns[0].numbers)
