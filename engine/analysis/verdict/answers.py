@@ -1,0 +1,77 @@
+"""What an answer scale does to data, and how to keep that from passing for groups."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from engine.arrays import Flags, Floats
+
+# With fewer columns, equal answers throughout are common by chance.
+_LEAST_QUESTIONS = 4
+# More rows than this share are a part of the data, not a habit of a few respondents.
+_LARGEST_HABIT = 1 / 3
+_NEARLY_THROUGHOUT = 0.75
+# Enough that the twin's own sampling noise is small beside the data's.
+_TWIN_ROWS = 8000
+
+
+def blur_steps(values: Floats, rng: np.random.Generator) -> Floats:
+    """(n, d) with stepped columns made smooth, so that five steps are not five groups."""
+    blurred = values.copy()
+    for column in blurred.T:
+        levels, counts = np.unique(column, return_counts=True)
+        if not 2 <= len(levels) <= len(column) / 2:
+            continue
+        step = np.median(np.diff(levels))
+        if len(levels) > 2:
+            for end, beside, outward in ((0, 1, -1), (-1, -2, 1)):
+                # A pile at the end of a scale stands for a tail that the scale cut off.
+                tail = min(step * (counts[end] / counts[beside] - 1), np.ptp(levels) / 2)
+                if tail > 0:
+                    column[column == levels[end]] += outward * rng.uniform(0, tail, counts[end])
+        column += rng.normal(0, step / 2, len(column))
+    return blurred
+
+
+def one_answer_throughout(answers: Floats) -> Flags:
+    """(n,) the rows with one value in every column, where they outnumber the rows close to that."""
+    found = np.zeros(len(answers), dtype=bool)
+    if answers.shape[1] < _LEAST_QUESTIONS:
+        return found
+    # Undoing a scaling leaves rounding errors.
+    tolerance = 1e-9 * np.ptp(answers, axis=0).min()
+    level = np.ptp(answers, axis=1) <= tolerance
+    if level.mean() > _LARGEST_HABIT:
+        return found
+    for answer in np.unique(answers[level, 0]):
+        shares = (np.abs(answers - answer) <= tolerance).mean(axis=1)
+        throughout = shares == 1
+        if throughout.sum() > max(2, (~throughout & (shares >= _NEARLY_THROUGHOUT)).sum()):
+            found |= throughout
+    return found
+
+
+def is_yes_no(values: Floats) -> bool:
+    """Whether there are several columns, and none has more than two values."""
+    at_an_end = (values == values.min(axis=0)) | (values == values.max(axis=0))
+    return values.shape[1] > 1 and bool(at_an_end.all())
+
+
+def groupless_twin(values: Floats, rng: np.random.Generator) -> Floats:
+    """Yes/no answers as common and as correlated as these, but given by one normal population.
+
+    Items on one trait pile up at all-no and all-yes. The twin shows how deep a valley that digs.
+    """
+    low, high = values.min(axis=0), values.max(axis=0)
+    yes = (values == high).astype(float)
+    no = 1 - yes
+    odds = (yes.T @ yes + 0.5) * (no.T @ no + 0.5) / ((yes.T @ no + 0.5) * (no.T @ yes + 0.5))
+    # Digby's approximation to the correlation of the normal traits behind two items.
+    correlations = (odds**0.75 - 1) / (odds**0.75 + 1)
+    np.fill_diagonal(correlations, 1)
+    variances, directions = np.linalg.eigh(correlations)
+    loadings = directions * np.sqrt(np.maximum(variances, 0))
+    loadings /= np.linalg.norm(loadings, axis=1, keepdims=True)
+    traits = rng.normal(size=(_TWIN_ROWS, len(loadings))) @ loadings.T
+    cuts = [NormalDist().inv_cdf(share) for share in no.mean(axis=0)]
+    return np.where(traits > cuts, high, low)

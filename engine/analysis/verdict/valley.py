@@ -1,0 +1,101 @@
+"""Whether the data thins out between two groups."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from engine.analysis.verdict.space import Space
+from engine.arrays import Floats, Ints, group_means, squared_lengths
+
+# On the line from one group's median (0) to the other's (1).
+_PEAKS = np.array([0.0, 1.0])
+_BETWEEN = np.linspace(0.3, 0.7, 5)
+_WINDOW = 0.3
+# Pairs further down a group's list of neighbours have other groups or empty space between them.
+_NEIGHBORS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Valley:
+    pair: tuple[int, int]
+    """The two groups."""
+    positions: Floats
+    """(m,) their rows on the line through them; the groups' medians are at 0 and 1."""
+    labels: Ints
+    """(m,) the group of each of those rows."""
+    floor: float
+    """The lowest density between the groups, as a share of that at the lower of the two."""
+    z: float
+    """How many standard errors deep the valley is; negative for a hump."""
+
+
+def crowding(positions: Floats, places: Floats) -> Floats:
+    """A smooth count of the rows near each place, weighted to vary as a Poisson count does."""
+    offsets = (positions - places[:, None]) / _WINDOW
+    return 1.25 * np.maximum(0, 1 - offsets**2).sum(axis=1)
+
+
+def measure_valley(
+    pair: tuple[int, int], positions: Floats, labels: Ints, expected_floor: float = 1.0
+) -> Valley:
+    """Only what lies below `expected_floor` counts as depth."""
+    peak = crowding(positions, _PEAKS).min() * expected_floor
+    low = crowding(positions, _BETWEEN).min()
+    # Anscombe's root gives a count a standard error of 1/2, whatever its size.
+    z = math.sqrt(2) * (math.sqrt(peak + 0.375) - math.sqrt(low + 0.375))
+    return Valley(pair, positions, labels, float((low + 0.375) / (peak + 0.375)), z)
+
+
+def shallowest_valley(space: Space, labels: Ints) -> Valley:
+    """Of all neighbouring groups, the pair that is least apart. Negative labels take no part."""
+    groups = np.unique(labels[labels >= 0])
+    means = group_means(space.points, labels, int(groups[-1]) + 1)[groups]
+    ranks = np.linalg.norm(means[:, None] - means, axis=2).argsort(axis=1).argsort(axis=1)
+    twin_labels = None
+    if space.twin is not None:
+        twin_labels = groups[(squared_lengths(means) - 2 * space.twin @ means.T).argmin(axis=1)]
+    valleys = (
+        _valley_between(space, labels, twin_labels, (int(groups[a]), int(groups[b])))
+        for a, b in combinations(range(len(groups)), 2)
+        if min(ranks[a, b], ranks[b, a]) <= _NEIGHBORS
+    )
+    return min(valleys, key=lambda valley: valley.z)
+
+
+def _valley_between(
+    space: Space, labels: Ints, twin_labels: Ints | None, pair: tuple[int, int]
+) -> Valley:
+    members = (labels == pair[0]) | (labels == pair[1])
+    second = labels[members] == pair[1]
+    middle = space.points[members].mean(axis=0)
+    direction, positions = _held_out_positions(space.points[members] - middle, second)
+    start, end = np.median(positions[~second]), np.median(positions[second])
+    if end <= start:
+        return Valley(pair, np.full(len(second), 0.5), labels[members], 1.0, 0.0)
+    expected_floor = 1.0
+    if space.twin is not None and twin_labels is not None:
+        twins = ((space.twin[np.isin(twin_labels, pair)] - middle) @ direction - start) / (
+            end - start
+        )
+        expected_floor = min(1.0, measure_valley(pair, twins, twin_labels).floor)
+    return measure_valley(
+        pair, (positions - start) / (end - start), labels[members], expected_floor
+    )
+
+
+def _held_out_positions(points: Floats, second: Ints) -> tuple[Floats, Floats]:
+    """The direction that best parts two groups, and each row's place had it been left out.
+
+    A direction fitted to the very rows that it places would dig a valley of its own.
+    """
+    rows, dimensions = points.shape
+    side = second - second.mean()
+    scatter, pull = points.T @ points, points.T @ side
+    within = max(scatter.trace() - pull @ pull / (side @ side), 1e-9 * scatter.trace())
+    penalty = 4 * math.sqrt(dimensions / rows) * within / dimensions
+    inverse = np.linalg.pinv(scatter + penalty * np.eye(dimensions), hermitian=True)
+    leverage = np.einsum("ij,ij->i", points @ inverse, points) + 1 / rows
+    direction = inverse @ pull
+    return direction, (points @ direction - leverage * side) / np.maximum(1 - leverage, 1e-9)
