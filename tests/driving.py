@@ -28,11 +28,14 @@ COMMAND = (
 )
 # Only a broken test waits this long.
 PATIENCE = 45
+_UNWANTED = ("COLUMNS", "LINES", "NO_COLOR", "COLORTERM", "LC_ALL", "LC_CTYPE")
+_MODERN_TERMINAL = {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
 
 
 def command(*words, stdin=None):
     """Run groupup in this process. The result has exit_code, stdout and stderr."""
-    return CliRunner().invoke(groupup, [str(w) for w in words], stdin, catch_exceptions=False)
+    runner = CliRunner(env=dict.fromkeys(_UNWANTED) | _MODERN_TERMINAL)
+    return runner.invoke(groupup, [str(w) for w in words], stdin, catch_exceptions=False)
 
 
 def command_json(*words, stdin=None):
@@ -89,15 +92,14 @@ class Terminal:
         self.received = b""
         self.master, self.slave = pty.openpty()
         self.resize(*size)
-        unwanted = ("COLUMNS", "LINES", "NO_COLOR", "COLORTERM", "LC_ALL", "LC_CTYPE")
-        base = {name: value for name, value in os.environ.items() if name not in unwanted}
+        base = {name: value for name, value in os.environ.items() if name not in _UNWANTED}
         self.process = subprocess.Popen(
             [*(program or COMMAND), *map(str, words)],
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,
             cwd=cwd,
-            env=base | {"TERM": "xterm-256color", "LANG": "C.UTF-8"} | (env or {}),
+            env=base | _MODERN_TERMINAL | (env or {}),
             start_new_session=True,
             preexec_fn=(lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)) if controlling else None,
         )

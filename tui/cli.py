@@ -7,8 +7,9 @@ import click
 
 from engine import GroupupError
 from engine.wording import printable
+from tui.commands.output import print_text
 
-_COMMANDS = ("explore", "run", "samples")
+_COMMANDS = ("explore", "run", "suggest", "sweep", "check", "samples")
 _EXAMPLES = """\b
 Examples:
   groupup                       watch k-means on random blobs
@@ -42,7 +43,7 @@ class _Commands(click.Group):
             message = printable(str(error))
         except MemoryError:
             message = "There is not enough memory for this."
-        click.echo(f"groupup: {message}", err=True)
+        print_text(f"groupup: {message}", err=True)
         raise SystemExit(2)
 
 

@@ -1,18 +1,75 @@
 """Where commands write: results to standard output, notes and progress to standard error."""
 
 import json
+import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from engine.progress import Progress, unwatched
 from engine.wording import percent, printable
+from tui.launch import THREAD_VARIABLES
+from tui.terminal.abilities import color_count, shows_unicode
+from tui.terminal.ascii import to_ascii
+
+if TYPE_CHECKING:
+    from tui.look import Look
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 _PROGRESS_SECONDS = 0.3
+_ASCII = "groupup.ascii"
+# The most that NumPy's OpenBLAS is built for.
+_MOST_THREADS = 64
+
+
+def terminal_options(command: Command) -> Command:
+    """Give a command --ascii and --threads. They take effect here; its function gets neither."""
+    command = click.option(
+        "--threads",
+        type=click.IntRange(1, _MOST_THREADS),
+        metavar="N",
+        expose_value=False,
+        callback=_use_threads,
+        help="Threads for the arithmetic; 1 unless given.",
+    )(command)
+    return click.option(
+        "--ascii",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _, given: context.meta.update({_ASCII: given}),
+        help="Show ASCII characters only.",
+    )(command)
+
+
+def _use_threads(context: click.Context, _: click.Parameter, threads: int | None) -> None:
+    if threads:
+        from threadpoolctl import threadpool_limits
+
+        context.with_resource(threadpool_limits(threads))
+        # For SciPy's own BLAS, which is not loaded yet.
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
+
+
+def _ascii_only() -> bool:
+    context = click.get_current_context(silent=True)
+    return bool(context and context.meta.get(_ASCII)) or not shows_unicode()
+
+
+def current_look() -> "Look":
+    """The look for this terminal and the running command's options."""
+    from tui.look import Look
+
+    return Look(ascii=_ascii_only(), colors=color_count())
+
+
+def print_text(text: str, err: bool = False, nl: bool = True) -> None:
+    """Print what is meant for the eye, in ASCII if need be. Data goes by `print_json`."""
+    click.echo(to_ascii(text) if _ascii_only() else text, err=err, nl=nl)
 
 
 def print_json(value: Any) -> None:
@@ -21,15 +78,17 @@ def print_json(value: Any) -> None:
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        click.echo(f"note: {printable(note)}", err=True)
+        print_text(f"note: {printable(note)}", err=True)
 
 
 def print_rich(*renderables: Any) -> None:
     from rich.console import Console  # Not needed for JSON, and slow to import.
 
     console = Console(markup=False, emoji=False, highlight=False)
-    for renderable in renderables:
-        console.print(renderable)
+    with console.capture() as captured:
+        for renderable in renderables:
+            console.print(renderable)
+    print_text(captured.get(), nl=False)
 
 
 @contextmanager
@@ -45,7 +104,7 @@ def progress_line() -> Iterator[Progress]:
         if time.monotonic() >= due:
             line = f"{printable(task)} {percent(fraction, 0)}".ljust(width)
             due, width = time.monotonic() + _PROGRESS_SECONDS, len(line)
-            click.echo(f"\r{line}", nl=False, err=True)
+            print_text(f"\r{line}", nl=False, err=True)
 
     try:
         yield show

@@ -3,11 +3,12 @@
 import click
 
 from engine.samples import catalogue
-from tui.commands.output import print_rich
+from tui.commands.output import print_rich, terminal_options
 from tui.sheet import Sheet
 
 
 @click.command()
+@terminal_options
 def samples() -> None:
     """List the data that opens by name."""
     rows = [[sample.name, sample.description] for sample in catalogue()]

@@ -1,0 +1,87 @@
+"""Any text in ASCII, cell for cell, so that tables and pictures keep their shape."""
+
+import unicodedata
+
+_STAND_INS = {
+    " ": "\u2800▔",
+    ".": "…░",
+    "-": "·–—‐‑−",
+    "_": "▁▂",
+    ":": "▒⋮",
+    "=": "▃▄━═≡",
+    "%": "▓",
+    "#": "█▆▇▉■▀▌▐◼",
+    "*": "▅•★☆∗",
+    "|": "‖▏▎▍▊▋▕¦",
+    ">": "→▶►▸▷›»≥⇒❯↳",
+    "<": "←◀◄◂◁‹«≤⇐↵⏎",
+    "^": "↑▲△▴",
+    "v": "↓▼▽▾√",
+    "o": "●○◯◦°øœ",
+    "O": "ØŒ",
+    "x": "×✗✘✕",
+    "+": "±✓✔◆◇",
+    "~": "≈∼",
+    "'": "‘’′",
+    '"': "“”„″",
+    "/": "÷╱🔎",
+    "\\": "╲",
+    "!": "⚠≠",
+    "a": "æα",
+    "A": "Æ",
+    "d": "ðđδ",
+    "D": "ÐĐΔ",
+    "e": "ε",
+    "E": "€",
+    "i": "ı",
+    "l": "ł",
+    "L": "Ł£",
+    "s": "ßσ",
+    "S": "Σ",
+    "u": "µμ",
+}
+
+
+def _box(char: str) -> str:
+    words = set(unicodedata.name(char).split())
+    across, upright = words & {"HORIZONTAL", "LEFT", "RIGHT"}, words & {"VERTICAL", "UP", "DOWN"}
+    return "+" if across and upright else "-" if across else "|"
+
+
+def _braille(char: str) -> str:
+    dots = ord(char) & 0xFF
+    top, middle, bottom = dots & 0x09, dots & 0x36, dots & 0xC0
+    if dots.bit_count() > 3:
+        return "#" if dots.bit_count() > 5 else "*"
+    if top:
+        return ":" if bottom else "'"
+    return "-" if middle and not bottom and dots.bit_count() > 1 else "."
+
+
+def _stand_in(char: str) -> str:
+    if unicodedata.category(char) in ("Mn", "Me", "Cf"):
+        return ""
+    if "─" <= char <= "╿":
+        return _box(char)
+    if "▀" <= char <= "◿":
+        return "#"
+    if "\u2800" <= char <= "⣿":
+        return _braille(char)
+    base = unicodedata.normalize("NFKD", char)[0]
+    return base if base.isascii() else "?"
+
+
+class _Translation(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        plain = next((plain for plain, chars in _STAND_INS.items() if char in chars), None)
+        plain = char if char.isascii() else plain or _stand_in(char)
+        self[code] = plain.ljust(2) if unicodedata.east_asian_width(char) in "WF" else plain
+        return self[code]
+
+
+_TRANSLATION = _Translation()
+
+
+def to_ascii(text: str) -> str:
+    return text if text.isascii() else text.translate(_TRANSLATION)
