@@ -7,10 +7,12 @@ from numpy.typing import ArrayLike
 
 from engine.dataset import Dataset, as_dataset
 from engine.methods.base import Method, Result, Step
+from engine.methods.dbscan import DBSCAN
+from engine.methods.hierarchical import Hierarchical
 from engine.methods.kmeans import KMeans
 from engine.progress import Progress, unwatched
 
-_ALL: list[type[Method]] = [KMeans]
+_ALL: list[type[Method]] = [KMeans, DBSCAN, Hierarchical]
 METHODS = {method.name: method for method in _ALL}
 
 

@@ -1,0 +1,134 @@
+"""The settings of DBSCAN, and its steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.dataset import Dataset
+from engine.distances import Space, metric_setting
+from engine.methods.any_distance import checked_space, summary_fields
+from engine.methods.base import OUTLIER, UNASSIGNED, Method, Result, Step, numbers_by_first_row
+from engine.methods.dbscan.density import attach_borders, count_neighbours, link_cores
+from engine.methods.dbscan.eps import k_distances, suggest_eps
+from engine.methods.dbscan.growth import growth_steps
+from engine.methods.dbscan.tiles import Tiles
+from engine.progress import Progress, unwatched
+from engine.settings import setting
+from engine.wording import count, number
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DensityResult(Result):
+    core: Flags
+    """(n,) whether each row is a core point. The other rows of a cluster are its border."""
+    k_distances: Floats
+    """Ascending: the smallest eps at which each row is a core point. A seeded sample of them on
+    large data; empty if there are fewer rows than `min_samples`."""
+
+
+@dataclass(frozen=True)
+class DBSCAN(Method):
+    name = "dbscan"
+    title = "DBSCAN"
+    main_setting = "eps"
+
+    eps: float | None = setting(
+        float, None, "Radius eps", "Points at most this far apart are neighbours.", positive=True
+    )
+    min_samples: int = setting(
+        int,
+        5,
+        "Min samples",
+        "How many points within eps, itself included, make a point a core point.",
+        minimum=1,
+        maximum=10**9,
+    )
+    metric: str = metric_setting()
+
+    @classmethod
+    def suited_to(cls, data: Dataset, chosen: dict[str, Any]) -> dict[str, Any]:
+        return {"metric": data.metric}
+
+    @property
+    def summary(self) -> str:
+        eps = "" if self.eps is None else f", eps = {number(self.eps)}"
+        return f"DBSCAN{eps}" + ("" if self.metric == "euclidean" else f", {self.metric}")
+
+    def resolved(self, data: Dataset, progress: Progress = unwatched) -> Self:
+        space = checked_space(data, self.metric)
+        return replace(self, eps=self.eps or suggest_eps(space, self.min_samples, progress))
+
+    def steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
+        settings, space = self.resolved(data, progress), checked_space(data, self.metric)
+        assert settings.eps is not None
+        yield Step("start", f"Each point counts the points within eps = {number(settings.eps)}.")
+
+        tiles = Tiles(space, settings.eps, progress)
+        places = np.empty_like(tiles.order)
+        places[tiles.order] = np.arange(len(data))
+        neighbours = count_neighbours(tiles, self.min_samples, progress)
+        crowded = neighbours >= self.min_samples
+        core = crowded[places]
+        rows = np.flatnonzero(core)
+        sentence = f"Found {count(len(rows), 'core point')}: those with {self.min_samples:,}"
+        yield Step("core", f"{sentence} or more within eps.", rows, np.full(len(rows), UNASSIGNED))
+
+        roots, groups = np.unique(
+            link_cores(tiles, crowded, progress)[places[rows]], return_inverse=True
+        )
+        labels = np.full(len(data), OUTLIER)
+        labels[rows] = numbers_by_first_row(groups, len(roots))[groups]
+        candidates = ~crowded & (neighbours > 1)
+        labels = attach_borders(tiles, labels[tiles.order], candidates, progress)[places]
+        # A border point may come before every core point of its cluster.
+        labels = np.append(numbers_by_first_row(labels, len(roots)), OUTLIER)[labels]
+        yield from growth_steps(space, tiles.radius, rows, labels[rows], progress)
+        yield from _fringe_steps(labels, core)
+
+        result = DensityResult(
+            settings,
+            **summary_fields(data, self.metric, labels, len(roots)),
+            notes=self._notes(space, settings.eps, len(roots), progress),
+            core=core,
+            k_distances=k_distances(space, self.min_samples, progress),
+        )
+        outliers = count(int((labels == OUTLIER).sum()), "outlier")
+        sentence = f"Done: {count(len(roots), 'cluster')} and {outliers}."
+        yield Step("done", sentence, sum_of_squares=result.sum_of_squares, result=result)
+
+    def _notes(
+        self, space: Space, eps: float, clusters: int, progress: Progress
+    ) -> tuple[str, ...]:
+        notes = []
+        if self.eps is None:
+            notes.append(
+                f"eps is {number(eps)}, suggested by the distances between neighbours. "
+                "Choose another with --eps."
+            )
+        if self.min_samples > len(space.points):
+            notes.append(
+                f"Every point is an outlier, whatever eps is: min_samples is {self.min_samples:,} "
+                f"and the data has {count(len(space.points), 'row')}. Lower --min-samples."
+            )
+        elif not clusters:
+            notes.append(
+                f"Every point is an outlier: none has {self.min_samples:,} points within eps = "
+                f"{number(eps)}. Try --eps {suggest_eps(space, self.min_samples, progress):g}."
+            )
+        return tuple(notes)
+
+
+def _fringe_steps(labels: Ints, core: Flags) -> Iterator[Step]:
+    rows = np.flatnonzero(~core & (labels != OUTLIER))
+    sentence = (
+        f"Added {count(len(rows), 'border point')}: not core, but within eps of a core point."
+    )
+    yield Step("border", sentence, rows, labels[rows])
+    rows = np.flatnonzero(labels == OUTLIER)
+    sentence = f"That leaves {count(len(rows), 'outlier')}, with no core point within eps."
+    if not len(rows):
+        sentence = "There are no outliers: every point has a core point within eps."
+    yield Step("outliers", sentence, rows, labels[rows])

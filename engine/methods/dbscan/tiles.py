@@ -1,0 +1,92 @@
+"""Finding the points within eps of others, without ever listing every such pair.
+
+The points are sorted into tiles of close points, the leaves of a k-d tree. A tile is compared with
+the tiles whose boxes it can reach, one block at a time, so memory does not depend on eps.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints, squared_lengths
+from engine.distances import Space, blocks
+from engine.progress import Progress
+
+# Smaller tiles spend their time in Python, and larger ones on pairs that are far apart.
+TILE = 256
+_MOST_TILES_AT_ONCE = 8
+# For points within this many eps of a tile's middle, the error of a matrix product is smaller
+# than the allowance that `Space.reach` makes for rounding.
+_PRODUCT_RANGE = 300
+
+
+class Tiles:
+    """Points are known by their place in `order`; tile t holds places from t * TILE."""
+
+    def __init__(self, space: Space, eps: float, progress: Progress) -> None:
+        self.space, self.radius = space, space.reach(eps)
+        self.boxed = space.matrix is None
+        self.order = _tile_order(space.points, progress)
+        self.points = space.points[self.order]
+        self.spans = list(blocks(len(self.points), TILE))
+        starts = [span.start for span in self.spans]
+        self._low = np.asfortranarray(np.minimum.reduceat(self.points, starts))
+        self._high = np.asfortranarray(np.maximum.reduceat(self.points, starts))
+
+    def each(self, wanted: Flags, task: str, progress: Progress) -> Iterator[tuple[int, Ints]]:
+        """Every tile that has wanted points, and their places."""
+        for tile, span in enumerate(self.spans):
+            progress(task, tile / len(self.spans))
+            if len(places := np.flatnonzero(wanted[span])):
+                yield tile, places + span.start
+
+    def near(self, tile: int, before: int | None = None) -> Ints:
+        """The other tiles that may hold neighbours of this one's points, the nearest first."""
+        low, high = self._low[:before], self._high[:before]
+        tiles = np.arange(len(low))
+        if self.boxed:
+            gaps = np.maximum(np.maximum(low - self._high[tile], self._low[tile] - high), 0)
+            tiles = np.flatnonzero(self.space.lengths(gaps) <= self.radius)
+            offsets = low[tiles] - self._low[tile] + high[tiles] - self._high[tile]
+            tiles = tiles[np.argsort(self.space.lengths(offsets), kind="stable")]
+        return tiles[tiles != tile]
+
+    def places(self, tiles: Ints) -> Ints:
+        places = (tiles[:, None] * TILE + np.arange(TILE)).ravel()
+        return places[places < len(self.points)]
+
+    def within(self, places: Ints, others: Ints) -> Flags:
+        """(len(places), len(others)) whether each pair is within eps."""
+        first, second = self.points.take(places, axis=0), self.points.take(others, axis=0)
+        if self.space.metric == "euclidean":
+            left, right = first - first[0], second - first[0]
+            lengths, limit = squared_lengths(left), self.radius * self.radius
+            if lengths.max() <= limit * _PRODUCT_RANGE**2 < np.inf:
+                left = np.column_stack([left, (limit - lengths) / 2, np.full(len(left), -0.5)])
+                right = np.column_stack([right, np.ones(len(right)), squared_lengths(right)])
+                return left @ right.T >= 0  # Half of what the squared distance is short of eps².
+        return self.space.between(first, second) <= self.radius
+
+
+def batches(tiles: Ints) -> Iterator[Ints]:
+    """A few tiles at first, since the nearest often settle the matter, and then more at a time."""
+    size = 2
+    while len(tiles):
+        yield tiles[:size]
+        tiles, size = tiles[size:], min(2 * size, _MOST_TILES_AT_ONCE)
+
+
+def _tile_order(points: Floats, progress: Progress) -> Ints:
+    """(n,) the rows, halved along their widest column again and again."""
+    order = np.arange(len(points))
+    pending = [(0, len(points))]
+    while pending:
+        start, stop = pending.pop()
+        if stop - start > TILE:
+            progress("sorting points", start / len(points))
+            rows = order[start:stop]
+            widest = np.ptp(points[rows[:: len(rows) // 32]], axis=0).argmax()
+            half = -(-len(rows) // (2 * TILE)) * TILE
+            order[start:stop] = rows[np.argpartition(points[:, widest][rows], half)]
+            pending += [(start + half, stop), (start, start + half)]
+    return order
