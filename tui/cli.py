@@ -1,6 +1,7 @@
 """The command line. Each command is imported only when it is asked for."""
 
 import pkgutil
+import signal
 from typing import Any
 
 import click
@@ -8,8 +9,8 @@ import click
 from engine import GroupupError
 from engine.wording import printable
 from tui.commands.output import print_text
+from tui.launch import COMMANDS
 
-_COMMANDS = ("explore", "run", "suggest", "sweep", "check", "samples")
 _EXAMPLES = """\b
 Examples:
   groupup                       watch k-means on random blobs
@@ -24,15 +25,15 @@ For the options: groupup run --help
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in COMMANDS:
             return None
         return pkgutil.resolve_name(f"tui.commands.{cmd_name}:{cmd_name}")
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or args[0] not in (*_COMMANDS, "-h", "--help", "--version"):
+        if not args or args[0] not in (*COMMANDS, "-h", "--help", "--version"):
             args = ["explore", *args]
         return super().parse_args(ctx, args)
 
@@ -43,6 +44,8 @@ class _Commands(click.Group):
             message = printable(str(error))
         except MemoryError:
             message = "There is not enough memory for this."
+        except KeyboardInterrupt:
+            raise SystemExit(128 + signal.SIGINT) from None
         print_text(f"groupup: {message}", err=True)
         raise SystemExit(2)
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from engine import GroupupError
 from engine.progress import Progress
+from tui.terminal.line import end_if_hung_up
 
 T = TypeVar("T")
 
@@ -67,6 +68,8 @@ class Jobs:
             if time.monotonic() >= progress_due:
                 progress_due = time.monotonic() + _PROGRESS_SECONDS
                 post(self._on_progress, (task, fraction))
+                if threading.current_thread() is threading.main_thread():
+                    end_if_hung_up()
 
         def run() -> None:
             try:
@@ -86,7 +89,10 @@ class Jobs:
 
         context = contextvars.copy_context()
         # A daemon, so that leaving never waits for a long computation.
-        threading.Thread(target=run, name="groupup-job", daemon=True).start()
+        try:
+            threading.Thread(target=run, name="groupup-job", daemon=True).start()
+        except RuntimeError:  # The user's limit on threads is used up: keys wait for the job.
+            loop.call_soon(run)
 
     def cancel(self) -> None:
         self._current = None

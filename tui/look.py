@@ -35,7 +35,7 @@ _ON_LIGHT = (
     ("#0087af", "#afd7d7"),
     ("#875f00", "#d7af87"),
 )
-_SIXTEEN = ("bright_cyan", "bright_yellow", "bright_green", "bright_magenta", "bright_red")
+_SIXTEEN = ("cyan", "yellow", "green", "magenta", "red")
 # Eleven markers against ten or five colours: a pair repeats only after 55 clusters.
 _MARKERS = "●▲■◆▼★◗◢♠♣♥"
 _ASCII_MARKERS = "o+#^v*%=&@$"
@@ -62,7 +62,7 @@ class Look:
 
     @property
     def rule(self) -> str:
-        return "#585858" if self.dark and self.colors == 256 else "#a8a8a8"
+        return "#585858" if self.dark else "#a8a8a8"
 
     @property
     def accent(self) -> str:
@@ -76,7 +76,8 @@ class Look:
         if label < 0:
             return self.rule if faint else self.muted
         if self.colors < 256:
-            return _SIXTEEN[self._slot(label) % len(_SIXTEEN)].removeprefix("bright_" * faint)
+            hue = _SIXTEEN[self._slot(label) % len(_SIXTEEN)]
+            return f"bright_{hue}" if self.dark and not faint else hue
         palette = _ON_DARK if self.dark else _ON_LIGHT
         return palette[self._slot(label) % len(palette)][faint]
 

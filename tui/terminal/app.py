@@ -1,26 +1,45 @@
 """The part of the explorer that is about the terminal, not about clusters."""
 
+import traceback
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+from rich.console import RenderableType
+from rich.text import Text
+from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.binding import Binding
+from textual.driver import Driver
+from textual.filter import LineFilter
+from textual.screen import Screen
 
 from engine import GroupupError
+from engine.wording import printable
 from tui.look import Look
+from tui.terminal.ascii import to_ascii
+from tui.terminal.driver import LightDriver
+from tui.terminal.line import Line
 from tui.themes import DARK, LIGHT
 
 
 class TerminalApp(App[GroupupError]):
+    ALLOW_SELECT = False
     BINDINGS = [
         Binding("full_stop", "markers", tooltip="Draw points as markers or as dots", show=False),
+        Binding("a", "ascii", tooltip="Switch between ASCII and all characters", show=False),
         Binding("l", "light", tooltip="Switch between dark and light", show=False),
+        Binding("ctrl+l", "redraw", tooltip="Draw the screen again", show=False, priority=True),
+        Binding("ctrl+z", "suspend", tooltip="Suspend; fg resumes", show=False, priority=True),
         Binding("q", "quit", "quit", tooltip="Quit"),
         Binding("ctrl+c", "quit", tooltip="Quit", show=False, priority=True),
     ]
 
+    _line: Line | None = None
+
     def __init__(self, look: Look) -> None:
-        super().__init__()
         self.look = look
+        super().__init__()
         self.animation_level = "none"
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
@@ -30,11 +49,49 @@ class TerminalApp(App[GroupupError]):
         """Draw the screen again, in the present `look`."""
         raise NotImplementedError
 
+    def run_on(self, line: Line) -> GroupupError | None:
+        self._line = line
+        return self.run()
+
+    def _build_driver(self, *args: Any, **options: Any) -> Driver:
+        if self._line is None:
+            return super()._build_driver(*args, **options)
+        return LightDriver(self, self._line)
+
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        if not isinstance(self._driver, LightDriver):
+            super()._display(screen, renderable)
+        elif isinstance(renderable, LayoutUpdate | ChopsUpdate) and not self._batch_count:
+            self._driver.show(renderable)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """With few colours the driver chooses them, and needs them as they were asked for."""
+        return super().get_line_filters() if self.look.colors >= 256 else ()
+
+    def _fatal_error(self) -> None:
+        """Textual's own report would list every local variable, and so the user's data."""
+        lines = "".join(traceback.format_exception(self._exception)).splitlines()
+        lines.append("groupup has a fault. The lines above say where.")
+        self.panic(Text(to_ascii("\n".join(map(printable, lines)))))
+
     def action_markers(self) -> None:
         self.look = replace(self.look, prefer_markers=not self.look.prefer_markers)
         self.present()
+
+    def action_ascii(self) -> None:
+        self.look = replace(self.look, ascii=not self.look.ascii)
+        self.present()
+        self.refresh()
 
     def action_light(self) -> None:
         self.look = replace(self.look, dark=not self.look.dark)
         self.theme = DARK.name if self.look.dark else LIGHT.name
         self.present()
+
+    def action_redraw(self) -> None:
+        if isinstance(self._driver, LightDriver):
+            self._driver.redraw()
+
+    def action_suspend(self) -> None:
+        if isinstance(self._driver, LightDriver):
+            self._driver.suspend()

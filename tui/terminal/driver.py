@@ -1,0 +1,193 @@
+"""Textual's driver, replaced by one for shared servers and slow links.
+
+It uses no threads and no polling, sends only the cells that changed, and has at most a frame or
+two on the way at any time.
+"""
+
+import asyncio
+import signal
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from rich.segment import Segment
+from textual import constants, events
+from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual.driver import Driver
+from textual.geometry import Size
+from textual.strip import Strip
+
+from tui.terminal.canvas import Canvas
+from tui.terminal.keyboard import Keyboard
+from tui.terminal.line import Line
+from tui.terminal.receipts import Receipts
+
+if TYPE_CHECKING:
+    from tui.terminal.app import TerminalApp
+
+SMALLEST = Size(50, 16)
+"""Below this, the Watch page has no room for a plot."""
+
+# The other screen, clicks and drags as SGR reports, and bracketed paste. Reports of every
+# movement of the mouse would cost bytes and CPU while nothing is happening.
+_MODES = ("1049", "1000", "1002", "1006", "2004")
+_ENTER = "".join(f"\x1b[?{mode}h" for mode in _MODES) + "\x1b[?25l\x1b[?7l"
+_LEAVE = "\x1b[0m\x1b[2J\x1b[H\x1b[?7h\x1b[?25h" + "".join(f"\x1b[?{m}l" for m in _MODES[::-1])
+
+_RECEIPT_LOST_SECONDS = 20.0
+_LEAVING_SECONDS = 3.0
+# A terminal that has not answered by now never does. A satellite link takes 0.7 s.
+_FIRST_ANSWER_SECONDS = 1.0
+# After this silence, a code or a paste that has not ended never will.
+_STALE_INPUT_SECONDS = 2.0
+
+
+class LightDriver(Driver):
+    def __init__(self, app: "TerminalApp", line: Line) -> None:
+        super().__init__(app)
+        self._explorer, self._line = app, line
+        self._receipts = Receipts()
+        self._keyboard = Keyboard(self._receipts.receive)
+        self._canvas = Canvas(0, 0)
+        self._too_small: Canvas | None = None
+        self._active = False
+        self._unsent = b""
+        self._started = self._last_input = time.monotonic()
+        self._timers: dict[Callable[[], None], asyncio.TimerHandle] = {}
+
+    def start_application_mode(self) -> None:
+        handlers: dict[int, Callable[[], Any]] = {
+            signal.SIGWINCH: self.redraw,
+            signal.SIGTSTP: self.suspend,
+            signal.SIGCONT: self._continue,
+        }
+        for number, handler in handlers.items():
+            self._loop.add_signal_handler(number, handler)
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
+            self._loop.add_signal_handler(number, self._explorer.exit, None, 128 + number)
+        self._enter()
+
+    def stop_application_mode(self) -> None:
+        if not self._active:
+            return
+        self._active = False
+        self._loop.remove_reader(self._line.keyboard)
+        self._loop.remove_writer(self._line.screen)
+        deadline = time.monotonic() + _LEAVING_SECONDS
+        self._unsent = self._line.write(self._unsent + _LEAVE.encode(), _LEAVING_SECONDS)
+        if not self._receipts.answers:
+            deadline = self._started + _FIRST_ANSWER_SECONDS
+        # A receipt that came after the end would be typed into the shell.
+        while self._receipts.pending and (left := deadline - time.monotonic()) > 0:
+            self._keyboard.feed(self._line.read(left))
+        self._line.restore()
+
+    def disable_input(self) -> None:
+        """Input ends with `stop_application_mode`, which Textual calls first."""
+
+    def suspend(self) -> None:
+        self.stop_application_mode()
+        self._line.stop_process()
+        self._enter()
+
+    def _continue(self) -> None:
+        """After SIGSTOP, which gives no chance to leave, the shell has had the screen."""
+        if self._active:
+            self._enter()
+
+    def _enter(self) -> None:
+        self._line.make_raw()
+        self._active = True
+        self._loop.add_reader(self._line.keyboard, self._read)
+        self._unsent += self._receipts.counted(_ENTER.encode())
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Draw everything again, at the size that the window has now."""
+        actual = Size(*self._line.size)
+        # Pages are never laid out smaller than they can bear; the message stands in front.
+        size = Size(max(actual.width, SMALLEST.width), max(actual.height, SMALLEST.height))
+        self._too_small = None if size == actual else self._too_small_message(actual)
+        if size != self._size:
+            self._size, self._canvas = size, Canvas(*size)
+            self.send_message(events.Resize(size, size))
+            self._explorer.refresh()
+        self._canvas.forget()
+        self._send()
+
+    def _too_small_message(self, size: Size) -> Canvas:
+        canvas = Canvas(*size)
+        lines = ("Window too small", f"Enlarge it to {SMALLEST.width}x{SMALLEST.height}", "q quits")
+        for y, text in enumerate(lines, max(0, (size.height - len(lines)) // 2)):
+            canvas.draw(0, y, [Segment(text.center(size.width))], self._explorer.look)
+        return canvas
+
+    def show(self, update: LayoutUpdate | ChopsUpdate) -> None:
+        for x, y, strip in _strips(update):
+            self._canvas.draw(x, y, strip, self._explorer.look)
+        self._send()
+
+    def write(self, data: str) -> None:
+        """For codes that draw nothing: the bell and the clipboard."""
+        self._unsent += data.encode()
+        self._send()
+
+    def _send(self) -> None:
+        """Go on with what is half sent. Start on a frame only when the line has room for it."""
+        if not self._active:
+            return
+        self._unsent = self._unsent and self._line.write(self._unsent)
+        if self._receipts.behind:
+            if self._give_up_receipt not in self._timers:
+                self._after(_RECEIPT_LOST_SECONDS, self._give_up_receipt)
+        elif not self._unsent:
+            self._cancel(self._give_up_receipt)
+            if frame := (self._too_small or self._canvas).changes().encode():
+                self._unsent = self._line.write(self._receipts.counted(frame))
+        if self._unsent:
+            self._loop.add_writer(self._line.screen, self._send)
+        else:
+            self._loop.remove_writer(self._line.screen)
+
+    def _give_up_receipt(self) -> None:
+        self._receipts.receive()
+        self._send()
+
+    def _read(self) -> None:
+        if time.monotonic() - self._last_input > _STALE_INPUT_SECONDS:
+            self._keyboard.reset()
+        self._last_input = time.monotonic()
+        for message in self._keyboard.feed(self._line.read()):
+            self.process_message(message)
+        self._after(constants.ESCAPE_DELAY * 1.1, self._pause)
+        self._send()
+
+    def _pause(self) -> None:
+        for message in self._keyboard.pause():
+            self.process_message(message)
+
+    def _after(self, seconds: float, action: Callable[[], None]) -> None:
+        """Do `action` once, later, in place of any earlier request for it."""
+
+        def act() -> None:
+            del self._timers[action]
+            action()
+
+        self._cancel(action)
+        self._timers[action] = self._loop.call_later(seconds, act)
+
+    def _cancel(self, action: Callable[[], None]) -> None:
+        if timer := self._timers.pop(action, None):
+            timer.cancel()
+
+
+def _strips(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[int, int, Strip]]:
+    """Each piece of an update, with its column and row."""
+    if isinstance(update, LayoutUpdate):
+        for y, strips in enumerate(update.strips, update.region.y):
+            yield update.region.x, y, Strip.join(strips)
+        return
+    for y, first, last in update.spans:
+        for end, (x, strip) in zip(update.chop_ends[y], update.chops[y].items(), strict=False):
+            if strip is not None and x < last and end > first:
+                yield x, y, strip

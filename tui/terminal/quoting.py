@@ -1,0 +1,20 @@
+"""A command as text that is safe both to show and to paste into a shell."""
+
+import os
+import shlex
+from collections.abc import Iterable
+
+
+def shell_command(words: Iterable[str], ascii_only: bool = False) -> str:
+    return " ".join(_quoted(word, ascii_only) for word in words)
+
+
+def _quoted(word: str, ascii_only: bool) -> str:
+    if word.isprintable() and (word.isascii() or not ascii_only):
+        return shlex.quote(word)
+    # The form $'...' spells out any byte. Octal escapes have a fixed length in every shell.
+    spelt = (
+        chr(byte) if 32 <= byte < 127 and byte not in b"\\'!" else f"\\{byte:03o}"
+        for byte in os.fsencode(word)
+    )
+    return f"$'{''.join(spelt)}'"
