@@ -1,6 +1,6 @@
 """Distances between rows, a block at a time: no part needs all of them at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -60,6 +60,8 @@ class Space:
     points: Floats
     """(n, d) what the methods below take rows of. With a matrix, (n, 1) row numbers."""
     unit: float = 1.0
+    place: Callable[[Floats], Floats] = np.asarray
+    """Turns rows of the data's values, such as centres, into points. Not for a matrix."""
     matrix: Floats | None = None
     ranged: int = 0
     """For Gower: this many columns run from 0 to 1, and the categories follow them."""
@@ -110,29 +112,38 @@ def space_of(data: Dataset, metric: str) -> Space:
     """The data's space for a distance, made once; or a refusal of a malformed matrix."""
     spaces = _SPACES.setdefault(data, {})
     if metric not in spaces:
-        spaces[metric] = make_space(data.values, metric, sorted(data.levels))
+        spaces[metric] = _make_space(data.values, metric, sorted(data.levels))
     return spaces[metric]
 
 
-def make_space(values: Floats, metric: str, categories: list[int]) -> Space:
+def _make_space(values: Floats, metric: str, categories: list[int]) -> Space:
     if metric not in METRICS:
         raise SettingError("metric", f"metric must be {listing(METRICS, 'or')}, not {metric!r}.")
     if metric == "hamming":
         return Space(metric, values)
     if metric == "gower":
-        numbers = np.delete(values, categories, axis=1) / 2  # Halved, a range cannot overflow.
-        numbers -= numbers.min(axis=0)
-        ranges = numbers.max(axis=0)
-        numbers /= np.where(ranges > 0, ranges, 1)
-        return Space(metric, np.hstack([numbers, values[:, categories]]), ranged=len(ranges))
+        return _gower_space(values, categories)
     if metric == "precomputed":
         values = checked_matrix(values)
     unit = safe_unit(values)
     unit = max(unit / _LARGEST, 1.0) if unit > 1 else unit
     values = values if unit == 1 else values / unit
     if metric == "precomputed":
-        return Space(metric, np.arange(len(values), dtype=np.float64)[:, None], unit, values)
-    return Space(metric, values, unit)
+        row_numbers = np.arange(len(values), dtype=np.float64)[:, None]
+        return Space(metric, row_numbers, unit, matrix=values)
+    return Space(metric, values, unit, lambda rows: rows / unit)
+
+
+def _gower_space(values: Floats, categories: list[int]) -> Space:
+    numbers = np.delete(np.arange(values.shape[1]), categories)
+    low = values.min(axis=0)[numbers] / 2  # Halved, a range cannot overflow.
+    ranges = values.max(axis=0)[numbers] / 2 - low
+    ranges[ranges == 0] = 1
+
+    def place(rows: Floats) -> Floats:
+        return np.hstack([(rows[:, numbers] / 2 - low) / ranges, rows[:, categories]])
+
+    return Space("gower", np.ascontiguousarray(place(values)), place=place, ranged=len(numbers))
 
 
 def checked_matrix(matrix: Floats) -> Floats:

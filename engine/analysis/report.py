@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike
 
 from engine.analysis.agreement import Agreement, compare_with_classes
 from engine.analysis.silhouette import Silhouettes, silhouettes
-from engine.arrays import Floats, Ints, safe_unit
+from engine.arrays import Floats, Ints
 from engine.dataset import Dataset, as_dataset
+from engine.distances import BLOCK_CELLS, Space, blocks, space_of
 from engine.errors import DataError
+from engine.methods.any_distance import commonest
 from engine.methods.base import Result
 from engine.progress import Progress, unwatched
 from engine.wording import count
@@ -24,7 +26,8 @@ class Report:
     sizes: Ints
     """(clusters,)"""
     distances: Floats
-    """(n,) from each row to its centre, in the space clustered; NaN for an outlier."""
+    """(n,) from each row to its centre, by the distance clustered on; NaN for an outlier.
+    With a precomputed matrix, the centre is the member nearest to all the others."""
     spreads: Floats
     """(clusters,) root mean square of the members' distances."""
     centers: Floats
@@ -100,10 +103,11 @@ class Report:
     def to_json(self) -> dict[str, Any]:
         return {
             "method": self.result.method.name,
+            "metric": self.result.metric,
             "columns": list(self.data.columns),
             **self.scores(),
             "sizes": self.sizes.tolist(),
-            "centers": self.centers.tolist(),
+            "centers": None if self.result.metric == "precomputed" else self.centers.tolist(),
             "notes": list(self.notes),
             "labels": self.file_labels(),
         }
@@ -117,9 +121,9 @@ def evaluate(data: Dataset | ArrayLike, result: Result, progress: Progress = unw
         raise DataError("This result was made from other data: the rows or columns differ.")
     clustered = labels >= 0
     sizes = np.bincount(labels[clustered], minlength=clusters)
-    unit = safe_unit(data.values)
-    squares = _squared_distances(data.values, result, unit)
-    spreads = np.sqrt(np.bincount(labels[clustered], squares[clustered], clusters) / sizes)
+    space = space_of(data, result.metric)
+    distances = _center_distances(space, result, progress)
+    spreads = np.sqrt(np.bincount(labels[clustered], distances[clustered] ** 2, clusters) / sizes)
     scored = silhouettes(data, result, progress)
     notes = data.notes + result.notes
     if scored and scored.sampled:
@@ -128,8 +132,8 @@ def evaluate(data: Dataset | ArrayLike, result: Result, progress: Progress = unw
         data=data,
         result=result,
         sizes=sizes,
-        distances=np.sqrt(squares) * unit,
-        spreads=spreads * unit,
+        distances=space.in_data_units(distances),
+        spreads=space.in_data_units(spreads),
         centers=data.scaling.undo(result.centers),
         silhouettes=scored,
         agreement=compare_with_classes(data.classes, labels, clusters) if data.classes else None,
@@ -137,10 +141,27 @@ def evaluate(data: Dataset | ArrayLike, result: Result, progress: Progress = unw
     )
 
 
-def _squared_distances(values: Floats, result: Result, unit: float) -> Floats:
-    squares = np.zeros(len(values))
-    if result.clusters:
-        for column, centers in zip(values.T, result.centers.T, strict=True):
-            squares += ((column - centers[result.labels]) / unit) ** 2
-    squares[result.labels < 0] = np.nan
-    return squares
+def _center_distances(space: Space, result: Result, progress: Progress) -> Floats:
+    labels, points = result.labels, space.points
+    distances = np.full(len(labels), np.nan)
+    if space.matrix is not None:
+        for cluster in range(result.clusters):
+            rows = np.flatnonzero(labels == cluster)
+            distances[rows] = space.matrix[_medoid(space, rows, progress), rows]
+    elif result.clusters:
+        centers = space.place(result.centers)
+        if space.metric == "hamming":  # To it every column is a category: a mean matches nothing.
+            centers = np.column_stack([commonest(c, labels, result.clusters) for c in points.T])
+        for block in blocks(len(labels), BLOCK_CELLS // points.shape[1]):
+            progress("distances to centres", block.start / len(labels))
+            distances[block] = space.lengths(points[block] - centers[labels[block]])
+        distances[labels < 0] = np.nan
+    return distances
+
+
+def _medoid(space: Space, rows: Ints, progress: Progress) -> int:
+    members, totals = space.points[rows], np.empty(len(rows))
+    for block in blocks(len(rows), BLOCK_CELLS // len(rows)):
+        progress("distances to centres", block.start / len(rows))
+        totals[block] = space.between(members[block], members).sum(axis=1)
+    return int(rows[totals.argmin()])

@@ -1,30 +1,45 @@
-"""The silhouette: how much nearer each point is to its own cluster than to the next."""
+"""The silhouette: how much nearer each point is to its own cluster than to the next.
+
+It uses the distance that was clustered on. Outliers take no part.
+"""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, safe_unit, sample_rows, squared_lengths
+from engine.arrays import Floats, Ints, group_means, sample_rows, squared_lengths
 from engine.dataset import Dataset
-from engine.methods.base import Result
+from engine.distances import BLOCK_CELLS, QuickDistances, Space, blocks, space_of
+from engine.methods.base import MOST_CLUSTERS, Result
 from engine.progress import Progress, unwatched
 
 EXACT_ROWS = 20_000
 SAMPLED_ROWS = 5_000
-_BLOCK = 64
+
+_STRIP = 256
+# A sample has this many rows of even the smallest cluster, unless there are very many clusters.
+_FEWEST_SCORED = 50
+# A mean distance to this many members is within about 1 % of that to all of them.
+_MOST_MEMBERS = 3_000
+# A sampled row is measured against this many other clusters, picked by a rough estimate, which
+# for a distance other than the Euclidean is from a few members of each.
+_RIVALS, _GLIMPSE = 6, 16
 
 
 @dataclass(frozen=True, eq=False)
 class Silhouettes:
     rows: Ints
-    """(m,) the rows that were scored: all but the outliers, or a sample of them."""
+    """(m,) the rows that were scored, ascending: all but the outliers, or a sample of them."""
     scores: Floats
     """(m,) from -1 to 1."""
     sampled: bool
+    weights: Floats
+    """(m,) how many rows each stands for. A sample takes more than their share of small clusters."""
 
     @property
     def mean(self) -> float:
-        return float(self.scores.mean())
+        return float(np.average(self.scores, weights=self.weights))
 
 
 def silhouettes(
@@ -32,30 +47,136 @@ def silhouettes(
 ) -> Silhouettes | None:
     """None with fewer than two clusters. A point alone in its cluster scores 0."""
     rows = np.flatnonzero(result.labels >= 0)
-    if sampled := len(rows) > EXACT_ROWS:
-        rows = rows[sample_rows(len(rows), SAMPLED_ROWS)]
-    rows = rows[np.argsort(result.labels[rows], kind="stable")]
-    _, starts, labels, sizes = np.unique(
-        result.labels[rows], return_index=True, return_inverse=True, return_counts=True
-    )
+    sizes = np.bincount(result.labels[rows])
+    sizes = sizes[sizes > 0]
     if len(sizes) < 2:
         return None
-    points = data.values[rows] / safe_unit(data.values)
-    points -= points.mean(axis=0)
-    lengths = squared_lengths(points)
-    scores = np.zeros(len(rows))
-    for start in range(0, len(rows), _BLOCK):
-        progress("silhouette", start / len(rows))
-        block = slice(start, start + _BLOCK)
-        squares = lengths[block, None] + lengths - 2 * points[block] @ points.T
-        totals = np.add.reduceat(np.sqrt(np.maximum(squares, 0)), starts, axis=1)
-        own = np.arange(len(totals)), labels[block]
-        inside = totals[own] / np.maximum(sizes[own[1]] - 1, 1)
-        totals[own] = np.inf
-        outside = (totals / sizes).min(axis=1)
-        larger = np.maximum(inside, outside)
-        np.divide(
-            outside - inside, larger, out=scores[block], where=(larger > 0) & (sizes[own[1]] > 1)
-        )
-    order = np.argsort(rows)
-    return Silhouettes(rows[order], scores[order], sampled)
+    space = space_of(data, result.metric)
+    if sampled := len(rows) > EXACT_ROWS:
+        rows = np.random.default_rng(0).permutation(rows)
+    # From here on each cluster's rows are side by side, and in a sample the first are as good as any.
+    rows = rows[
+        np.argsort(result.labels[rows].astype(np.min_scalar_type(result.clusters)), stable=True)
+    ]
+    if sampled:
+        scored, weights = _sample(sizes)
+        inside, outside = _estimated_means(space, rows, sizes, scored, progress)
+    else:
+        scored, weights = np.arange(len(rows)), np.ones(len(rows))
+        inside, outside = _exact_means(QuickDistances(space, space.points[rows]), sizes, progress)
+    larger, accompanied = np.maximum(inside, outside), np.repeat(sizes > 1, sizes)[scored]
+    scores = np.zeros(len(scored))
+    np.divide(outside - inside, larger, out=scores, where=(larger > 0) & accompanied)
+    order = np.argsort(rows[scored])
+    return Silhouettes(rows[scored][order], scores[order], sampled, weights[order])
+
+
+def _exact_means(
+    distances: QuickDistances, sizes: Ints, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Each point's mean distance to the rest of its cluster, and to the nearest other cluster.
+
+    A strip of rows is measured only against itself and later rows: a distance serves both its ends.
+    """
+    total, edges = int(sizes.sum()), np.append(0, np.cumsum(sizes))
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    inside, outside = np.zeros(total), np.full(total, np.inf)
+    ones = np.ones(_STRIP)
+    for cluster, (start, stop) in enumerate(pairwise(edges.tolist())):
+        to_cluster = np.zeros(total)
+        for strip in blocks(stop, _STRIP, start):
+            height = strip.stop - strip.start
+            to_later = np.zeros((height, len(sizes) - cluster))
+            to_cluster[strip] += ones[:height] @ distances.between(strip, strip)
+            for tile in blocks(total, BLOCK_CELLS // height, strip.stop):
+                progress("silhouette", 1 - (1 - strip.start / total) ** 2)
+                block = distances.between(strip, tile)
+                to_cluster[tile] += ones[:height] @ block
+                first, last = owners[tile.start], owners[tile.stop - 1] + 1
+                cuts = np.maximum(edges[first:last] - tile.start, 0)
+                to_later[:, first - cluster : last - cluster] += np.add.reduceat(
+                    block, cuts, axis=1
+                )
+            inside[strip] = (to_cluster[strip] + to_later[:, 0]) / max(stop - start - 1, 1)
+            later = (to_later[:, 1:] / sizes[cluster + 1 :]).min(axis=1, initial=np.inf)
+            outside[strip] = np.minimum(outside[strip], later)
+        outside[stop:] = np.minimum(outside[stop:], to_cluster[stop:] / (stop - start))
+    return inside, outside
+
+
+def _firsts(sizes: Ints, amounts: Ints) -> Ints:
+    """The places of the first `amounts[c]` rows of each cluster c."""
+    skipped = np.cumsum(sizes - amounts) - (sizes - amounts)
+    return np.arange(amounts.sum()) + np.repeat(skipped, amounts)
+
+
+def _sample(sizes: Ints) -> tuple[Ints, Floats]:
+    """The places of the rows to score, ascending, and how many rows each stands for."""
+    total = int(sizes.sum())
+    if len(sizes) > MOST_CLUSTERS:  # Too many to score a row of each.
+        scored = sample_rows(total, SAMPLED_ROWS // 5)
+        return scored, np.full(len(scored), total / len(scored))
+    fewest = np.clip(SAMPLED_ROWS // len(sizes), 1, _FEWEST_SCORED)
+    amounts = np.minimum(np.maximum(np.rint(sizes / total * SAMPLED_ROWS), fewest), sizes)
+    amounts = amounts.astype(np.intp)
+    return _firsts(sizes, amounts), np.repeat(sizes / amounts, amounts)
+
+
+def _estimated_means(
+    space: Space, rows: Ints, sizes: Ints, scored: Ints, progress: Progress
+) -> tuple[Floats, Floats]:
+    """As `_exact_means`, for the scored places alone.
+
+    A row is measured against whole clusters, or thousands of their members. Measuring the sample
+    against itself would lower the score, since the least of many rough means is too small.
+    """
+    starts = np.cumsum(sizes) - sizes
+    own = np.searchsorted(starts, scored, side="right") - 1
+    points = space.points[rows[scored]]
+    wanted = np.column_stack([own, _rivals(space, rows, sizes, points, own, progress)])
+    means = np.empty(wanted.shape)
+    order = np.argsort(wanted, axis=None)
+    clusters, cuts = np.unique(wanted.ravel()[order], return_index=True)
+    for done, (cluster, cells) in enumerate(zip(clusters, np.split(order, cuts[1:]), strict=True)):
+        askers, columns = np.divmod(cells, wanted.shape[1])
+        members = rows[starts[cluster] :][: min(sizes[cluster], _MOST_MEMBERS)]
+        distances = QuickDistances(space, np.vstack([space.points[members], points[askers]]))
+        totals = np.empty(len(askers))
+        for block in blocks(len(askers), BLOCK_CELLS // len(members)):
+            progress("silhouette", done / len(clusters))
+            asking = slice(len(members) + block.start, len(members) + block.stop)
+            totals[block] = distances.between(asking, slice(len(members))).sum(axis=1)
+        is_member = (columns == 0) & (scored[askers] < starts[cluster] + len(members))
+        means[askers, columns] = totals / np.maximum(len(members) - is_member, 1)
+    return means[:, 0], means[:, 1:].min(axis=1)
+
+
+def _rivals(
+    space: Space, rows: Ints, sizes: Ints, points: Floats, own: Ints, progress: Progress
+) -> Ints:
+    """(m, at most _RIVALS) for each point, the other clusters that seem nearest."""
+    clusters = len(sizes)
+    if clusters <= _RIVALS + 1:
+        return (own[:, None] + np.arange(1, clusters)) % clusters
+    amounts = np.minimum(sizes, _MOST_MEMBERS if space.metric == "euclidean" else _GLIMPSE)
+    marks, starts = space.points[rows[_firsts(sizes, amounts)]], np.cumsum(amounts) - amounts
+    if space.metric == "euclidean":
+        # The mean square of the distances to a cluster follows from its centre and its spread.
+        owners = np.repeat(np.arange(clusters), amounts)
+        centers = group_means(marks, owners, clusters)
+        marks -= centers[owners]
+        spreads = np.bincount(owners, squared_lengths(marks)) / amounts
+        marks = centers
+    distances = QuickDistances(space, np.vstack([marks, points]))
+    rivals = np.empty((len(points), _RIVALS), dtype=np.intp)
+    for block in blocks(len(points), BLOCK_CELLS // len(marks)):
+        progress("silhouette", 0)
+        asking = slice(len(marks) + block.start, len(marks) + block.stop)
+        rough = distances.between(asking, slice(len(marks)))
+        if space.metric == "euclidean":
+            rough = rough * rough + spreads
+        else:
+            rough = np.add.reduceat(rough, starts, axis=1) / amounts
+        rough[np.arange(len(rough)), own[block]] = np.inf
+        rivals[block] = np.argpartition(rough, _RIVALS - 1)[:, :_RIVALS]
+    return rivals

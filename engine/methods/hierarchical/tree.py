@@ -18,7 +18,7 @@ class Tree:
     order: Ints
     """(n,) the rows from left to right, so that those under any node are side by side."""
     bounds: Ints
-    """(n - 1, 3) places in `order`: where a merge's left side starts, its right starts, and ends."""
+    """(n - 1, 3) places in `order`: where each side of a merge starts, and where they end."""
 
     @classmethod
     def of(cls, pairs: Ints, heights: Floats) -> "Tree":
