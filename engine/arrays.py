@@ -1,5 +1,7 @@
 """Array types, and the few operations on them that every part needs."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,7 +18,7 @@ def safe_unit(values: Floats) -> float:
     largest = max(float(values.max()), -float(values.min()))
     if largest == 0 or _SAFE_MAGNITUDES[0] < largest < _SAFE_MAGNITUDES[1]:
         return 1.0
-    return float(2.0 ** np.floor(np.log2(largest / 2)))
+    return max(math.ldexp(1, math.frexp(largest)[1] - 2), math.ulp(0))
 
 
 def squared_lengths(vectors: Floats) -> Floats:

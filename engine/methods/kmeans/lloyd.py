@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from engine.arrays import Ints
 from engine.methods.base import Step
 from engine.methods.kmeans.partition import Partition
 from engine.wording import count
@@ -10,7 +11,7 @@ from engine.wording import count
 def lloyd(partition: Partition, max_iter: int) -> Iterator[Step]:
     """Assign and move in turn, until no point changes its cluster."""
     changed = partition.assign_to_nearest()
-    yield partition.step("assign", "Each point joined its nearest centre.", changed)
+    yield _assigned(partition, changed, "Each point joined its nearest centre")
 
     for _ in range(max_iter):
         partition.move_centers_to_means()
@@ -20,5 +21,14 @@ def lloyd(partition: Partition, max_iter: int) -> Iterator[Step]:
         if len(changed) == 0:
             yield partition.step("assign", "No point changed its cluster: this run has settled.")
             return
-        sentence = f"{count(len(changed), 'point')} joined a nearer centre."
-        yield partition.step("assign", sentence, changed)
+        yield _assigned(
+            partition, changed, f"{count(len(changed), 'point')} joined a nearer centre"
+        )
+
+    yield partition.step("stop", f"Stopped after {count(max_iter, 'move')}, before settling.")
+
+
+def _assigned(partition: Partition, changed: Ints, sentence: str) -> Step:
+    if partition.refilled:
+        sentence += f"; {count(partition.refilled, 'empty cluster')} took a far point"
+    return partition.step("assign", f"{sentence}.", changed)

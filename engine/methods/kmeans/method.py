@@ -1,17 +1,21 @@
 """The settings of k-means, and the restarts around one run."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from engine.arrays import Floats, safe_unit
+from engine.arrays import Floats
 from engine.dataset import Dataset
 from engine.errors import SettingError
 from engine.methods.base import MOST_CLUSTERS, Method, Restart, Result, Step, numbers_by_first_row
 from engine.methods.kmeans.lloyd import lloyd
+from engine.methods.kmeans.meter import Meter
 from engine.methods.kmeans.partition import Partition
+from engine.methods.kmeans.points import Points
+from engine.methods.kmeans.refine import SAME_OPTIMUM, refine
 from engine.methods.kmeans.starts import parse_centers, random_points, spread_out_points
 from engine.progress import Progress
 from engine.settings import setting
@@ -20,8 +24,13 @@ from engine.wording import count, number
 TEXTBOOK = {"init": "random", "restarts": 10, "refine": False}
 """The procedure as courses teach it."""
 
-# Sums of squares closer than this share are the same optimum, apart from rounding.
-SAME_OPTIMUM = 1e-9
+# Automatic restarts go through about this many rows in all. Small data has many near-equal optima
+# that only fresh starts find; on large data, refining one start does better than ten more.
+_RESTARTED_ROWS = 5000
+_RESTARTED_ROWS_UNREFINED = 1_000_000
+_MOST_AUTOMATIC_RESTARTS = 10
+# A given centre is brought this near, in the data's unit, so that its square can be taken.
+_FARTHEST_START = 1e100
 
 
 @dataclass(frozen=True)
@@ -89,55 +98,68 @@ class KMeans(Method):
                 f"Each centre in init has {count(len(self.init[0]), 'value')}, but the data has "
                 f"{count(len(data.columns), 'column')}.",
             )
-        distinct = len(np.unique(data.values[: 20 * self.k], axis=0))
-        if distinct < self.k and (distinct := len(np.unique(data.values, axis=0))) < self.k:
+        if (distinct := _distinct_rows(data.values, self.k)) < self.k:
             raise SettingError(
                 "k",
                 f"k is {self.k}, but the data has only {count(distinct, 'distinct point')}. "
                 f"Choose k of at most {distinct}.",
             )
-        return replace(self, restarts=1 if self.starts_given else self.restarts or 10)
+        rows = _RESTARTED_ROWS if self.refine else _RESTARTED_ROWS_UNREFINED
+        automatic = max(1, min(_MOST_AUTOMATIC_RESTARTS, rows // len(data)))
+        restarts = 1 if self.starts_given else self.restarts or automatic
+        return self if restarts == self.restarts else replace(self, restarts=restarts)
 
     def steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
         settings = self.resolved(data)
-        unit = safe_unit(data.values)
-        points = data.values if unit == 1 else data.values / unit
+        total = settings.restarts or 1
+        meter = Meter(progress, total + self.refine, len(data))
+        points = Points(data.values, meter.tick)
         restarts: list[Restart] = []
-        best, winner = None, 0
-        for index in range(total := settings.restarts or 1):
-            start, sentence = self._start(points, unit, index)
-            run = Partition(points, start, unit)
-            yield replace(run.step("start", sentence), restart=index, best_restart=winner)
-            for step in lloyd(run, self.max_iter):
-                progress(f"restart {index + 1} of {total}", index / total)
-                yield replace(step, restart=index, best_restart=winner)
-            alone = replace(self, init=start * unit, restarts=1, refine=False)
+        best, lowest, winner = None, math.inf, 0
+        for index in range(total):
+            meter.begin(f"restart {index + 1} of {total}", index)
+            start, sentence = self._start(points, index)
+            run = Partition(points, start, index, winner)
+            yield run.step("start", sentence)
+            yield from meter.following(lloyd(run, self.max_iter))
+            alone = replace(self, init=start * points.unit, restarts=1, refine=False)
+            ending = run.sum_of_squares
             restarts.append(
-                Restart(alone, run.sum_of_squares * unit * unit, run.iterations, run.settled)
+                Restart(alone, ending * points.unit * points.unit, run.iterations, run.settled)
             )
-            if best is None or run.sum_of_squares < best.sum_of_squares * (1 - SAME_OPTIMUM):
-                best, winner = run, index
+            if best is None or ending < lowest * (1 - SAME_OPTIMUM):
+                best, lowest, winner = run, ending, index
         assert best is not None
-        yield settings._done(best, winner, tuple(restarts))
+        if self.refine:
+            meter.begin("refining", total)
+            best.best_restart = winner
+            best = yield from refine(best, self.max_iter, meter.advance)
+        yield settings._done(best, tuple(restarts), best.sum_of_squares < lowest)
 
-    def _start(self, points: Floats, unit: float, restart: int) -> tuple[Floats, str]:
+    def _start(self, points: Points, restart: int) -> tuple[Floats, str]:
         centers = count(self.k, "centre")
         if self.starts_given:
-            return np.array(self.init) / unit, f"Started with {centers} at the given places."
+            farthest = _FARTHEST_START * points.unit
+            start = np.clip(self.init, -farthest, farthest) / points.unit
+            return start, f"Started with {centers} at the given places."
         rng = np.random.default_rng([self.seed, restart])
         if self.init == "random":
             return random_points(points, self.k, rng), f"Put {centers} on random data points."
         sentence = f"Put {centers} on data points that lie far apart (k-means++)."
         return spread_out_points(points, self.k, rng), sentence
 
-    def _done(self, best: Partition, winner: int, restarts: tuple[Restart, ...]) -> Step:
+    def _done(self, best: Partition, restarts: tuple[Restart, ...], refined: bool) -> Step:
         numbers = (
             np.arange(self.k) if self.starts_given else numbers_by_first_row(best.labels, self.k)
         )
-        total = best.sum_of_squares * best.unit * best.unit
-        centers = best.centers[np.argsort(numbers)] * best.unit
+        unit = best.points.unit
+        total = best.sum_of_squares * unit * unit
+        centers = best.centers[np.argsort(numbers)] * unit
         sentence = f"Done: {count(self.k, 'cluster')} with a sum of squares of {number(total)}"
-        sentence += f", the best of {len(restarts)} starts." if len(restarts) > 1 else "."
+        if refined:
+            sentence += ", after refining."
+        else:
+            sentence += f", the best of {len(restarts)} starts." if len(restarts) > 1 else "."
         notes: tuple[str, ...] = ()
         if not best.settled:
             sentence = f"k-means did not converge in {count(self.max_iter, 'iteration')}."
@@ -157,7 +179,19 @@ class KMeans(Method):
             sentence,
             centers=centers,
             sum_of_squares=total,
-            restart=winner,
-            best_restart=winner,
+            restart=best.restart,
+            best_restart=best.restart,
             result=result,
         )
+
+
+def _distinct_rows(values: Floats, enough: int) -> int:
+    """How many different rows there are. Counting stops once there are `enough`."""
+    seen: set[bytes] = set()
+    start, size = 0, 2 * enough
+    while start < len(values) and len(seen) < enough:
+        # Adding 0 turns -0 into 0, so that equal rows have equal bytes.
+        block = np.add(values[start : start + size], 0.0, order="C")
+        seen.update(block.view(f"V{block[0].nbytes}").ravel().tolist())
+        start, size = start + size, min(2 * size, MOST_CLUSTERS)
+    return len(seen)

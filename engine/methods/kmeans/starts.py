@@ -5,35 +5,51 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, squared_lengths
+from engine.arrays import Floats
 from engine.errors import SettingError
+from engine.methods.kmeans.points import Points, squared_distances
 
 Centers = tuple[tuple[float, ...], ...]
 
+# Candidates are judged on a sample of this many points, plus so many for each centre. Measured on
+# benchmark sets, that starts as well as judging them on every point.
+_WITNESSES = 64
+_WITNESSES_PER_CENTER = 12
+_MOST_WITNESSES = 4000
 
-def random_points(points: Floats, k: int, rng: np.random.Generator) -> Floats:
+
+def random_points(points: Points, k: int, rng: np.random.Generator) -> Floats:
     """k data points, all different."""
     chosen: dict[bytes, int] = {}
-    for row in rng.permutation(len(points)):
-        chosen.setdefault((points[row] + 0.0).tobytes(), row)
-        if len(chosen) == k:
-            break
-    return points[list(chosen.values())]
+    order = rng.permutation(points.rows)
+    for block in points.blocks(points.rows, 8):
+        for row in order[block]:
+            chosen.setdefault((points.values[row] + 0.0).tobytes(), row)
+            if len(chosen) == k:
+                return points.values[list(chosen.values())]
+    # Points too close to be told apart beside far larger ones.
+    return points.values[order[:k]]
 
 
-def spread_out_points(points: Floats, k: int, rng: np.random.Generator) -> Floats:
+def spread_out_points(points: Points, k: int, rng: np.random.Generator) -> Floats:
     """Greedy k-means++: draw a few points, far ones more often, and keep the most useful."""
-    rows = [int(rng.integers(len(points)))]
-    errors = squared_lengths(points - points[rows[0]])
+    draws = 2 + int(math.log(k))
+    witnesses = min(_WITNESSES + _WITNESSES_PER_CENTER * k, _MOST_WITNESSES, points.rows)
+    shares = np.concatenate((np.zeros(draws), (np.arange(witnesses) + rng.random()) / witnesses))
+    rows = [int(rng.integers(points.rows))]
+    errors = np.full(points.rows, np.inf)
     for _ in range(k - 1):
+        points.tick()
+        points.lower_to_distances_from(rows[-1], errors)
         running = errors.cumsum()
-        draws = running.searchsorted(rng.random(2 + int(math.log(k))) * running[-1], "right")
-        draws = np.minimum(draws, len(points) - 1)
-        outcomes = [np.minimum(errors, squared_lengths(points - points[row])) for row in draws]
-        best = int(np.argmin([outcome.sum() for outcome in outcomes]))
-        rows.append(int(draws[best]))
-        errors = outcomes[best]
-    return points[rows]
+        shares[:draws] = rng.random(draws)
+        drawn = running[:-1].searchsorted(shares * running[-1], "right")
+        values = points.values.take(drawn, axis=0)
+        # Witnesses are drawn by their error too, so each counts by the share of it that is left.
+        before = errors.take(drawn[draws:]) + math.ulp(0)
+        after = np.minimum(squared_distances(values[:draws], values[draws:]), before)
+        rows.append(drawn[np.add.reduce(after / before, axis=1).argmin()])
+    return points.values[rows]
 
 
 def parse_centers(value: Any) -> Centers:
