@@ -20,6 +20,7 @@ from engine.recipe import Recipe
 from tui.app import Explorer
 from tui.cli import groupup
 from tui.look import Look
+from tui.terminal.ascii import to_ascii
 
 COMMAND = (
     [os.environ["GROUPUP_COMMAND"]]
@@ -52,7 +53,8 @@ class User:
 
     @property
     def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        text = "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return to_ascii(text) if self.app.look.ascii else text
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -88,6 +90,7 @@ class Terminal:
 
     def __init__(self, *words, size=(80, 24), env=None, cwd=None, controlling=True, program=None):
         self.emulator = pyte.Screen(*size)
+        self.emulator.write_process_input = self._answer
         self._stream = pyte.ByteStream(self.emulator)
         self.received = b""
         self.master, self.slave = pty.openpty()
@@ -122,6 +125,11 @@ class Terminal:
 
     def type(self, keys):
         os.write(self.master, keys.encode() if isinstance(keys, str) else keys)
+
+    def _answer(self, text):
+        """As a real terminal does when asked for its status."""
+        if self.process.poll() is None:
+            self.type(text)
 
     def read(self, seconds=0.05):
         """Take in what has been sent, waiting up to `seconds`. True if there was anything."""

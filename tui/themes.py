@@ -18,6 +18,7 @@ DARK = Theme(
         "block-cursor-background": "#3a3a3a",
         "block-cursor-foreground": "#ffffff",
         "block-cursor-blurred-background": "#262626",
+        "block-cursor-blurred-text-style": "bold",
     },
 )
 LIGHT = Theme(
@@ -37,5 +38,6 @@ LIGHT = Theme(
         "block-cursor-background": "#d7d7ff",
         "block-cursor-foreground": "#000000",
         "block-cursor-blurred-background": "#eeeeee",
+        "block-cursor-blurred-text-style": "bold",
     },
 )

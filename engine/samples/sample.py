@@ -20,3 +20,5 @@ class Sample:
     opening: Mapping[str, Any] = field(default_factory=dict)
     title: str = ""
     """What headings call it, if not its name."""
+    problem: str = ""
+    """Why it cannot be opened, if it cannot."""

@@ -2,8 +2,8 @@
 
 import click
 
-from engine.samples import catalogue
-from tui.commands.output import print_rich, terminal_options
+from engine.samples import catalogue, problems
+from tui.commands.output import print_notes, print_rich, terminal_options
 from tui.sheet import Sheet
 
 
@@ -15,3 +15,4 @@ def samples() -> None:
     print_rich(
         Sheet("Samples", ["name", "what it is"], rows, (0, 1)), "Open one with: groupup NAME"
     )
+    print_notes(problems())

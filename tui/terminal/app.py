@@ -68,6 +68,10 @@ class TerminalApp(App[GroupupError]):
         """With few colours the driver chooses them, and needs them as they were asked for."""
         return super().get_line_filters() if self.look.colors >= 256 else ()
 
+    def get_key_display(self, binding: Binding) -> str:
+        shown = super().get_key_display(binding)
+        return shown.replace("⏎", "enter") if self.look.ascii else shown
+
     def _fatal_error(self) -> None:
         """Textual's own report would list every local variable, and so the user's data."""
         lines = "".join(traceback.format_exception(self._exception)).splitlines()

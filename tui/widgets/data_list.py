@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual.message import Message
 from textual.widgets import OptionList
 
 from engine.samples import catalogue
 from engine.wording import printable
+from tui.plots.picture import shorten
+
+_WIDEST_NAME = 24
 
 
 class DataList(OptionList):
@@ -19,15 +23,15 @@ class DataList(OptionList):
     def __init__(self, described: bool) -> None:
         samples = catalogue()
         self._names = [sample.name for sample in samples]
-        width = max(map(len, self._names)) + 2
+        width = min(max(map(cell_len, self._names)), _WIDEST_NAME)
         lines = [
             Text.assemble(
-                printable(sample.name).ljust(width),
+                set_cell_size(shorten(sample.name, width), width + 2),
                 (printable(sample.description) * described, "dim"),
             )
             for sample in samples
         ]
-        super().__init__(*lines, Text("Open a file…", "italic"), classes="pane")
+        super().__init__(*lines, Text("Open a file...", "italic"), classes="pane")
         self.border_title = "Data"
 
     def point_at(self, source: str) -> None:

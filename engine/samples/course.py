@@ -1,0 +1,130 @@
+"""A teacher's data: the folders in GROUPUP_DATA, and the TOML file that may lie beside any file."""
+
+import os
+import tomllib
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from engine.errors import DataError, GroupupError
+from engine.methods import METHODS
+from engine.reading import ColumnOptions, FileOptions
+from engine.samples.sample import Sample
+from engine.settings import Setting
+
+VARIABLE = "GROUPUP_DATA"
+
+_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".seq", ".xlsx", ".xls", ".ods")
+# Room for the names of some thousands of columns.
+_LARGEST_TOML = 256_000
+
+
+def course_files(taken: Collection[str]) -> dict[str, Path]:
+    """The folders' files, each under its shortest name that stands for nothing else."""
+    files: dict[str, Path] = {}
+    used = {name.lower() for name in taken}
+    for path in (path for folder in _folders() for path in _data_files(folder)):
+        free = (n for n in (path.stem, path.name) if n.lower() not in used and not _other(n, path))
+        name = next(free, str(path))
+        files[name] = path
+        used.add(name.lower())
+    return files
+
+
+def folder_problems() -> Iterator[str]:
+    for folder in _folders():
+        try:
+            os.scandir(folder).close()
+        except OSError as error:
+            yield f"{VARIABLE} names {folder}, which cannot be listed: {error.strerror}."
+
+
+def described(name: str, path: Path) -> Sample:
+    """The file as its TOML describes it. A fault there is kept as the sample's `problem`."""
+    toml = _toml_beside(path)
+    if toml is None:
+        return Sample(name, path.name, path, title=path.name)
+    try:
+        entries = _read(toml)
+        title, description = (_text(entries, key) for key in ("title", "description"))
+        opening = _opening(entries)
+    except GroupupError as error:
+        problem = f"{toml} is at fault. {error} Mend it or remove it to open {path.name}."
+        return Sample(name, f"Cannot be opened: {toml.name} is at fault", path, problem=problem)
+    summary = ": ".join(filter(None, (title, description))) or path.name
+    return Sample(name, summary, path, opening=opening, title=title or path.name)
+
+
+def _folders() -> list[Path]:
+    names = filter(None, os.environ.get(VARIABLE, "").split(os.pathsep))
+    return list(dict.fromkeys(Path(os.path.abspath(os.path.expanduser(name))) for name in names))
+
+
+def _data_files(folder: Path) -> list[Path]:
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError:
+        return []
+    # Spreadsheets mark an open file with a twin whose name starts with ~$.
+    visible = (path for path in paths if not path.name.startswith((".", "~$")))
+    return [path for path in visible if os.path.isfile(path) and _holds_data(path)]
+
+
+def _holds_data(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES or (
+        path.suffix != ".toml" and os.path.isfile(f"{path}.toml")
+    )
+
+
+def _other(name: str, path: Path) -> bool:
+    """Whether the user has another file of this name where they are. Theirs keeps the name."""
+    return os.path.isfile(name) and not os.path.samefile(name, path)
+
+
+def _toml_beside(path: Path) -> Path | None:
+    names = (f"{path.name}.toml", f"{path.stem}.toml")
+    beside = (path.parent / name for name in names if name != path.name)
+    return next(filter(os.path.isfile, beside), None)
+
+
+def _read(toml: Path) -> dict[str, Any]:
+    try:
+        if toml.stat().st_size > _LARGEST_TOML:
+            raise DataError(f"It is larger than {_LARGEST_TOML // 1000} kB.")
+        return tomllib.loads(toml.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise DataError(f"It cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise DataError("It must be saved as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"It is not valid TOML: {error}.") from None
+
+
+def _text(entries: dict[str, Any], key: str) -> str:
+    text = entries.pop(key, "")
+    if not isinstance(text, str):
+        raise DataError(f"{key} must be text in quotes.")
+    return text.strip()
+
+
+def _opening(entries: dict[str, Any]) -> dict[str, Any]:
+    groups = (*METHODS.values(), ColumnOptions, FileOptions)
+    method = Setting(str, "kmeans", "Method", "", choices=tuple(METHODS), name="method")
+    declared = {name: each for group in groups for name, each in group.declared().items()}
+    declared["method"] = method
+    opening = {}
+    for key, value in entries.items():
+        name = key.replace("-", "_")
+        if isinstance(value, dict):
+            raise DataError(f"It has a section [{key}], but settings go at its top level.")
+        if name not in declared:
+            close = get_close_matches(name, [*declared, "title", "description"], 1)
+            hint = f"Did you mean {close[0]}?" if close else "See: groupup run --help."
+            raise DataError(f"There is no setting called {key}. {hint}")
+        opening[name] = declared[name].parse(value)
+    # As on the command line, eps means DBSCAN.
+    implied = max(METHODS.values(), key=lambda each: len(opening.keys() & each.declared().keys()))
+    if implied.name != method.default:
+        opening.setdefault("method", implied.name)
+    return opening
