@@ -15,6 +15,8 @@ from engine.settings import setting
 from engine.wording import count, listing, number
 
 METRICS = ("euclidean", "manhattan", "hamming", "gower", "precomputed")
+MINKOWSKI_POWERS = {"euclidean": 2, "manhattan": 1}
+"""The distances that a k-d tree can search by."""
 
 BLOCK_CELLS = 2**16
 """Distances in one block: half a megabyte, which stays in the processor's cache."""
@@ -95,7 +97,7 @@ class Space:
     def reach(self, limit: float) -> float:
         """The largest distance of this space that counts as at most `limit` of the data's."""
         limit, grain = limit / self.unit, 0.0
-        if self.metric in ("euclidean", "manhattan"):
+        if self.metric in MINKOWSKI_POWERS:
             largest = max(self.points.max(), -self.points.min())
             grain = float(np.spacing(largest)) * self.points.shape[1]
         return limit + min(limit * _ROUNDING + grain, limit * _MOST_ROUNDING)

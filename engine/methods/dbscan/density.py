@@ -4,15 +4,19 @@ import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.methods.base import OUTLIER
-from engine.methods.dbscan.tiles import TILE, Tiles, batches
+from engine.methods.dbscan.groups import Groups
+from engine.methods.dbscan.tiles import TILE, TILES_AT_ONCE, Tiles, batches
 from engine.progress import Progress
 
 
-def count_neighbours(tiles: Tiles, enough: int, progress: Progress) -> Ints:
-    """(n,) by place, the points within eps, itself included. Counting stops at `enough`."""
-    counts = np.zeros(len(tiles.points), dtype=np.intp)
-    for tile, places in tiles.each(counts == 0, "finding core points", progress):
-        counts[places] = _row_counts(tiles.within(places, places))
+def count_neighbours(tiles: Tiles, enough: int, known: Flags, progress: Progress) -> Ints:
+    """(n,) by place, the points within eps, itself included.
+
+    Counting stops at `enough`, which the `known` points have.
+    """
+    counts = np.where(known, enough, 0)
+    for tile, places in tiles.each(~known, "finding core points", progress):
+        counts[places] = _row_counts(tiles.within(places, tiles.places(np.array([tile]))))
         if counts[places].min() >= enough:
             continue
         for batch in batches(tiles.near(tile)):
@@ -26,35 +30,38 @@ def _row_counts(flags: Flags) -> Ints:
     return np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1, dtype=np.intp)
 
 
-def link_cores(tiles: Tiles, core: Flags, progress: Progress) -> Ints:
-    """(n,) by place, a number that core points share if a chain of core points joins them."""
-    groups = _Groups(len(core))
-    # For a tile whose core points are known to be all in one group: one of them.
+def link_cores(tiles: Tiles, core: Flags, groups: Groups, progress: Progress) -> None:
+    """Join every two core points within eps. Pairs already in one group need no distance."""
+    # For each tile whose core points are known to be all in one group, a member of that group.
     delegates = np.full(len(tiles.spans), -1)
     for tile, places in tiles.each(core, "linking core points", progress):
-        groups.link(places, places, tiles.within(places, places))
-        pending = tiles.near(tile, before=tile)
-        size = 2
+        main, strays = _majority(groups, places)
+        if len(strays):
+            groups.link(strays, places, tiles.within(strays, places))
+        pending, at_once = tiles.near(tile, before=tile), 1
         while True:
-            roots = groups.roots(places)
-            main = np.sort(roots)[len(roots) // 2]  # The group of the majority, if there is one.
-            strays = places[roots != main]
+            main, strays = _majority(groups, places)
             if not len(strays):
-                delegates[tile] = main
-                known = delegates[pending]
+                delegates[tile], known = main, delegates[pending]
                 pending = pending[(known < 0) | (groups.roots(known) != main)]
             if not len(pending):
                 break
-            batch, pending, size = pending[:size], pending[size:], 8
+            batch, pending, at_once = pending[:at_once], pending[at_once:], TILES_AT_ONCE
             others = tiles.places(batch)
             others = others[core[others]]
-            # Pairs that are already in one group need no distance.
             in_main = groups.roots(others) == main
-            delegates[np.setdiff1d(batch, others[~in_main] // TILE)] = main
-            for first, second in (places, others[~in_main]), (strays, others[in_main]):
+            apart = others[~in_main]
+            delegates[batch[np.bincount(apart // TILE, minlength=tile)[batch] == 0]] = main
+            for first, second in (places, apart), (strays, others[in_main]):
                 if len(first) and len(second):
                     groups.link(first, second, tiles.within(first, second))
-    return groups.roots(np.arange(len(core)))
+
+
+def _majority(groups: Groups, places: Ints) -> tuple[int, Ints]:
+    """The group that has most of these points, if one has over half; and the points outside it."""
+    roots = groups.roots(places)
+    main = int(np.sort(roots)[len(roots) // 2])
+    return main, places[roots != main]
 
 
 def attach_borders(tiles: Tiles, labels: Ints, candidates: Flags, progress: Progress) -> Ints:
@@ -72,39 +79,3 @@ def attach_borders(tiles: Tiles, labels: Ints, candidates: Flags, progress: Prog
                 point, other = np.divmod(np.flatnonzero(tiles.within(places, others)), len(others))
                 np.minimum.at(joined, places[point], labels[others[other]])
     return np.where(joined == nowhere, OUTLIER, joined)
-
-
-class _Groups:
-    """Disjoint sets, joined many at a time. A set's root is its lowest member."""
-
-    def __init__(self, size: int) -> None:
-        self._parent = np.arange(size)
-
-    def roots(self, members: Ints) -> Ints:
-        roots = self._parent[members]
-        while ((above := self._parent[roots]) != roots).any():
-            self._parent[members] = above
-            roots = self._parent[above]
-        self._parent[members] = roots
-        return roots
-
-    def link(self, first: Ints, second: Ints, linked: Flags) -> None:
-        """Join first[i] with second[j] wherever linked[i, j]."""
-        # In a crowd most links say nothing new. Follow one per point, and see which are left.
-        while np.count_nonzero(linked) > 4 * (len(first) + len(second)):
-            rows, columns = linked.any(axis=1), linked.any(axis=0)
-            self._join(first[rows], second[linked.argmax(axis=1)[rows]])
-            self._join(first[linked.argmax(axis=0)[columns]], second[columns])
-            roots, other_roots = self.roots(first), self.roots(second)
-            if (roots == roots[0]).all() and (other_roots[columns] == roots[0]).all():
-                return
-            linked &= roots[:, None] != other_roots
-        row, column = np.divmod(np.flatnonzero(linked), len(second))
-        self._join(first[row], second[column])
-
-    def _join(self, first: Ints, second: Ints) -> None:
-        while len(first):
-            first, second = self.roots(first), self.roots(second)
-            apart = first != second
-            first, second = np.minimum(first, second)[apart], np.maximum(first, second)[apart]
-            np.minimum.at(self._parent, second, first)

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Floats, sample_rows
-from engine.distances import BLOCK_CELLS, Space, blocks
+from engine.distances import BLOCK_CELLS, MINKOWSKI_POWERS, Space, blocks
 from engine.progress import Progress, unwatched
 
 ALL_ROWS = 5_000
@@ -36,7 +36,7 @@ def _measure(space: Space, k: int, progress: Progress) -> Floats:
         return np.empty(0)
     asked = space.points[sample_rows(rows, rows if rows <= ALL_ROWS else SAMPLED_ROWS)]
     found = np.empty(len(asked))
-    power = {"euclidean": 2, "manhattan": 1}.get(space.metric)
+    power = MINKOWSKI_POWERS.get(space.metric)
     if power and columns <= _MOST_TREE_COLUMNS:
         from scipy.spatial import KDTree
 

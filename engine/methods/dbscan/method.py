@@ -11,8 +11,10 @@ from engine.dataset import Dataset
 from engine.distances import Space, metric_setting
 from engine.methods.any_distance import checked_space, summary_fields
 from engine.methods.base import OUTLIER, UNASSIGNED, Method, Result, Step, numbers_by_first_row
+from engine.methods.dbscan.crowds import join_crowds
 from engine.methods.dbscan.density import attach_borders, count_neighbours, link_cores
 from engine.methods.dbscan.eps import k_distances, suggest_eps
+from engine.methods.dbscan.groups import Groups
 from engine.methods.dbscan.growth import growth_steps
 from engine.methods.dbscan.tiles import Tiles
 from engine.progress import Progress, unwatched
@@ -69,18 +71,19 @@ class DBSCAN(Method):
         tiles = Tiles(space, settings.eps, progress)
         places = np.empty_like(tiles.order)
         places[tiles.order] = np.arange(len(data))
-        neighbours = count_neighbours(tiles, self.min_samples, progress)
+        groups = Groups(len(data))
+        known = join_crowds(tiles, groups, self.min_samples)
+        neighbours = count_neighbours(tiles, self.min_samples, known, progress)
         crowded = neighbours >= self.min_samples
         core = crowded[places]
         rows = np.flatnonzero(core)
         sentence = f"Found {count(len(rows), 'core point')}: those with {self.min_samples:,}"
         yield Step("core", f"{sentence} or more within eps.", rows, np.full(len(rows), UNASSIGNED))
 
-        roots, groups = np.unique(
-            link_cores(tiles, crowded, progress)[places[rows]], return_inverse=True
-        )
+        link_cores(tiles, crowded, groups, progress)
+        roots, found = np.unique(groups.roots(places[rows]), return_inverse=True)
         labels = np.full(len(data), OUTLIER)
-        labels[rows] = numbers_by_first_row(groups, len(roots))[groups]
+        labels[rows] = numbers_by_first_row(found, len(roots))[found]
         candidates = ~crowded & (neighbours > 1)
         labels = attach_borders(tiles, labels[tiles.order], candidates, progress)[places]
         # A border point may come before every core point of its cluster.

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints, squared_lengths
+from engine.arrays import Flags, Floats, Ints
 from engine.distances import Space, blocks
 from engine.progress import Progress
 
 # Smaller tiles spend their time in Python, and larger ones on pairs that are far apart.
 TILE = 256
-_MOST_TILES_AT_ONCE = 8
+TILES_AT_ONCE = 8
 # For points within this many eps of a tile's middle, the error of a matrix product is smaller
 # than the allowance that `Space.reach` makes for rounding.
 _PRODUCT_RANGE = 300
@@ -27,7 +27,7 @@ class Tiles:
         self.space, self.radius = space, space.reach(eps)
         self.boxed = space.matrix is None
         self.order = _tile_order(space.points, progress)
-        self.points = space.points[self.order]
+        self.points = np.asfortranarray(space.points.take(self.order, axis=0))
         self.spans = list(blocks(len(self.points), TILE))
         starts = [span.start for span in self.spans]
         self._low = np.asfortranarray(np.minimum.reduceat(self.points, starts))
@@ -57,15 +57,23 @@ class Tiles:
 
     def within(self, places: Ints, others: Ints) -> Flags:
         """(len(places), len(others)) whether each pair is within eps."""
-        first, second = self.points.take(places, axis=0), self.points.take(others, axis=0)
+        first, second = self.points.T.take(places, axis=1), self.points.T.take(others, axis=1)
         if self.space.metric == "euclidean":
-            left, right = first - first[0], second - first[0]
-            lengths, limit = squared_lengths(left), self.radius * self.radius
-            if lengths.max() <= limit * _PRODUCT_RANGE**2 < np.inf:
-                left = np.column_stack([left, (limit - lengths) / 2, np.full(len(left), -0.5)])
-                right = np.column_stack([right, np.ones(len(right)), squared_lengths(right)])
-                return left @ right.T >= 0  # Half of what the squared distance is short of eps².
-        return self.space.between(first, second) <= self.radius
+            left, right = _offsets(first, first[:, :1]), _offsets(second, first[:, :1])
+            limit = self.radius * self.radius
+            if left[-1].max() <= limit * _PRODUCT_RANGE**2 < np.inf:
+                # |a - b|² <= eps² is a·b + (eps² - |a|²) / 2 - |b|² / 2 >= 0: one matrix product.
+                left[-2], left[-1] = (limit - left[-1]) / 2, -0.5
+                return left.T @ right >= 0
+        return self.space.between(first.T.copy(), second.T.copy()) <= self.radius
+
+
+def _offsets(columns: Floats, origin: Floats) -> Floats:
+    """(d, m) -> (d + 2, m): the offsets from `origin`, then ones, then their squared lengths."""
+    table = np.empty((len(columns) + 2, columns.shape[1]))
+    offsets = np.subtract(columns, origin, out=table[:-2])
+    table[-2], table[-1] = 1, np.einsum("ij,ij->j", offsets, offsets)
+    return table
 
 
 def batches(tiles: Ints) -> Iterator[Ints]:
@@ -73,7 +81,7 @@ def batches(tiles: Ints) -> Iterator[Ints]:
     size = 2
     while len(tiles):
         yield tiles[:size]
-        tiles, size = tiles[size:], min(2 * size, _MOST_TILES_AT_ONCE)
+        tiles, size = tiles[size:], min(2 * size, TILES_AT_ONCE)
 
 
 def _tile_order(points: Floats, progress: Progress) -> Ints:
