@@ -7,25 +7,32 @@
 """
 
 from engine.analysis.report import Report, evaluate
+from engine.analysis.verdict import Suggestion, suggest
 from engine.dataset import Dataset
 from engine.errors import DataError, GroupupError, SettingError
 from engine.methods import cluster, stream
 from engine.methods.base import Method, Result, Step
+from engine.methods.dbscan import DBSCAN
+from engine.methods.hierarchical import Hierarchical
 from engine.methods.kmeans import KMeans
 from engine.recipe import load
 
 __all__ = [
+    "DBSCAN",
     "DataError",
     "Dataset",
     "GroupupError",
+    "Hierarchical",
     "KMeans",
     "Method",
     "Report",
     "Result",
     "SettingError",
     "Step",
+    "Suggestion",
     "cluster",
     "evaluate",
     "load",
     "stream",
+    "suggest",
 ]

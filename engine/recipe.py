@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.analysis.opening_k import opening_k
 from engine.dataset import Dataset
 from engine.errors import SettingError
 from engine.methods import METHODS
@@ -27,6 +28,9 @@ METHOD = Setting(
     str, "kmeans", "Method", "How to find the clusters.", choices=tuple(METHODS), name="method"
 )
 
+# Two ways to say where a tree is cut: choosing one takes the other back.
+_CUTS = {"k", "height"}
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -41,7 +45,9 @@ class Recipe:
 
     @property
     def values(self) -> dict[str, Any]:
-        return {**self.sample.opening, **self.chosen}
+        overruled = _CUTS if _CUTS & self.chosen.keys() else ()
+        opening = {name: v for name, v in self.sample.opening.items() if name not in overruled}
+        return {**opening, **self.chosen}
 
     def changed(self, **values: Any) -> "Recipe":
         """With these values chosen; None takes a choice back."""
@@ -53,6 +59,8 @@ class Recipe:
             values = dict.fromkeys(hidden) | values
         if "k" in values and chosen.get("init") not in (None, "kmeans++", "random"):
             del chosen["init"]  # Centres placed for another k no longer fit.
+        if any(values.get(name) is not None for name in _CUTS):
+            values = dict.fromkeys(_CUTS) | values
         chosen |= values
         return Recipe(self.source, {name: v for name, v in chosen.items() if v is not None})
 
@@ -93,21 +101,24 @@ class Recipe:
         telling = self.chosen.keys() - {"seed"}
         return max(usual, *METHODS.values(), key=lambda m: len(telling & m.declared().keys()))
 
-    def plan(self, data: Dataset) -> "Plan":
-        """The method to run on `data`, with whatever the user left open decided."""
+    def plan(self, data: Dataset, progress: Progress = unwatched, wait: bool = True) -> "Plan":
+        """The method to run on `data`, with whatever the user left open decided.
+
+        Without `wait`, a k that needs the verdict is a provisional one.
+        """
         kind, values = self.method_class(data), self.values
         values = kind.suited_to(data, values) | values
-        notes: tuple[str, ...] = ()
         if "init" in values and "init" in kind.declared():
             start = kind.declared()["init"].parse(values["init"])
             if not isinstance(start, str):
                 values["k"] = self.chosen.get("k", len(start))
                 if len(start[0]) == len(data.columns):  # Users give them in the file's units.
                     values["init"] = data.scaling.apply(np.array(start))
-        if "k" in kind.declared() and "k" not in values and "height" not in values:
-            values["k"], reason = _opening_k(data)
-            notes = (reason,)
-        return Plan(kind.pick(values), notes)
+        if "k" not in kind.declared() or _CUTS & values.keys():
+            return Plan(kind.pick(values))
+        kind.pick(values)  # A bad setting is refused before the wait for a verdict.
+        opening = opening_k(data, progress, wait)
+        return Plan(kind.pick(values | {"k": opening.k}), (opening.reason,), opening.provisional)
 
     def declared(self, method: type[Method]) -> dict[str, Setting]:
         """Every setting that applies to this source and method."""
@@ -135,15 +146,9 @@ class Recipe:
 @dataclass(frozen=True)
 class Plan:
     method: Method
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
     """Why the settings that the user left open are what they are."""
-
-
-def _opening_k(data: Dataset) -> tuple[int, str]:
-    if data.classes:
-        k = len(data.classes.names)
-        return k, f"k is {k}, the number of known classes. Choose another with -k."
-    return 2, "k is 2, since none was given. Choose another with -k."
+    provisional: bool = False
 
 
 def load(source: str | os.PathLike[str], **options: Any) -> Dataset:

@@ -47,6 +47,16 @@ class Explorer(TerminalApp):
         Binding("d", "choose_data", "data", tooltip="Choose a sample"),
         Binding("o", "pick_file", "open", tooltip="Open a file"),
         Binding("m", "nudge('method', 1)", "method", tooltip="Use the next method"),
+        Binding(
+            "e", "dialog('export:ExportDialog')", "export", tooltip="Export the rows or a report"
+        ),
+        Binding("p", "pin", "pin", tooltip="Pin this result to compare others with"),
+        Binding(
+            "n",
+            "dialog('network:NetworkDialog')",
+            "network",
+            tooltip="Compare with a neural network",
+        ),
         Binding("ctrl+p", "command_palette", tooltip="Search these commands", show=False),
         Binding("question_mark", "help", "help", tooltip="Show this help"),
     ]
@@ -58,6 +68,7 @@ class Explorer(TerminalApp):
         self.shown: Shown | None = None
         self.playback: Playback | None = None
         self.replaying = ""
+        self.pinned: Shown | None = None
         self.jobs = Jobs(self._show_progress, self.crash)
         self._colored: Result | None = None
         for title in PAGES:
@@ -157,16 +168,31 @@ class Explorer(TerminalApp):
     def action_pick_file(self) -> None:
         self.push_screen(FilePicker(), lambda path: self.open_or_pick(path) if path else None)
 
+    def _finished(self) -> Shown | None:
+        if self.shown and self.shown.report:
+            return self.shown
+        self.tell("The run is still going. Try again when it has ended.")
+        return None
+
+    def action_dialog(self, name: str) -> None:
+        if shown := self._finished():
+            self.push_screen(pkgutil.resolve_name(f"tui.screens.{name}")(shown, self.look))
+
+    def action_pin(self) -> None:
+        if shown := self._finished():
+            self.pinned = shown
+            self.tell("Pinned. Change anything, and see both on the page Compare (7).")
+            self.present()
+
     def action_page(self, title: str) -> None:
+        self.clear_notifications()
         self.switch_mode(title)
 
     def action_nudge(self, name: str, direction: int) -> None:
-        if not self.shown or (setting := self.shown.settings.get(name)) is None:
+        if not self.shown or name not in self.shown.settings:
             return
         try:
-            # From the value asked for, so that quick presses add up before the run begins.
-            asked = self.recipe.chosen.get(name, self.shown.values[name])
-            value = setting.parse(setting.nudged(setting.parse(asked), direction))
+            value = self.shown.nudged(name, direction, self.recipe)
         except GroupupError as error:
             if self.page:
                 self.page.refuse(error)
@@ -179,7 +205,7 @@ class Explorer(TerminalApp):
 
     def action_new_start(self) -> None:
         if self.shown and not isinstance(self.shown.values.get("init", ""), str):
-            self.change(init=None, k=self.shown.values["k"])
+            self.change(init=None, refine=None, k=self.shown.values["k"])
         else:
             self.action_nudge("seed", 1)
 

@@ -1,14 +1,16 @@
 """The explorer's work, from a recipe to a report. Plain Python, run in a worker thread."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 
 import engine
-from engine import Step
+from engine import KMeans, Result, Step
 from engine.analysis.agreement import cross_table, match_labels
+from engine.methods.kmeans import SAME_OPTIMUM
 from engine.progress import Progress
-from engine.recipe import Recipe
+from engine.recipe import Plan, Recipe
+from engine.wording import number
 from tui.plots.axes import load_plotext
 from tui.plots.plot import Scene
 from tui.state import Shown
@@ -34,13 +36,46 @@ Update = Steps | Shown
 def run(recipe: Recipe, before: Shown | None, progress: Progress) -> Iterator[Update]:
     """Steps as they come, then the scored result. What `before` has in common is reused."""
     scene = _scene(recipe, before, progress)
-    plan = recipe.plan(scene.data)
-    shown = Shown(recipe, scene, plan.method.resolved(scene.data), plan.notes)
     load_plotext()
-    for index, batch in enumerate(_batches(engine.stream(scene.data, plan.method, progress))):
+    plan = recipe.plan(scene.data, progress, wait=False)
+    shown = yield from _run_plan(recipe, scene, plan, progress)
+    if plan.provisional:
+        settled = recipe.plan(scene.data, progress)
+        if settled.method == plan.method:
+            yield replace(shown, reasons=settled.notes)
+        else:
+            yield from _run_plan(recipe, scene, settled, progress)
+
+
+def _run_plan(
+    recipe: Recipe, scene: Scene, plan: Plan, progress: Progress
+) -> Generator[Update, None, Shown]:
+    data, method = scene.data, plan.method
+    shown = Shown(recipe, scene, method.resolved(data), plan.notes)
+    steps = engine.stream(data, method, progress)
+    if isinstance(method, KMeans) and method.starts_given:
+        best = engine.cluster(data, KMeans(method.k), progress)
+        shown, steps = replace(shown, best_known=best), (_against(best, step) for step in steps)
+    for index, batch in enumerate(_batches(steps)):
         yield Steps(batch, None if index else shown)
     assert batch[-1].result
-    yield replace(shown, report=engine.evaluate(scene.data, batch[-1].result, progress))
+    shown = replace(shown, report=engine.evaluate(data, batch[-1].result, progress))
+    yield shown
+    return shown
+
+
+def _against(best: Result, step: Step) -> Step:
+    """The last step of a start by hand says how it compares with the best known."""
+    total, lowest = step.sum_of_squares, best.sum_of_squares
+    if not (step.result and step.result.converged) or total is None or lowest is None:
+        return step
+    if total > lowest * (1 + SAME_OPTIMUM):
+        sentence = (
+            f"Stuck in a local optimum: {number(total, 6)}, where {number(lowest, 6)} is possible."
+        )
+    else:
+        sentence = f"Done: your start reached the best known sum of squares, {number(total, 6)}."
+    return replace(step, sentence=sentence)
 
 
 def replay(shown: Shown, restart: int, progress: Progress) -> Iterator[Update]:

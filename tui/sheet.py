@@ -1,8 +1,9 @@
 """A table's content, apart from where it is shown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from rich.console import Console, ConsoleOptions
 from rich.table import Table
@@ -20,6 +21,19 @@ _ROWS_MEASURED = 200
 
 def as_text(cell: Cell) -> Text:
     return cell if isinstance(cell, Text) else Text(printable(cell))
+
+
+class LazyRows(Sequence[Sequence[Cell]]):
+    """Rows that are made only when they come into view."""
+
+    def __init__(self, length: int, make: Callable[[int], Sequence[Cell]]) -> None:
+        self._indexes, self._make = range(length), make
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._make(self._indexes[index])
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from engine import Dataset, Method, Report
+from engine import Dataset, Method, Report, Result
+from engine.methods.hierarchical import TreeResult
 from engine.recipe import Recipe
 from engine.settings import Setting
 from tui.plots.plot import Scene
@@ -21,6 +22,8 @@ class Shown:
     """Why the settings that the user left open are what they are."""
     report: Report | None = None
     """None until the run has ended and been scored."""
+    best_known: Result | None = None
+    """What the default search finds, when the user gave the starting centres."""
 
     @property
     def data(self) -> Dataset:
@@ -40,3 +43,11 @@ class Shown:
         groups = (self.method, self.recipe.column_options, self.recipe.table_options)
         values = {name: getattr(group, name) for group in groups for name in group.declared()}
         return values | {"method": self.method.name}
+
+    def nudged(self, name: str, direction: int, asked: Recipe) -> Any:
+        """A setting's next value. It counts from what was `asked`, so quick presses add up."""
+        setting = self.settings[name]
+        value = setting.parse(asked.chosen.get(name, self.values[name]))
+        if value is None and self.report and isinstance(tree := self.report.result, TreeResult):
+            value = {"k": tree.clusters, "height": tree.cut}.get(name)
+        return setting.parse(setting.nudged(value, direction))

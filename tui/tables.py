@@ -4,6 +4,7 @@ import numpy as np
 from rich.text import Text
 
 from engine import Report
+from engine.analysis.consensus import alphabet, consensus, letter_shares
 from engine.arrays import Floats
 from engine.methods.kmeans import SAME_OPTIMUM
 from engine.wording import number, percent, printable
@@ -11,6 +12,15 @@ from tui.look import Look
 from tui.sheet import Cell, Sheet
 
 _BAR = 10
+# Name and meaning, the most telling first.
+_SCORES = {
+    "homogeneity": ("homogeneity", "rows that are of their cluster's commonest class"),
+    "connectedness": ("connectedness", "rows that are in their class's main cluster"),
+    "accuracy": ("accuracy", "rows right if each cluster stands for a class"),
+    "silhouette": ("silhouette", "1 is far apart, 0 is touching"),
+    "sum_of_squares": ("sum of squares", "of distances to the centres; lower is tighter"),
+    "adjusted_rand": ("adjusted Rand index", "1 is the known classes, 0 is chance"),
+}
 
 
 def share_bar(share: float, style: str, width: int = _BAR) -> Text:
@@ -25,7 +35,7 @@ def clusters_sheet(report: Report, look: Look) -> Sheet:
     for cluster, size in enumerate(report.sizes):
         row: list[Cell] = [look.tag(cluster), f"{size:,}", percent(size / total, 0)]
         row += [share_bar(size / report.sizes.max(), look.color(cluster))]
-        row += [spreads[cluster], _fixed(silhouettes[cluster])]
+        row += [spreads[cluster], score_text("silhouette", silhouettes[cluster])]
         if agreement:
             counts, dominant = agreement.table[:, cluster], agreement.dominant_class[cluster]
             known = counts.sum()
@@ -48,9 +58,18 @@ def clusters_sheet(report: Report, look: Look) -> Sheet:
     return Sheet("Clusters", headers, rows, (0, 3, 6))
 
 
-def centres_sheet(report: Report, look: Look) -> Sheet:
+def centres_sheet(report: Report, look: Look) -> Sheet | None:
     data = report.data
-    cells = [figures(column) for column in report.centers.T]
+    if report.result.metric == "precomputed":
+        return None
+    if letters := alphabet(data):
+        return _letters_sheet(report, letters, look)
+    cells = [
+        [data.levels[column][round(code)] for code in centers]
+        if column in data.levels
+        else figures(centers)
+        for column, centers in enumerate(report.centers.T)
+    ]
     tags = [look.tag(cluster) for cluster in range(report.result.clusters)]
     if len(data.columns) > max(len(tags), 5):
         rows: list[list[Cell]] = [
@@ -59,6 +78,21 @@ def centres_sheet(report: Report, look: Look) -> Sheet:
         return Sheet("Centres", ["column", *tags], rows)
     rows = [[tag, *(column[cluster] for column in cells)] for cluster, tag in enumerate(tags)]
     return Sheet("Centres", ["cluster", *data.columns], rows)
+
+
+def _letters_sheet(report: Report, letters: tuple[str, ...], look: Look) -> Sheet:
+    rows: list[list[Cell]] = []
+    all_shares = letter_shares(report.data, report.result.labels, report.result.clusters)
+    for cluster, shares in enumerate(all_shares):
+        name = Text.assemble(look.tag(cluster), " ", consensus(shares, letters))
+        for code, letter in enumerate(letters):
+            cells = [
+                Text(percent(share, 0), "bold" if commonest == code else "dim")
+                for share, commonest in zip(shares[code], shares.argmax(axis=0), strict=True)
+            ]
+            rows.append(["" if code else name, letter, *cells])
+    positions = [str(position + 1) for position in range(len(report.data.columns))]
+    return Sheet("Consensus and letter shares", ["cluster", "", *positions], rows)
 
 
 def figures(values: Floats) -> list[str]:
@@ -95,6 +129,7 @@ def restarts_sheet(report: Report, look: Look) -> Sheet | None:
     best = report.result.sum_of_squares
     if not report.result.restarts or best is None:
         return None
+    lowest = min(restart.sum_of_squares for restart in report.result.restarts)
     rows: list[list[Cell]] = []
     for index, restart in enumerate(report.result.restarts):
         ending: Cell = Text("the best found", "bold")
@@ -103,6 +138,8 @@ def restarts_sheet(report: Report, look: Look) -> Sheet | None:
                 f", {number(100 * (restart.sum_of_squares / best - 1), 3)} % worse" if best else ""
             )
             ending = f"a local optimum{worse}"
+            if restart.sum_of_squares == lowest:
+                ending = f"{ending}; then refined"
         if not restart.converged:
             ending = "stopped before it settled"
         rows.append(
@@ -111,29 +148,27 @@ def restarts_sheet(report: Report, look: Look) -> Sheet | None:
     return Sheet("Restarts", ["restart", "sum of squares", "moves", "ended in"], rows, (0, 3))
 
 
+def score_text(key: str, value: float | None) -> str:
+    """One of `Report.scores`, as it is written wherever it shows."""
+    if key in ("homogeneity", "connectedness", "accuracy"):
+        return percent(value)
+    if key in ("silhouette", "adjusted_rand"):
+        return "-" if value is None or np.isnan(value) else f"{value:.3f}"
+    return number(value, 6)
+
+
 def score_texts(report: Report) -> dict[str, str]:
-    """The scores that apply, the most telling first."""
-    total = report.result.sum_of_squares
-    scores = {
-        "homogeneity": percent(report.homogeneity),
-        "connectedness": percent(report.connectedness),
-        "accuracy": percent(report.accuracy),
-        "silhouette": _fixed(report.silhouette),
-        "sum of squares": number(total, 6),
-        "adjusted Rand index": _fixed(report.adjusted_rand),
+    """The scores that apply, by name."""
+    scores = report.scores()
+    return {
+        name: score_text(key, scores[key])
+        for key, (name, _) in _SCORES.items()
+        if scores[key] is not None
     }
-    return {name: text for name, text in scores.items() if text != "-"}
 
 
 def scores_sheet(report: Report, look: Look) -> Sheet:
-    meanings = {
-        "homogeneity": "rows that are of their cluster's commonest class",
-        "connectedness": "rows that are in their class's main cluster",
-        "accuracy": "rows right when each cluster stands for one class",
-        "silhouette": "1 is far apart, 0 is touching",
-        "sum of squares": "of distances to the centres; lower is tighter",
-        "adjusted Rand index": "1 is the known classes, 0 is chance",
-    }
+    meanings = dict(_SCORES.values())
     rows: list[list[Cell]] = [
         [name, Text(text, "bold"), Text(meanings[name], "dim")]
         for name, text in score_texts(report).items()
@@ -150,7 +185,3 @@ def report_sheets(report: Report, look: Look) -> list[Sheet]:
 def heading(report: Report) -> str:
     data = report.data
     return printable(f"{data.name} · {data.summary} · {report.result.method.summary}")
-
-
-def _fixed(score: float | None) -> str:
-    return "-" if score is None or np.isnan(score) else f"{score:.3f}"

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from engine.samples.generators import Blobs
+from engine.samples.generators import BindingSites, Blobs, Moons, Rings
+from engine.samples.questionnaires import Continuum, RespondentTypes
 from engine.samples.sample import Sample
 
 # A wheel carries the files beside this module; a checkout has them at its top.
@@ -39,6 +40,54 @@ BUNDLED = (
         "digits",
         "1,797 handwritten digits as pictures of 8 by 8 pixels",
         _FOLDER / "digits.csv",
-        opening={"truth": "digit"},
+        opening={"truth": "digit", "image_shape": "8x8"},
+    ),
+    Sample(
+        "moons",
+        "Simulated crescents that k-means cuts wrongly; press m",
+        generator=Moons,
+        opening={"truth": "class"},
+        title="moons (simulated)",
+    ),
+    Sample(
+        "rings",
+        "Simulated ring in a ring, found by DBSCAN",
+        generator=Rings,
+        opening={"truth": "class", "method": "dbscan"},
+        title="rings (simulated)",
+    ),
+    Sample(
+        "sites",
+        "Simulated DNA binding sites of two kinds, as a tree",
+        generator=BindingSites,
+        opening={"truth": "class", "method": "hierarchical"},
+        title="sites (simulated)",
+    ),
+    Sample(
+        "staff-types",
+        "Simulated questionnaire with three types of respondent",
+        generator=RespondentTypes,
+        opening={"truth": "class"},
+        title="staff-types (simulated)",
+    ),
+    Sample(
+        "staff-continuum",
+        "Simulated questionnaire with no types, only degrees",
+        generator=Continuum,
+        title="staff-continuum (simulated)",
+    ),
+    Sample(
+        "election",
+        "A real survey: 944 US voters' politics in 1996",
+        _FOLDER / "election.csv",
+        opening={
+            "truth": "vote",
+            "columns": (
+                "own conservatism",
+                "Clinton's conservatism",
+                "Dole's conservatism",
+                "Republican leaning",
+            ),
+        },
     ),
 )

@@ -51,3 +51,60 @@ class Blobs(Generator):
         points = rng.normal(centers[codes], self.spread)
         names = [f"blob {index + 1}" for index in range(self.blobs)]
         return [*number_columns(points), class_column(codes, names)]
+
+
+@dataclass(frozen=True)
+class _TwoCurves(Generator):
+    points: int = setting(
+        int, 600, "Points", "How many rows to simulate.", minimum=10, maximum=1_000_000
+    )
+    noise: float = setting(
+        float, 0.05, "Noise", "How far points stray from their curve.", minimum=0, maximum=10
+    )
+
+    @abstractmethod
+    def curves(self, along: Floats) -> dict[str, tuple[Floats, Floats]]:
+        """Each curve's x and y at these fractions of its length."""
+
+    def columns(self, rng: np.random.Generator) -> list[Column]:
+        codes = np.arange(self.points) % 2
+        curves = self.curves(np.linspace(0, 1, self.points))
+        first, second = (np.column_stack(curve) for curve in curves.values())
+        points = rng.normal(np.where(codes[:, None], second, first), self.noise)
+        return [*number_columns(points), class_column(codes, list(curves))]
+
+
+@dataclass(frozen=True)
+class Moons(_TwoCurves):
+    """Two half circles that reach into each other."""
+
+    def curves(self, along: Floats) -> dict[str, tuple[Floats, Floats]]:
+        x, y = np.cos(np.pi * along), np.sin(np.pi * along)
+        return {"upper": (x, y), "lower": (1 - x, 0.5 - y)}
+
+
+@dataclass(frozen=True)
+class Rings(_TwoCurves):
+    """One circle inside another."""
+
+    def curves(self, along: Floats) -> dict[str, tuple[Floats, Floats]]:
+        x, y = np.cos(2 * np.pi * along), np.sin(2 * np.pi * along)
+        return {"outer": (x, y), "inner": (x / 2, y / 2)}
+
+
+@dataclass(frozen=True)
+class BindingSites(Generator):
+    """Copies of two made-up DNA motifs, with some letters changed at random."""
+
+    mutation: float = setting(
+        float, 0.2, "Mutation", "The chance that a letter is drawn anew.", minimum=0, maximum=1
+    )
+
+    def columns(self, rng: np.random.Generator) -> list[Column]:
+        motifs = np.array([list("TCACGTGA"), list("ACGGTAGC")])
+        codes = rng.integers(2, size=600)
+        letters = motifs[codes]
+        mutated = rng.random(letters.shape) < self.mutation
+        letters[mutated] = rng.choice(list("ACGT"), mutated.sum())
+        sites = Column("site", np.full(len(codes), np.nan), ["".join(row) for row in letters])
+        return [sites, class_column(codes, ["motif 1", "motif 2"])]

@@ -49,9 +49,9 @@ def limits_around(values: Floats) -> Limits:
 def round_ticks(limits: Limits, most: int, whole: bool = False) -> Ticks:
     """Up to about `most` ticks, at multiples of 1, 2 or 5."""
     low, high = limits
-    rough = max((high - low) / max(most, 2), float(whole))
+    rough = max((high - low) / max(most, 3), float(whole))
     power = 10.0 ** math.floor(math.log10(rough))
-    gap = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
+    gap = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.8)
     places = [index * gap for index in range(math.ceil(low / gap), math.floor(high / gap) + 1)]
     digits = math.ceil(math.log10(max(abs(low), abs(high), gap) / gap)) + 1
     plain = 1 <= gap < 1e6

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Flags, Ints
+from engine.methods.base import UNASSIGNED
 from tui.look import Look
 from tui.plots.axes import Axes
 from tui.plots.picture import Picture
@@ -36,13 +37,16 @@ class Cloud:
         if self._glyphs is not None:
             window.chars[self._cells] = self._glyphs
         else:
-            marks = [look.marker(-2 if faint else label) for label in present]
+            marks = [look.marker(UNASSIGNED if faint else label) for label in present]
             window.chars[self._cells] = np.array(marks)[winners]
 
-    def mark(self, window: Picture, dots: np.ndarray, char: str, style: str | None = None) -> None:
-        """Put `char` in each cell where at least half of the dots are flagged in `dots`."""
+    def mark(
+        self, window: Picture, dots: Flags, char: str | None, style: str | None = None
+    ) -> None:
+        """Change each cell in which at least half of the dots are flagged in `dots`."""
         flagged = 2 * np.bincount(self._cell_of_dot, dots) >= np.bincount(self._cell_of_dot)
         cells = self._cells[0][flagged], self._cells[1][flagged]
-        window.chars[cells] = char
+        if char is not None:
+            window.chars[cells] = char
         if style is not None:
             window.styles[cells] = style

@@ -2,11 +2,24 @@
 
 from engine import Dataset, Method
 from tui.plots.curve import Descent
+from tui.plots.dendrogram import Dendrogram, DistanceMap
+from tui.plots.images import CenterImages, ExampleImages
+from tui.plots.k_distance import KDistance
+from tui.plots.letters import Letters
 from tui.plots.plot import Plot
 from tui.plots.profile import Profile
 
 # The most particular first: the first that suits is the one shown.
-_COMPANIONS: list[type[Plot]] = [Profile, Descent]
+_COMPANIONS: list[type[Plot]] = [
+    KDistance,
+    Dendrogram,
+    DistanceMap,
+    Letters,
+    CenterImages,
+    ExampleImages,
+    Profile,
+    Descent,
+]
 
 
 def companions(data: Dataset, method: Method) -> list[type[Plot]]:

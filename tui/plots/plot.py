@@ -38,10 +38,12 @@ class Scene:
         projection = principal_components(data.values, 2)
         return cls(data, projection, projection.apply(data.values).T.copy(), shuffled)
 
-    @property
-    def axis_names(self) -> list[str]:
+    def axis_names(self, brief: bool = False) -> list[str]:
         shares = self.projection.shares if self.projection else ()
-        components = [f"PC {i + 1} ({percent(share, 0)})" for i, share in enumerate(shares)]
+        components = [
+            f"PC {i + 1}" + f" ({percent(share, 0)})" * (not brief)
+            for i, share in enumerate(shares)
+        ]
         return [*self.data.columns, *components]
 
     @property
@@ -61,6 +63,16 @@ class Scene:
             return self.projected[component]
         return self.projection.apply(points)[:, component]
 
+    def moved(self, point: Floats, axis: int, to: float) -> Floats:
+        """A point of the clustered space, moved along an axis until it lies at `to`."""
+        columns = len(self.data.columns)
+        if axis >= columns:
+            assert self.projection
+            distance = to - self.along(axis, point[None])[0]
+            return point + distance * self.projection.directions[axis - columns]
+        scaled = self.data.scaling.apply(np.full(columns, to))
+        return np.where(np.arange(columns) == axis, scaled, point)
+
 
 @dataclass(frozen=True)
 class View:
@@ -69,6 +81,8 @@ class View:
     x: int
     y: int
     by_class: bool = False
+    best_centers: tuple[tuple[float, ...], ...] = ()
+    """Marked for comparison, when the user placed the starting centres."""
 
 
 @dataclass(eq=False)
@@ -76,6 +90,8 @@ class Plot(ABC):
     """Built once per view and size; `draw` then runs at every step, and must be quick."""
 
     name: ClassVar[str]
+    needs_width: ClassVar[bool] = False
+    """Whether it should get more of the screen than the scatter."""
 
     scene: Scene
     view: View

@@ -6,10 +6,10 @@ import numpy as np
 from rich.text import Text
 
 from engine.analysis.agreement import cross_table
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.dataset import Classes
-from engine.methods.base import OUTLIER
-from engine.wording import printable
+from engine.methods.base import OUTLIER, UNASSIGNED
+from engine.methods.dbscan import DensityResult
 from tui.look import Look
 from tui.playback import Frame
 from tui.plots.axes import Axes, limits_around
@@ -21,6 +21,7 @@ from tui.plots.plot import Plot
 _ROWS_COUNTED = 20_000
 _TRAIL_POINTS = 400
 _MISMATCH = "!"
+_BEST = "+"
 
 
 @dataclass(eq=False)
@@ -35,6 +36,8 @@ class Scatter(Plot):
         self.cloud = Cloud(self.axes, across[order], down[order], order)
         self._counted = order[:_ROWS_COUNTED]
         self._classes = self.scene.data.classes if self.view.by_class else None
+        self._border_mark = "c" if self.look.ascii else "○"
+        self._core_mark = ("O" if self.look.ascii else "•") if self.look.markers else None
 
     def caption(self, frame: Frame) -> Text:
         if self._classes:
@@ -45,8 +48,17 @@ class Scatter(Plot):
                 for code, name in enumerate(names)
             ]
             return Text(" ").join([Text(f"{_MISMATCH} mismatch", self.look.alert), *legend])
-        names_of = self.scene.axis_names
-        return Text(printable(f"→ {names_of[self.view.x]}  ↑ {names_of[self.view.y]}"))
+        axes = [
+            shorten(name, self.width // 2 - 5) for name in self.scene.axis_names(self.width < 36)
+        ]
+        caption = f"→ {axes[self.view.x]}  ↑ {axes[self.view.y]}"
+        if isinstance(frame.result, DensityResult):
+            key = f"{self._border_mark} border  {self.look.marker(OUTLIER)} outlier"
+        else:
+            key = f"{_BEST} best known" if self.view.best_centers else ""
+        return Text(
+            key if key and len(key + caption) + 6 > self.width else f"{key}  {caption}".strip()
+        )
 
     def draw(self, frame: Frame) -> Picture:
         picture, window = self.axes.picture()
@@ -54,17 +66,32 @@ class Scatter(Plot):
         if self._classes:
             known = self._classes.codes[self.cloud.rows]
             self.cloud.draw(
-                window, np.where(known < 0, -2, known), self._class_look(self._classes, frame)
+                window,
+                np.where(known < 0, UNASSIGNED, known),
+                self._class_look(self._classes, frame),
             )
             wrong = self._mismatches(self._classes, frame.labels)
             self.cloud.mark(window, wrong, _MISMATCH, self.look.alert)
         else:
             self.cloud.draw(window, labels, self.look)
-            self.cloud.mark(window, labels == OUTLIER, self.look.marker(OUTLIER), self.look.alert)
-        if frame.step.centers is not None:
+            self._mark_density(window, frame, labels)
+        if self.view.best_centers:
+            for point in zip(*self.place(np.array(self.view.best_centers)), strict=True):
+                window.write(*self.axes.cell_at(*point), _BEST, self.look.alert)
+        if frame.step.centers is not None and not isinstance(frame.result, DensityResult):
             self._draw_trails(window, frame)
             self._draw_centers(window, frame.step.centers)
         return picture
+
+    def _mark_density(self, window: Picture, frame: Frame, labels: Ints) -> None:
+        """DBSCAN's core points light up, and its border points and outliers get their own marks."""
+        if isinstance(frame.result, DensityResult):
+            core = frame.result.core[self.cloud.rows]
+            if frame.step.kind != "start":
+                waiting = core & (labels == UNASSIGNED)
+                self.cloud.mark(window, waiting, self._core_mark, self.look.alert)
+            self.cloud.mark(window, ~core & (labels >= 0), self._border_mark)
+        self.cloud.mark(window, labels == OUTLIER, self.look.marker(OUTLIER), self.look.alert)
 
     def _class_look(self, classes: Classes, frame: Frame) -> Look:
         """A class takes the colour of the cluster that it ends up in."""
@@ -72,7 +99,7 @@ class Scatter(Plot):
             return replace(self.look, slots=())
         return self.look.following(frame.result.labels[self._counted], classes.codes[self._counted])
 
-    def _mismatches(self, classes: Classes, labels: Ints) -> np.ndarray:
+    def _mismatches(self, classes: Classes, labels: Ints) -> Flags:
         """For each dot: is its class another than the commonest in its cluster?"""
         known, shown = classes.codes[self.cloud.rows], labels[self.cloud.rows]
         counted = labels[self._counted]
@@ -80,22 +107,24 @@ class Scatter(Plot):
         dominant = cross_table(classes.codes[self._counted], counted, shape).argmax(axis=0)
         return (known >= 0) & (shown >= 0) & (dominant[np.maximum(shown, 0)] != known)
 
-    def _place(self, centers: Floats) -> tuple[Floats, Floats]:
+    def place(self, centers: Floats) -> tuple[Floats, Floats]:
         return self.scene.along(self.view.x, centers), self.scene.along(self.view.y, centers)
 
     def _draw_trails(self, window: Picture, frame: Frame) -> None:
-        visited = [step.centers for step in frame.history if step.kind in ("start", "move")]
+        visited = [
+            step.centers for step in frame.history if step.kind in ("start", "move", "relocate")
+        ]
         trail = [centers for centers in visited if centers is not None]
         if len(trail) < 2 or len(trail[0]) > _TRAIL_POINTS // 8:
             return
         stops = np.unique(np.linspace(0, len(trail) - 1, _TRAIL_POINTS // len(trail[0])).round())
-        x, y = np.array([self._place(trail[int(stop)]) for stop in stops]).transpose(1, 2, 0)
+        x, y = np.array([self.place(trail[int(stop)]) for stop in stops]).transpose(1, 2, 0)
         marks = ["·"] * len(x) if self.look.markers else []
         styles = [self.look.alert.removeprefix("bold ")] * len(x)
         self.axes.draw_lines(window, list(zip(x, y, strict=True)), styles, marks)
 
     def _draw_centers(self, window: Picture, centers: Floats) -> None:
-        across, down = self.axes.dots_at(*self._place(centers))
+        across, down = self.axes.dots_at(*self.place(centers))
         padding = " " * (len(centers) <= 12 and window.width >= 60)
         for label, (column, row) in enumerate(zip(across // 2, down // 4, strict=True)):
             text = f"{padding}{label}{padding}"

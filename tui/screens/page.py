@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.screen import Screen
 
 from engine import GroupupError
@@ -25,6 +26,19 @@ class Page(Screen[None]):
 
     ABOUT: ClassVar[str]
     """What help says about the page, above its keys."""
+
+    BINDINGS = [
+        Binding(
+            "plus,equals_sign",
+            "app.nudge_main(1)",
+            "k/eps",
+            key_display="+-",
+            tooltip="More clusters, or a larger eps",
+        ),
+        Binding(
+            "minus", "app.nudge_main(-1)", tooltip="Fewer clusters, or a smaller eps", show=False
+        ),
+    ]
 
     _jobs: Jobs | None = None
 

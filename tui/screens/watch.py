@@ -9,7 +9,8 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
-from engine import GroupupError, SettingError
+from engine import GroupupError, KMeans, SettingError
+from engine.arrays import Floats
 from tui.look import Look
 from tui.playback import SPEEDS
 from tui.plots.companions import companions
@@ -18,6 +19,7 @@ from tui.plots.plot import View
 from tui.plots.scatter import Scatter
 from tui.screens.dialogs import Prompt
 from tui.screens.page import Page
+from tui.screens.placing import Placing
 from tui.state import Shown
 from tui.widgets.bars import StepBar
 from tui.widgets.data_list import DataList
@@ -47,16 +49,6 @@ class WatchPage(Page):
         Binding("d", "app.choose_data", "data", tooltip="Choose a sample"),
         Binding("tab", "table(1)", "table", tooltip="Show the next or previous table"),
         Binding("shift+tab", "table(-1)", tooltip="Show the next or previous table", show=False),
-        Binding(
-            "plus,equals_sign",
-            "app.nudge_main(1)",
-            "k",
-            key_display="+-",
-            tooltip="More clusters, or a larger eps",
-        ),
-        Binding(
-            "minus", "app.nudge_main(-1)", tooltip="Fewer clusters, or a smaller eps", show=False
-        ),
         Binding("z", "zoom", "zoom", tooltip="Zoom each pane in turn"),
         Binding("r", "app.new_start", "new start", tooltip="Start again with another seed"),
         Binding(
@@ -68,6 +60,7 @@ class WatchPage(Page):
         Binding("c", "by_class", "classes", tooltip="Colour by known class and mark mismatches"),
         Binding("v", "companion", "view", tooltip="Change the plot beside the scatter"),
         Binding("t", "app.textbook", "textbook", tooltip="Textbook k-means: 10 random starts"),
+        Binding("b", "by_hand", "by hand", tooltip="Place the starting centres by hand"),
         Binding("escape", "back", tooltip="Leave the settings or the zoom", show=False),
     ]
 
@@ -98,6 +91,8 @@ class WatchPage(Page):
     def present(self, shown: Shown, look: Look) -> None:
         if self._viewed_columns != (names := shown.data.columns):
             self._view, self._viewed_columns = shown.scene.opening_view, names
+        best = shown.best_known.centers.tolist() if shown.best_known else []
+        self._view = replace(self._view, best_centers=tuple(map(tuple, best)))
         if self._companions != (suitable := companions(shown.data, shown.method)):
             self._companions, self._companion = suitable, 0
             self.query_one("#descent").set_class(Descent not in suitable, "-absent")
@@ -125,7 +120,17 @@ class WatchPage(Page):
         scatter, companion, descent = self.query(PlotPane)
         scatter.play(Scatter, shown.scene, self._view, look, frame, title)
         still = View(0, 0)  # The other plots need no rebuilding when the scatter's view changes.
-        companion.play(suitable[self._companion % len(suitable)], shown.scene, still, look, frame)
+        kind = suitable[self._companion % len(suitable)]
+        companion.set_class(kind.needs_width, "-broad")
+        place = f"  v {self._companion % len(suitable) + 1}/{len(suitable)}" * (len(suitable) > 1)
+        companion.play(
+            kind,
+            shown.scene,
+            still,
+            look,
+            frame,
+            Text.assemble(kind.name, (place, f"not bold {look.muted}")),
+        )
         descent.play(Descent, shown.scene, still, look, frame)
         self.query_one(StepBar).present(playback, self._speed)
         if playback.playing and playback.result:
@@ -138,7 +143,9 @@ class WatchPage(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self.explorer.shown
-        return action != "by_class" or bool(shown and shown.data.classes)
+        if action == "by_class":
+            return bool(shown and shown.data.classes)
+        return action != "by_hand" or bool(shown and isinstance(shown.method, KMeans))
 
     def action_play(self) -> None:
         if playback := self.explorer.playback:
@@ -161,7 +168,7 @@ class WatchPage(Page):
 
     def action_axis(self, axis: str, direction: int) -> None:
         if shown := self.explorer.shown:
-            axes, (x, y) = len(shown.scene.axis_names), (self._view.x, self._view.y)
+            axes, (x, y) = len(shown.scene.axis_names()), (self._view.x, self._view.y)
             moving, other = (x, y) if axis == "x" else (y, x)
             moving = (moving + direction) % axes
             if moving == other and axes > 2:
@@ -175,6 +182,18 @@ class WatchPage(Page):
     def action_by_class(self) -> None:
         self._view = replace(self._view, by_class=not self._view.by_class)
         self._draw()
+
+    def action_by_hand(self) -> None:
+        shown, playback = self.explorer.shown, self.explorer.playback
+        if shown is None or playback is None or (start := playback.steps[0].centers) is None:
+            return
+
+        def placed(centers: Floats | None) -> None:
+            if centers is not None:
+                init = tuple(map(tuple, shown.data.scaling.undo(centers).tolist()))
+                self.explorer.run_recipe(shown.recipe.changed(init=init, k=len(init), refine=False))
+
+        self.app.push_screen(Placing(shown.scene, self._view, self.explorer.look, start), placed)
 
     def action_companion(self) -> None:
         self._companion += 1

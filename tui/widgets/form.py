@@ -58,11 +58,14 @@ class Form(Widget, can_focus=True):
         self._error: SettingError | None = None
 
     def present(self, shown: Shown) -> None:
-        if self._shown is None or shown.recipe is not self._shown.recipe:
-            self._shown, self._error = shown, None
-            self._fields = [setting for setting in shown.settings.values() if setting.in_form]
-            self._cursor = min(self._cursor, len(self._fields) - 1)
-            self.refresh()
+        if self._shown and shown.method is self._shown.method:
+            return
+        if self._shown and shown.recipe is not self._shown.recipe:
+            self._error = None
+        self._shown = shown
+        self._fields = [setting for setting in shown.settings.values() if setting.in_form]
+        self._cursor = min(self._cursor, len(self._fields) - 1)
+        self.refresh()
 
     def explain(self, error: SettingError) -> bool:
         """Show the error under its field. False if there is no such field in view."""

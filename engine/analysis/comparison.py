@@ -1,0 +1,51 @@
+"""Two clusterings of the same rows: which rows moved where."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.agreement import adjusted_rand, cross_table, match_labels
+from engine.analysis.report import Report
+from engine.arrays import Ints
+from engine.dataset import Dataset
+from engine.methods.base import OUTLIER, UNASSIGNED
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Rows are those of the second report."""
+
+    before: Ints
+    """(n,) their labels in the first; UNASSIGNED for a row that the first left out."""
+    table: Ints
+    """(first's clusters + 1, second's clusters + 1) row counts, with the outliers last."""
+    counterparts: Ints
+    """(second's clusters + 1,) the first's cluster that each continues; UNASSIGNED if new."""
+    moved: Ints
+    """The rows whose cluster does not continue the one that they were in."""
+    adjusted_rand: float | None
+    """Over the rows that both put in a cluster."""
+
+
+def compare(first: Report, second: Report) -> Comparison:
+    """Both reports must come from the same table, though they may leave out different rows."""
+    rows_before, rows_after = _table_rows(first.data), _table_rows(second.data)
+    by_table_row = np.full(max(rows_before.max(), rows_after.max()) + 1, UNASSIGNED)
+    by_table_row[rows_before] = first.result.labels
+    before, after = by_table_row[rows_after], second.result.labels
+    old, new = first.result.clusters, second.result.clusters
+    table = cross_table(
+        np.where(before == OUTLIER, old, before),
+        np.where(after == OUTLIER, new, after),
+        (old + 1, new + 1),
+    )
+    clustered = table[:-1, :-1]
+    matched = match_labels(clustered)
+    counterparts = np.append(np.where(matched < old, matched, UNASSIGNED), OUTLIER)
+    moved = np.flatnonzero((before != UNASSIGNED) & (counterparts[after] != before))
+    agreement = adjusted_rand(clustered) if clustered.any() else None
+    return Comparison(before, table, counterparts, moved, agreement)
+
+
+def _table_rows(data: Dataset) -> Ints:
+    return data.source.rows if data.source else np.arange(len(data))

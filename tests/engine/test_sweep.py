@@ -1,0 +1,58 @@
+import pytest
+
+from engine import GroupupError
+from engine.sweep import Variation
+from tests.driving import command, command_json
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("eps=0.05:0.2:0.05", [0.05, 0.1, 0.15, 0.2]),
+        ("k=1:4", [1, 2, 3, 4]),
+        ("k=2:7:2", [2, 4, 6]),
+        ("min-samples=3,10", [3, 10]),
+    ],
+)
+def test_a_range_includes_both_ends_exactly(text, values):
+    assert [float(value) for value in Variation.parse(text).values] == values
+
+
+@pytest.mark.parametrize(
+    "text", ["k", "k=", "k=a:b", "k=5:1", "k=1:5:0", "k=1:1e9", "k=1:nan", "k=1:2:3:4", "eps=.1:.5"]
+)
+def test_a_bad_range_is_refused(text):
+    with pytest.raises(GroupupError):
+        Variation.parse(text)
+
+
+def test_k_on_iris_gives_the_courses_table():
+    rows = command_json("sweep", "iris", "--vary", "k=1:6")
+    best = [681.3706, 152.347952, 78.851441, 57.228473, 46.446182, 39.039987]
+    assert [row["k"] for row in rows] == [1, 2, 3, 4, 5, 6]
+    assert [row["sum_of_squares"] for row in rows] == pytest.approx(best)
+    assert [round(row["connectedness"], 4) for row in rows] == [
+        1,
+        0.98,
+        0.8933,
+        0.7267,
+        0.6667,
+        0.52,
+    ]
+
+
+def test_varying_eps_means_dbscan():
+    rows = command_json("sweep", "moons", "--vary", "eps=0.02,0.15,2")
+    assert [row["accuracy"] for row in rows] == [None, 1, None]
+    assert rows[0]["outliers"] > 0 and rows[2]["clusters"] == 1
+
+
+def test_a_generators_setting_draws_the_data_again():
+    tight, loose = command_json("sweep", "blobs", "--vary", "spread=0.1,3")
+    assert tight["accuracy"] == 1 > loose["accuracy"]
+
+
+def test_the_table_and_a_setting_that_is_no_number():
+    assert "78.8514" in command("sweep", "iris").stdout
+    outcome = command("sweep", "iris", "--vary", "init=1:3")
+    assert outcome.exit_code == 2 and "Vary k, restarts" in outcome.stderr

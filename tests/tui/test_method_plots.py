@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+import engine
+from engine.dataset import as_dataset
+from engine.recipe import Recipe
+from tests.tui.test_plots import AWKWARD
+from tui.look import Look
+from tui.playback import Frame, Playback
+from tui.plots.branches import condense
+from tui.plots.companions import companions
+from tui.plots.dendrogram import Dendrogram
+from tui.plots.images import CenterImages
+from tui.plots.k_distance import KDistance
+from tui.plots.letters import Letters
+from tui.plots.plot import Scene
+from tui.plots.scatter import Scatter
+
+
+def still(kind, data, method, size=(46, 10), look=None):
+    data = as_dataset(data)
+    scene, frame = Scene.of(data), Frame.of_result(engine.cluster(data, method))
+    return kind(scene, scene.opening_view, look or Look(), *size).draw(frame)
+
+
+def play_through(data, method, sizes, look):
+    scene, playback = Scene.of(data), Playback(len(data))
+    playback.receive(engine.stream(data, method))
+    for kind in (Scatter, *companions(data, method)):
+        for size in sizes:
+            plot = kind(scene, scene.opening_view, look, *size)
+            for index in (0, 1, len(playback.steps) // 2, len(playback.steps)):
+                playback.seek(index)
+                plot.caption(playback.frame)
+                assert plot.draw(playback.frame).chars.shape == size[::-1]
+
+
+@pytest.mark.parametrize("look", [Look(), Look(ascii=True, colors=0)], ids=["colour", "ascii"])
+@pytest.mark.parametrize("method", ["kmeans", "dbscan", "hierarchical"])
+@pytest.mark.parametrize("sample", ["iris", "sites", "digits"])
+def test_every_plot_plays_every_method(sample, method, look):
+    recipe = Recipe(sample, {"method": method, "restarts": 1})
+    data = recipe.load()
+    play_through(data, recipe.plan(data).method, [(8, 3), (46, 10)], look)
+
+
+@pytest.mark.parametrize("method", [engine.DBSCAN(), engine.Hierarchical(1)], ids=lambda m: m.name)
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_data_draws(name, method):
+    play_through(as_dataset(AWKWARD[name]), method, [(46, 10)], Look())
+
+
+def test_a_tree_worked_on_paper():
+    lines = still(Dendrogram, [0, 1, 5], engine.Hierarchical(2), (24, 5)).plain().splitlines()
+    assert sorted(line[11] for line in lines[:3]) == ["▲", "●", "●"]
+    assert [line[8] in "╭╰┬┴" for line in lines[:3]].count(True) == 2  # height 1 of 5.2
+    assert lines[3].startswith("5.2")
+
+
+def test_a_chain_of_three_thousand_merges_draws():
+    picture = still(Dendrogram, np.arange(3000.0) ** 2, engine.Hierarchical(2, "single"))
+    assert "●" in picture.plain() and "▲" in picture.plain()
+
+
+def test_condensed_branches_cover_the_leaves_in_order_and_keep_the_clusters_apart():
+    result = engine.cluster(engine.load("iris"), engine.Hierarchical(5, "single"))
+    _, ends = condense(result.merges, 12, 5)
+    assert [end.first for end in ends] == [0, *np.cumsum([end.size for end in ends])[:-1]]
+    assert ends[-1].last == 149
+    in_order = result.labels[result.order]
+    assert all(len(set(in_order[end.first : end.last + 1])) == 1 for end in ends)
+
+
+def test_border_points_and_outliers_have_their_own_marks():
+    points = [(0, 0), (1, 0), (2, 0), (10, 5)]
+    text = still(Scatter, points, engine.DBSCAN(1, 3), look=Look(prefer_markers=True)).plain()
+    assert [text.count(mark) for mark in "○●×"] == [2, 1, 1]
+
+
+def test_the_k_distance_plot_shows_eps():
+    assert "eps 0.3" in still(KDistance, engine.load("moons"), engine.DBSCAN(0.3)).plain()
+
+
+def test_all_ten_centres_fit_a_small_screen_and_the_zero_has_a_hole():
+    picture = still(CenterImages, engine.load("digits"), engine.KMeans(10), look=Look(ascii=True))
+    assert all(f" {label}" in picture.plain() for label in range(10))
+    middle = "".join(picture.chars[3, :8])
+    assert middle[2] in "*#@" and middle[3] in " .:" and middle[5] in "+*#@"
+
+
+def test_the_consensus_is_the_simulated_motifs():
+    method = engine.Hierarchical(2, "average", "hamming")
+    text = still(Letters, engine.load("sites"), method).plain().replace(" ", "")
+    assert "TCACGTGA" in text and "ACGGTAGC" in text

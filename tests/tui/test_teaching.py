@@ -1,0 +1,103 @@
+"""Other methods, sweeps, starts by hand and comparisons, by keys."""
+
+from engine.progress import unwatched
+from engine.recipe import Recipe
+from tests.driving import command_json, exploring
+from tui import runner
+
+
+async def test_one_key_takes_moons_from_failure_to_success():
+    async with exploring("moons") as user:
+        await user.sees("accuracy 75")
+        await user.press("m")
+        await user.sees("DBSCAN", "k-distance", "accuracy 100.0 %")
+        eps = user.app.shown.method.eps
+        await user.press("plus")
+        await user.until(lambda: user.app.shown.method.eps > eps)
+
+
+async def test_a_tree_is_cut_again_without_being_built_again():
+    async with exploring("iris", method="hierarchical") as user:
+        await user.sees("Tree and heat map", "accuracy 89.3 %")
+        merges = user.app.shown.report.result.merges
+        await user.press("plus")
+        await user.sees("k = 4")
+        await user.waits()
+        assert user.app.shown.report.result.merges is merges
+
+
+def test_the_first_picture_does_not_wait_for_the_verdict(tmp_path):
+    path = tmp_path / "three.csv"
+    rows = [
+        f"{9 * (i % 3) + i * 0.618 % 1:.3f},{i * 0.755 % 1 * 9 + i * 0.57 % 1:.3f}"
+        for i in range(150)
+    ]
+    path.write_text("\n".join(["a,b", *rows]))
+    begun = [
+        u.begins
+        for u in runner.run(Recipe(str(path)), None, unwatched)
+        if getattr(u, "begins", None)
+    ]
+    assert [shown.method.k for shown in begun] == [2, 3]
+
+
+async def test_enter_on_a_sweeps_row_shows_it():
+    async with exploring("iris") as user:
+        await user.press("6")
+        await user.sees("Sum of squares by k", "152.348", "39.04")
+        await user.press("down", "enter")
+        await user.sees("Scatter", "k = 2")
+
+
+async def test_a_sweep_can_vary_another_setting():
+    async with exploring("rings") as user:
+        await user.press("6", "v", *"min_samples=3,400", "enter")
+        await user.sees("Clusters by min_samples", " 600 ")
+
+
+async def test_a_start_by_hand_is_judged_against_the_best_known():
+    async with exploring("iris", init="5,3.4,1.5,0.2;4.6,3,1.3,0.2;6,3,5,2", refine=False) as user:
+        await user.press("end")
+        await user.sees(
+            "Stuck in a local optimum: 142.754, where 78.8514 is possible", "+ best known"
+        )
+        await user.press("b", "tab")
+        await user.sees("Place centre 1")
+        await user.press(*["shift+right"] * 4, "enter")
+        await user.until(lambda: user.app.shown.method.init[1][2] > 3)
+        await user.waits()
+        recipe, labels = user.app.shown.recipe, user.app.shown.report.result.labels
+        assert user.app.shown.report.result.sum_of_squares < 79
+        assert (
+            command_json("run", *recipe.arguments(type(user.app.shown.method)))["labels"]
+            == labels.tolist()
+        )
+
+
+async def test_a_click_places_a_centre_in_the_files_units():
+    async with exploring("blobs", scale="zscore", k=2) as user:
+        await user.press("b")
+        await user.pilot.click(offset=(78, 1))
+        await user.press("enter")
+        await user.until(lambda: "init" in user.app.shown.recipe.chosen)
+        data = user.app.shown.data
+        corner = data.scaling.undo(data.values).max(axis=0)
+        assert abs(user.app.shown.recipe.chosen["init"][0] - corner).max() < 0.6
+
+
+async def test_a_pinned_result_is_compared_row_by_row():
+    async with exploring("wine") as user:
+        await user.press("7")
+        await user.sees("Press p to pin")
+        await user.press("p")
+        await user.sees("0 rows moved")
+        user.app.change(scale="none")
+        await user.sees("Pinned: z-scored", "Now: unscaled", "96.6 %", "70.2 %", "rows moved")
+        await user.press("tab")
+        await user.sees("row  ")
+
+
+async def test_results_of_different_data_stand_side_by_side():
+    async with exploring("wine") as user:
+        await user.press("p", "7", "d", "up", "up", "enter")
+        await user.sees("Pinned: wine", "Now: iris", "different data")

@@ -1,0 +1,60 @@
+"""groupup sweep"""
+
+import shutil
+
+import click
+
+from engine.recipe import Recipe
+from engine.sweep import Variation, usual_variation
+from engine.sweep import sweep as run_sweep
+from tui.commands.options import takes_recipe
+from tui.commands.output import (
+    current_look,
+    print_json,
+    print_notes,
+    print_rich,
+    progress_line,
+    terminal_options,
+)
+
+_EXAMPLES = """\b
+Examples:
+  groupup sweep iris --vary k=1:8
+  groupup sweep rings --vary eps=0.05:0.2:0.05
+  groupup sweep blobs --vary spread=0.5,1,2 --json
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.option(
+    "--vary",
+    metavar="NAME=FIRST:LAST[:STEP]",
+    help="The setting and its values, both ends included. Without it: k, or DBSCAN's eps.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list instead of a table.")
+@takes_recipe()
+@terminal_options
+def sweep(recipe: Recipe, vary: str | None, as_json: bool) -> None:
+    """Cluster DATA once for each value of a setting."""
+    variation = Variation.parse(vary) if vary else None
+    with progress_line() as progress:
+        data = recipe.load(progress)
+        if variation is None:
+            method = recipe.plan(data, wait=False).method.resolved(data)
+            variation = Variation.parse(usual_variation(method, len(data)))
+        rows = list(run_sweep(recipe, data, variation, progress))
+    print_notes(dict.fromkeys(note for row in rows for note in row.notes))
+    name = variation.name
+    if as_json:
+        print_json([{name: row.value, **row.scores} for row in rows])
+        return
+    from tui.sweeps import curve_scores, sweep_curve, sweep_sheet
+
+    score, width = curve_scores(name, rows)[0], min(shutil.get_terminal_size().columns, 72)
+    print_rich(
+        f"{data.name} · {data.summary} · {rows[0].recipe.method_class(data).title}",
+        "",
+        sweep_sheet(name, rows),
+        f"{score.replace('_', ' ').capitalize()} by {name}",
+        sweep_curve(rows, score, current_look(), None, width, 13),
+    )

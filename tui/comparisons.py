@@ -1,0 +1,51 @@
+"""Two runs as tables: their scores, and the rows that moved."""
+
+from rich.text import Text
+
+from engine import Report
+from engine.analysis.comparison import Comparison
+from engine.analysis.describe.rows import row_names
+from tui.look import Look
+from tui.sheet import Cell, LazyRows, Sheet
+from tui.tables import score_texts
+
+_FIRST_SCORES = ("accuracy", "silhouette", "sum of squares")
+
+
+def scores_sheet(pinned: Report, current: Report) -> Sheet:
+    """A row for each, so that both fit under the plots of a small screen."""
+    texts = [score_texts(report) for report in (pinned, current)]
+    names = sorted({**texts[0], **texts[1]}, key=lambda name: name not in _FIRST_SCORES)
+    rows = [
+        [title, str(report.result.clusters), *(scores.get(name, "-") for name in names)]
+        for title, report, scores in zip(("pinned", "now"), (pinned, current), texts, strict=True)
+    ]
+    return Sheet("Scores", ["", "clusters", *names], rows)
+
+
+def moves_sheet(comparison: Comparison, pinned: Look, current: Look) -> Sheet:
+    table = comparison.table
+    olds = [*range(len(table) - 1), *[-1] * bool(table[-1].any())]
+    news = [*range(table.shape[1] - 1), *[-1] * bool(table[:, -1].any())]
+
+    def row(index: int) -> list[Cell]:
+        old = olds[index]
+        stayed = comparison.counterparts == old
+        counts = [
+            Text(f"{table[old, new]:,}", "" if stayed[new] else "bold")
+            if table[old, new]
+            else Text("·", "dim")
+            for new in news
+        ]
+        return [pinned.tag(old), *counts]
+
+    return Sheet("Moves", ["pinned ↓  now →", *map(current.tag, news)], LazyRows(len(olds), row))
+
+
+def moved_rows_sheet(comparison: Comparison, report: Report, pinned: Look, current: Look) -> Sheet:
+    def row(index: int) -> list[Cell]:
+        moved = comparison.moved[index : index + 1]
+        before, after = int(comparison.before[moved[0]]), int(report.result.labels[moved[0]])
+        return [row_names(report.data, moved)[0], pinned.tag(before), current.tag(after)]
+
+    return Sheet("Moved rows", ["row", "pinned", "now"], LazyRows(len(comparison.moved), row))

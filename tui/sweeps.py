@@ -1,0 +1,38 @@
+"""A sweep as a table and a curve, shared by the explorer and the command."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.sweep import SweepRow
+from engine.wording import number
+from tui.look import Look
+from tui.plots.curve import curve
+from tui.plots.picture import Picture
+from tui.sheet import Sheet
+from tui.tables import score_text
+
+_SCORES = ("accuracy", "clusters", "outliers", "silhouette", "sum_of_squares")
+
+
+def sweep_sheet(name: str, rows: Sequence[SweepRow]) -> Sheet:
+    cells = [
+        [number(row.value, 10), *(score_text(score, row.scores[score]) for score in _SCORES)]
+        for row in rows
+    ]
+    return Sheet("Sweep", [name, *(score.replace("_", " ") for score in _SCORES)], cells, ())
+
+
+def curve_scores(name: str, rows: Sequence[SweepRow]) -> list[str]:
+    """The scores that have a curve, the one that says most about this setting first."""
+    first = "clusters" if name in ("eps", "min_samples", "height") else "sum_of_squares"
+    known = [s for s in _SCORES if any(row.scores[s] is not None for row in rows)]
+    return sorted(known, key=lambda score: score != first)
+
+
+def sweep_curve(
+    rows: Sequence[SweepRow], score: str, look: Look, marked: int | None, width: int, height: int
+) -> Picture:
+    x = np.array([row.value for row in rows], dtype=float)
+    y = np.array([row.scores[score] for row in rows], dtype=float)
+    return curve(x, y, width, height, look, marked)
