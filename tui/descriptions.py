@@ -10,7 +10,7 @@ from rich.text import Text
 
 from engine.analysis.describe import Description, Profile
 from engine.analysis.describe.sentences import MARKED
-from engine.wording import percent, printable
+from engine.wording import count, percent, printable
 from tui.look import Look
 from tui.members import members_sheet
 from tui.plots.picture import shorten
@@ -23,7 +23,9 @@ PROFILES = "Centres against the overall mean"
 _FULL_BAR = 1.5
 _BAR_CELLS = (3, 12)
 _PRINTED_COLUMNS = 15
-_CATEGORIES = 8
+_CATEGORIES = 10
+_TYPICAL_COLUMNS = 6
+_MOST_CLUSTERS = 50
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,17 @@ class Prose(Sheet):
         return Text("\n").join(lines)
 
 
+def _largest(description: Description) -> list[int]:
+    """The clusters to show, in order: all of them, unless there are too many to read."""
+    return sorted(np.argsort(-description.report.sizes, kind="stable")[:_MOST_CLUSTERS].tolist())
+
+
 def sentences_sheet(description: Description, look: Look) -> Prose:
     rows: list[list[Cell]] = [
-        [look.tag(cluster), sentence] for cluster, sentence in enumerate(description.sentences)
+        [look.tag(cluster), description.sentences[cluster]] for cluster in _largest(description)
     ]
+    if rest := len(description.sentences) - len(rows):
+        rows.append(["", f"And {count(rest, 'smaller cluster')}; --json describes them all."])
     if description.outlier_sentence:
         rows.append([look.tag(-1), description.outlier_sentence])
     if description.driver_sentence:
@@ -61,9 +70,11 @@ def sentences_sheet(description: Description, look: Look) -> Prose:
 
 
 def departure_bar(departure: float, cells: int, style: str, look: Look) -> Text:
-    """A bar to the left or right of an axis, to the nearest half cell."""
+    """A bar to the left or right of an axis, to the nearest half cell; an arrow says it goes on."""
     halves = round(min(abs(departure) / _FULL_BAR, 1) * cells * 2)
     bar, end = "━" * (halves // 2), "╺╸"[int(departure > 0)] * (halves % 2)
+    if abs(departure) > _FULL_BAR * (1 + 1 / cells):
+        bar, end = bar[1:], "◂▸"[int(departure > 0)]
     left, right = ("", bar + end) if departure > 0 else (end + bar, "")
     return Text.assemble((left.rjust(cells), style), ("│", look.rule), (right.ljust(cells), style))
 
@@ -73,40 +84,41 @@ def profiles_sheet(
 ) -> Sheet:
     """A row per column, the most telling first. The bars are as long as `width` allows."""
     ranked = [driver.profile for driver in description.drivers] or list(description.profiles)
-    shown, clusters = ranked[:most], description.report.result.clusters
+    shown, clusters = ranked[:most], _largest(description)
     room = max(width // 4, 12)
     names = [shorten(profile.wording, room) for profile in shown]
     if len(set(names)) < len(names):
         names = [shorten(profile.name, 2 * room) for profile in shown]
-    texts = [_profile_texts(profile) for profile in shown]
+    texts = [_profile_texts(profile, clusters) for profile in shown]
     digits = max((as_text(text).cell_len for row in texts for text in row), default=0)
     free = width - max(map(len, ["column", *names])) - max(digits, len("overall")) - 2
-    cells = int(np.clip((free // max(clusters, 1) - digits - 4) // 2, *_BAR_CELLS))
+    cells = int(np.clip((free // max(len(clusters), 1) - digits - 4) // 2, *_BAR_CELLS))
 
     def row(index: int) -> list[Cell]:
         overall, *values = texts[index]
         made: list[Cell] = [names[index], Text(overall, look.muted)]
-        for cluster, departure in enumerate(shown[index].departures):
-            value = Text(values[cluster], "bold" if abs(departure) >= MARKED else look.muted)
+        for cluster, text in zip(clusters, values, strict=True):
+            departure = shown[index].departures[cluster]
+            value = Text(text, "bold " * bool(abs(departure) >= MARKED) + look.color(cluster))
             value.align("right", digits)
             bar = departure_bar(departure, cells, look.color(cluster), look)
             made.append(Text.assemble(value, " ", bar))
         return made
 
-    tags = [Text.assemble(" " * (digits + cells), look.tag(c)) for c in range(clusters)]
+    tags = [Text.assemble(" " * (digits + cells), look.tag(c)) for c in clusters]
     return Sheet(
         PROFILES + _leading(len(shown), len(ranked)),
         ["column", "overall", *tags],
         LazyRows(len(shown), row),
-        (0, *range(2, 2 + clusters)),
+        (0, *range(2, 2 + len(clusters))),
     )
 
 
-def _profile_texts(profile: Profile) -> list[str]:
+def _profile_texts(profile: Profile, clusters: list[int]) -> list[str]:
     """The overall value, then each cluster's."""
     if profile.commonest is None:
-        return figures(np.append(np.array(profile.overall), profile.values))
-    pairs = zip(profile.commonest, profile.values, strict=True)
+        return figures(np.append(np.array(profile.overall), profile.values[clusters]))
+    pairs = ((profile.commonest[cluster], profile.values[cluster]) for cluster in clusters)
     return ["", *(f"{shorten(name, 10)} {percent(share, 0):>5}" for name, share in pairs)]
 
 
@@ -115,20 +127,22 @@ def _leading(shown: int, columns: int) -> str:
 
 
 def typical_sheet(description: Description, look: Look, most: int | None = None) -> Sheet:
-    rows = np.concatenate([*description.typical, np.empty(0, dtype=np.intp)])
+    rows = np.concatenate(
+        [np.empty(0, np.intp), *(description.typical[c] for c in _largest(description))]
+    )
     leading = [driver.profile.name for driver in description.drivers[:most]] if most else None
-    return members_sheet("Typical rows", description.report, rows, look, leading)
+    return members_sheet("Typical rows", description.report, rows, look, leading, tagged=True)
 
 
 def contrasts_sheet(description: Description, look: Look) -> Sheet:
     """For each column that was not clustered on, its categories' shares of each cluster."""
-    clusters = range(description.report.result.clusters)
+    clusters = _largest(description)
     rows: list[list[Cell]] = []
     for contrast in description.contrasts:
         rows.append([Text(shorten(contrast.column, 24), "bold"), *[""] * (len(clusters) + 1)])
         if not contrast.differs:
             rows[-1][0] = Text.assemble(rows[-1][0], (" (alike)", look.muted))
-        commonest = np.sort(np.argsort(-contrast.overall, kind="stable")[: _CATEGORIES + 2])
+        commonest = np.sort(np.argsort(-contrast.overall, kind="stable")[:_CATEGORIES])
         for category in commonest:
             overall, shares = contrast.overall[category], contrast.shares[category]
             row: list[Cell] = [f"  {shorten(contrast.categories[category], 24)}"]
@@ -171,7 +185,7 @@ def description_sheets(description: Description, look: Look) -> list[Sheet]:
     sheets = [
         sentences_sheet(description, look),
         profiles_sheet(description, look, most=_PRINTED_COLUMNS if has_split else 0),
-        typical_sheet(description, look, most=_CATEGORIES),
+        typical_sheet(description, look, most=_TYPICAL_COLUMNS),
         contrast_sentences(description),
         contrasts_sheet(description, look),
         drivers_sheet(description, look, most=_PRINTED_COLUMNS),

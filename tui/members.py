@@ -22,7 +22,12 @@ _ORDER = (Role.CLASS, Role.CLUSTERED, Role.DESCRIBED, Role.ASIDE)
 
 
 def members_sheet(
-    title: str, report: Report, rows: Ints, look: Look, only: Sequence[str] | None = None
+    title: str,
+    report: Report,
+    rows: Ints,
+    look: Look,
+    only: Sequence[str] | None = None,
+    tagged: bool = False,
 ) -> Sheet:
     """These rows of the data set. With `only`, a brief sheet of those columns and the class."""
     data, named = report.data, id_column(report.data)
@@ -33,7 +38,7 @@ def members_sheet(
         place, label = row_numbers(data, one), int(report.result.labels[one[0]])
         name = shorten(row_names(data, one)[0], _WIDEST_CELL)
         return [
-            Text.assemble(look.tag(label), "  ", name),
+            Text.assemble(look.tag(label), "  ", name) if tagged else Text(name, look.color(label)),
             Text(_distance(report.distances[one[0]], decimals), look.muted),
             *(shorten(column.cells(place - 1)[0], _WIDEST_CELL) for column in columns),
         ]

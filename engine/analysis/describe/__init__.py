@@ -25,6 +25,8 @@ _TELLING = 0.1
 # A column that decided alone has at least this much: cutting a normal one in two gives 64 %.
 _DECISIVE = 0.5
 _DRIVERS_NAMED = 3
+# Shares within this factor of each other have no leader worth naming.
+_EVEN = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +125,8 @@ def _driver_sentence(drivers: tuple[Driver, ...], alone: bool) -> str:
     if alone:
         name, share = quoted(drivers[0].profile), percent(drivers[0].share, 0)
         return f"One column alone drove the split: {name} ({share})."
+    if drivers[0].share < _EVEN * drivers[-1].share:
+        return "The columns share in the split about equally."
     # The fewest columns that make up most of the split.
     needed = 1 + int(np.searchsorted(np.cumsum([each.share for each in drivers]), 0.5, "right"))
     named = drivers[: min(needed, _DRIVERS_NAMED)]

@@ -64,9 +64,9 @@ def _contrast(column: Classes, report: Report) -> Contrast | None:
     if real and grade:
         category, cluster = np.unravel_index(excess.argmax(), shape)
         sentence = (
-            f"{column.column} {grade}: it is {column.names[category]} in "
+            f"{column.column} {grade}: {column.names[category]} in "
             f"{percent(shares[category, cluster], 0)} of cluster {cluster}, "
-            f"against {percent(overall[category], 0)} overall."
+            f"{percent(overall[category], 0)} overall."
         )
     differs = bool(real and grade)
     return Contrast(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.analysis.consensus import alphabet
 from engine.analysis.describe.profiles import Profile
 from engine.analysis.describe.rows import row_names
 from engine.analysis.report import Report
@@ -17,7 +18,7 @@ MARKED, SLIGHT = 0.5, 0.2
 _NAMED = 3
 # A cluster this much narrower or wider than the data differs in that, as rings do.
 _NARROW, _WIDE = 0.8, 1.1
-_BASES = set("ACGTUN-")
+_LONGEST_SEQUENCE = 40
 _REGIONS = (
     *("top left", "top", "top right"),
     *("left", "middle", "right"),
@@ -46,6 +47,8 @@ def cluster_sentences(
     elif shape := report.data.image_shape:
         regions = _regions(profiles, shape)
         traits = [_picture(regions[c]) + _mostly(report, c) for c in clusters]
+    elif alphabet(report.data):
+        traits = [_sequence(profiles, c) for c in clusters]
     else:
         traits = [_traits(profiles, c, figures=False) for c in clusters]
         alike = Counter(traits)
@@ -67,7 +70,8 @@ def _traits(profiles: Sequence[Profile], cluster: int, figures: bool) -> str:
     """With `figures`, the centre is given too: words alone did not tell two clusters apart."""
     ranked = sorted(profiles, key=lambda profile: -abs(profile.departures[cluster]))
     numeric = [profile for profile in ranked if profile.commonest is None]
-    clauses = _category_clauses(profiles, ranked, cluster)
+    telling = _telling_categories(profiles, cluster)
+    clauses = [f"most often {listing(telling[:_NAMED])}"] if telling else []
     for least, degree in ((MARKED, ""), (SLIGHT, "a little ")):
         sides: dict[str, list[str]] = {}
         for profile in numeric:
@@ -97,19 +101,20 @@ def _several(names: list[str], columns: int, figures: bool) -> str:
     return listing(names, most=_NAMED + 1)
 
 
-def _category_clauses(
-    profiles: Sequence[Profile], ranked: Sequence[Profile], cluster: int
-) -> list[str]:
-    telling = [
+def _telling_categories(profiles: Sequence[Profile], cluster: int) -> list[str]:
+    return [
         f"{p.commonest[cluster]} for {quoted(p)} ({percent(p.values[cluster], 0)})"
-        for p in ranked
+        for p in sorted(profiles, key=lambda profile: -profile.departures[cluster])
         if p.commonest and p.departures[cluster] >= SLIGHT
     ]
-    letters = [profile.commonest[cluster] if profile.commonest else "" for profile in profiles]
-    if len(letters) > _NAMED and _BASES.issuperset(letters):
-        marks = [f"marked by {listing(telling[:2])}"] if telling else []
-        return [f"consensus {''.join(letters)}", *marks]
-    return [f"most often {listing(telling[:_NAMED])}"] if telling else []
+
+
+def _sequence(profiles: Sequence[Profile], cluster: int) -> str:
+    letters = "".join(profile.commonest[cluster] for profile in profiles if profile.commonest)
+    if len(letters) > _LONGEST_SEQUENCE:
+        letters = letters[:_LONGEST_SEQUENCE] + "…"
+    telling = _telling_categories(profiles, cluster)[:2]
+    return f"consensus {letters}" + f", marked by {listing(telling)}" * bool(telling)
 
 
 def _regions(profiles: Sequence[Profile], shape: tuple[int, int]) -> Floats:

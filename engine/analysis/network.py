@@ -1,0 +1,225 @@
+"""A small neural network that learns the known classes, to set beside the clustering."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.analysis.report import Report
+from engine.arrays import Floats, Ints, safe_unit, sample_rows
+from engine.dataset import Classes, Dataset
+from engine.errors import DataError
+from engine.progress import Progress, unwatched
+from engine.wording import count
+
+FOLDS = 5
+# Enough to know an accuracy to within a point.
+MOST_ROWS = 10_000
+# More than this is a measurement or an ID, not a set of classes.
+MOST_CLASSES = 200
+
+# 1.5 times the geometric mean of the outer layers gives the classic 4-5-3 on iris.
+_WIDENING = 1.5
+_HIDDEN_UNITS = (5, 64)
+# Chosen on iris, wine, penguins, digits, moons and rings.
+_STEPS, _BATCH, _RATE, _DECAY = 600, 128, 0.1, 0.1
+# Adam's usual memory of the gradient and of its square.
+_MOMENTUM, _SMOOTHING = 0.9, 0.999
+
+WHY_UNFAIR = (
+    "The comparison favours the network: it was taught the classes, while the clustering never "
+    "saw them and had to find groups by distance alone."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Standardised inputs, one layer of sigmoid units, and an output for each class."""
+
+    mean: Floats
+    deviation: Floats
+    weights: tuple[Floats, ...]
+    """The hidden layer's weights and biases, then the output layer's."""
+
+    def predict(self, inputs: Floats) -> Ints:
+        return _forward(self.weights, (inputs - self.mean) / self.deviation)[1].argmax(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Each row's class as guessed by a network that never saw that row."""
+
+    classes: Classes
+    layers: tuple[int, int, int]
+    folds: int
+    rows: Ints
+    """(m,) the data set's rows that took part."""
+    guesses: Ints
+    """(m,)"""
+    notes: tuple[str, ...]
+
+    @property
+    def sizes(self) -> Ints:
+        """(classes,)"""
+        return np.bincount(self.classes.codes[self.rows], minlength=len(self.classes.names))
+
+    @property
+    def right(self) -> Ints:
+        """(classes,)"""
+        hits = self.guesses[self.guesses == self.classes.codes[self.rows]]
+        return np.bincount(hits, minlength=len(self.classes.names))
+
+    @property
+    def accuracy(self) -> float:
+        return int(self.right.sum()) / len(self.rows)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "layers": list(self.layers),
+            "folds": self.folds,
+            "classes": list(self.classes.names),
+            "rows": self.sizes.tolist(),
+            "right": self.right.tolist(),
+        }
+
+
+def learnable_classes(data: Dataset, metric: str | None = None) -> Classes:
+    """The known classes, or the reason why no network can be tried on this data."""
+    if data.classes is None:
+        raise DataError(
+            f"A network learns known classes, and {data.name} has none. "
+            "Name their column with --truth, or on the page Columns."
+        )
+    if "precomputed" in (metric, data.metric):
+        raise DataError("A network learns from columns, and a matrix of distances has none.")
+    sizes, name = np.bincount(data.classes.codes[data.classes.codes >= 0]), data.classes.column
+    if np.count_nonzero(sizes) > MOST_CLASSES:
+        raise DataError(
+            f"{name} has {np.count_nonzero(sizes):,} classes, and the network learns at most "
+            f"{MOST_CLASSES}. Name another column with --truth."
+        )
+    if np.count_nonzero(sizes > 1) < 2:
+        raise DataError(
+            f"To be trained and tested, a network needs two classes of at least two rows each, "
+            f"and {name} does not have them. Name another column with --truth."
+        )
+    return data.classes
+
+
+def cross_validate(data: Dataset, seed: int = 0, progress: Progress = unwatched) -> Trial:
+    """Hold out each fold in turn, train on the rest, and guess the rows held out."""
+    classes, random = learnable_classes(data), np.random.default_rng(seed)
+    known = np.flatnonzero(classes.codes >= 0)
+    rows = known[sample_rows(len(known), MOST_ROWS, seed)]
+    present, truth = np.unique(classes.codes[rows], return_inverse=True)
+    inputs = _inputs(data, rows)
+    width = round(_WIDENING * (inputs.shape[1] * len(present)) ** 0.5)
+    layers = (inputs.shape[1], int(np.clip(width, *_HIDDEN_UNITS)), len(present))
+    folds = min(FOLDS, len(rows))
+    fold_of, guesses = stratified_folds(truth, folds, random), np.empty_like(truth)
+    for fold in range(folds):
+
+        def watch(done: float, fold: int = fold) -> None:
+            progress("training the network", (fold + done) / folds)
+
+        held_out = fold_of == fold
+        network = train(inputs[~held_out], truth[~held_out], layers, random, watch)
+        guesses[held_out] = network.predict(inputs[held_out])
+    notes = []
+    if len(rows) < len(known):
+        notes.append(f"The network used a seeded sample of {count(len(rows), 'row')}.")
+    if lone := int((np.bincount(truth) == 1).sum()):
+        notes.append(f"The network cannot get {count(lone, 'class', 'classes')} of one row right.")
+    return Trial(classes, layers, folds, rows, present[guesses], tuple(notes))
+
+
+def try_network(report: Report, progress: Progress = unwatched) -> Trial:
+    """Cross-validate on a result's data, with its seed."""
+    learnable_classes(report.data, report.result.metric)
+    return cross_validate(report.data, getattr(report.result.method, "seed", 0), progress)
+
+
+def clustering_right(report: Report) -> tuple[Ints, Ints]:
+    """Per class: the rows that are in a cluster which stands for it, and all its rows."""
+    agreement = report.agreement
+    assert agreement
+    matched = agreement.matched_class
+    stands_for = agreement.dominant_class if matched is None else matched
+    own = stands_for == np.arange(len(agreement.classes))[:, None]
+    return (agreement.table * own).sum(axis=1), agreement.table.sum(axis=1) + agreement.outliers
+
+
+def stratified_folds(truth: Ints, folds: int, random: np.random.Generator) -> Ints:
+    """(m,) a fold for each row: every class is shuffled and dealt out like cards."""
+    shuffled = random.permutation(len(truth))
+    fold_of = np.empty(len(truth), dtype=np.intp)
+    fold_of[shuffled[np.argsort(truth[shuffled], kind="stable")]] = np.arange(len(truth)) % folds
+    return fold_of
+
+
+def _inputs(data: Dataset, rows: Ints) -> Floats:
+    """The clustered columns; a column of categories becomes one input for each."""
+    values = data.scaling.undo(data.values[rows])
+    numbers = np.delete(values, list(data.levels), axis=1)
+    marks = [
+        np.rint(values[:, [column]]) == np.arange(len(names))
+        for column, names in data.levels.items()
+    ]
+    return np.hstack([numbers / [safe_unit(column) for column in numbers.T], *marks])
+
+
+def train(
+    inputs: Floats,
+    truth: Ints,
+    layers: tuple[int, int, int],
+    random: np.random.Generator,
+    watch: Callable[[float], None],
+) -> Network:
+    """Back-propagation with Adam's step sizes. Even the scaling is learnt from these rows alone."""
+    mean = inputs.mean(axis=0)
+    # An input that never varies here has taught nothing, whatever it holds in other rows.
+    deviation = np.where(np.ptp(inputs, axis=0) > 0, inputs.std(axis=0), np.inf)
+    inputs, targets = (inputs - mean) / deviation, np.eye(layers[2])[truth]
+    weights = (
+        random.normal(0, 2 * layers[0] ** -0.5, layers[:2]),
+        np.zeros(layers[1]),
+        random.normal(0, layers[1] ** -0.5, layers[1:]),
+        np.zeros(layers[2]),
+    )
+    drifts, squares = ([np.zeros_like(each) for each in weights] for _ in range(2))
+    for step in range(1, _STEPS + 1):
+        watch(step / _STEPS)
+        batch = random.integers(len(inputs), size=_BATCH) if len(inputs) > _BATCH else slice(None)
+        slopes = gradients(weights, inputs[batch], targets[batch], _DECAY / len(inputs))
+        rate = _RATE * (1 - (step - 1) / _STEPS)
+        rate *= (1 - _SMOOTHING**step) ** 0.5 / (1 - _MOMENTUM**step)
+        for weight, slope, drift, square in zip(weights, slopes, drifts, squares, strict=True):
+            drift += (1 - _MOMENTUM) * (slope - drift)
+            square += (1 - _SMOOTHING) * (slope**2 - square)
+            weight -= rate * drift / (np.sqrt(square) + 1e-8)
+    return Network(mean, deviation, weights)
+
+
+def _forward(weights: tuple[Floats, ...], inputs: Floats) -> tuple[Floats, Floats]:
+    """The hidden units' activity, and a score for each class."""
+    into, hidden_bias, out_of, output_bias = weights
+    hidden = 0.5 + 0.5 * np.tanh((inputs @ into + hidden_bias) / 2)  # A sigmoid; no overflow.
+    return hidden, hidden @ out_of + output_bias
+
+
+def gradients(
+    weights: tuple[Floats, ...], inputs: Floats, targets: Floats, decay: float
+) -> tuple[Floats, ...]:
+    """Of the softmax's mean cross-entropy, plus `decay` times half the squared weights."""
+    into, _, out_of, _ = weights
+    hidden, scores = _forward(weights, inputs)
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    errors = (odds / odds.sum(axis=1, keepdims=True) - targets) / len(inputs)
+    blame = errors @ out_of.T * hidden * (1 - hidden)
+    return (
+        inputs.T @ blame + decay * into,
+        blame.sum(axis=0),
+        hidden.T @ errors + decay * out_of,
+        errors.sum(axis=0),
+    )
