@@ -78,7 +78,7 @@ class Search:
         return (two[0] & self._number_bits).astype(np.intp), two.view(np.float32)
 
     def _measured(self, rows: Ints) -> tuple[Ints, Floats]:
-        squares = squared_distances(self._points.values[rows], self._centers)
+        squares = squared_distances(self._centers, self._points.values[rows]).T
         labels, each = squares.argmin(axis=1), np.arange(len(rows))
         near = squares[each, labels]
         squares[each, labels] = np.inf

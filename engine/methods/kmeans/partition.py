@@ -13,6 +13,8 @@ from engine.methods.kmeans.points import Points
 from engine.methods.kmeans.sums import Sums
 
 _NO_ROWS = np.empty(0, dtype=np.int32)
+# Measured: up to this much work, finding every distance is sooner done than avoiding any.
+_BRUTE_FORCE_CELLS = 60_000
 T = TypeVar("T")
 
 
@@ -24,10 +26,12 @@ class Partition:
         self.restart, self.best_restart = restart, best
         self.labels = np.full(points.rows, UNASSIGNED, dtype=np.intp)
         self.iterations = 0
-        self.settled = False
+        self.changes = points.rows
+        """How many points the last assignment moved."""
         self.refilled = 0
         """How many clusters the last assignment left empty, and then gave a point."""
-        self._bounds = Bounds(points, len(centers))
+        small = points.rows * len(centers) * (points.width + 2) <= _BRUTE_FORCE_CELLS
+        self._bounds = None if small else Bounds(points, len(centers))
         self._sums = Sums(points, centers)
 
     def assign_to_nearest(self) -> Ints:
@@ -44,8 +48,9 @@ class Partition:
             before[changed] = left
             self._fill_empty_clusters()
             changed = (self.labels != before).nonzero()[0]
-        self._sums.close(self.labels)
-        self.settled = len(changed) == 0
+        if len(changed) or self.refilled:
+            self._sums.close(self.labels)
+        self.changes = len(changed)
         return changed
 
     def move_centers_to_means(self) -> None:
@@ -54,6 +59,10 @@ class Partition:
 
     def _search(self) -> tuple[Ints, Ints]:
         """Relabel the points that need it. Returns their rows, and the clusters that they left."""
+        if self._bounds is None:
+            before, self.labels = self.labels, self.points.distances_from(self.centers).argmin(0)
+            moved = (self.labels != before).nonzero()[0]
+            return moved, before[moved]
         search = Search(self.points, self.centers)
         changed: list[Ints] = [_NO_ROWS]
         left: list[Ints] = [_NO_ROWS]
@@ -80,7 +89,12 @@ class Partition:
                 errors[row] = -1
             self._sums.transfer(np.array([row]), self.labels[[row]], np.array([empty]))
             self.labels[row], self.centers[empty] = empty, self.points.values[row]
-            self._bounds.expire(row)
+            if self._bounds:
+                self._bounds.expire(row)
+
+    @property
+    def settled(self) -> bool:
+        return self.changes == 0
 
     @property
     def sizes(self) -> Ints:
@@ -94,8 +108,8 @@ class Partition:
     def with_centers(self, centers: Floats) -> Self:
         """A copy to try other centres on. Its points have yet to choose among them."""
         trial = _copied(self)
-        trial._bounds, trial._sums = _copied(self._bounds), _copied(self._sums)
-        trial.centers, trial.settled = centers, False
+        trial._bounds, trial._sums = self._bounds and _copied(self._bounds), _copied(self._sums)
+        trial.centers = centers
         return trial
 
     def step(self, kind: str, sentence: str, changed: Ints | None = None) -> Step:

@@ -16,6 +16,8 @@ BLOCK_CELLS = 1 << 15
 # Coarse values reach 2**40, so that their squares have room at both ends of single precision.
 _COARSE_EXPONENT = 40
 _ORIGIN_SAMPLE = 32
+# NumPy is slow along a last axis shorter than this, so narrower data is worked by column.
+_WIDE = 32
 
 
 class Points:
@@ -28,9 +30,6 @@ class Points:
         self.rows, self.width = data.shape
         self.tick = tick
         self.scale = math.ldexp(1, _COARSE_EXPONENT - math.frexp(largest / self.unit)[1])
-        # Rounding grows with the distance from the origin. Outliers do not drag a median away.
-        sample = np.sort(self.values[:: max(1, self.rows // _ORIGIN_SAMPLE)], axis=0)
-        self.origin = sample[len(sample) // 2]
 
     def blocks(self, rows: int, cells_per_row: int) -> Iterator[slice]:
         """Slices that cover `rows` in cache-sized pieces."""
@@ -40,33 +39,43 @@ class Points:
                 self.tick()
             yield slice(start, start + size)
 
+    @cached_property
+    def _origin(self) -> Floats:
+        """Rounding grows with the distance from here. Outliers do not drag a median away."""
+        sample = np.sort(self.values[:: max(1, self.rows // _ORIGIN_SAMPLE)], axis=0)
+        return sample[len(sample) // 2]
+
     def centered(self, values: Floats) -> Floats:
         """(m, d) in the coordinates of `coarse`."""
-        return (values - self.origin) * self.scale
+        return (values - self._origin) * self.scale
 
     @cached_property
     def coarse(self) -> Singles:
         """(n, d + 2) rows (x, |x|², 1). Times (-2c, 1, |c|²), one gives |x - c|²."""
         coarse = np.empty((self.rows, self.width + 2), dtype=np.float32)
+        # NumPy subtracts a whole block much sooner than it repeats one short row.
+        origins = np.tile(self._origin, (min(self.rows, BLOCK_CELLS // self.width + 1), 1))
         for block in self.blocks(self.rows, self.width):
-            centered = self.centered(self.values[block])
+            centered = self.values[block] - origins[: len(coarse[block])]
+            centered *= self.scale
             coarse[block, :-2] = centered
             coarse[block, -2] = squared_lengths(centered)
             coarse[block, -1] = 1
         return coarse
 
     @cached_property
-    def _columns(self) -> Floats:
-        columns = np.empty((self.width, self.rows))
+    def _laid_out(self) -> Floats:
+        """`values` in the memory order that `squared_distances` reads fastest."""
+        if self.width >= _WIDE:
+            return self.values
+        values = np.empty_like(self.values, order="F")
         for block in self.blocks(self.rows, self.width):
-            columns[:, block] = self.values[block].T
-        return columns
+            values[block] = self.values[block]
+        return values
 
-    def lower_to_distances_from(self, row: int, errors: Floats) -> None:
-        """Lower `errors` (n,) to the squared distances from one point, where those are less."""
-        for block in self.blocks(self.rows, min(self.width, 16)):
-            offsets = self._columns[:, block] - self._columns[:, row, None]
-            np.minimum(errors[block], np.einsum("ij,ij->j", offsets, offsets), out=errors[block])
+    def distances_from(self, centers: Floats, block: slice = slice(None)) -> Floats:
+        """(k, m) squared."""
+        return squared_distances(centers, self._laid_out[block])
 
     def offsets(self, block: slice, centers: Floats, labels: Ints) -> Floats:
         """(m, d) from each point's own centre to the point."""
@@ -79,11 +88,10 @@ class Points:
         return np.concatenate([squared_lengths(self.offsets(b, centers, labels)) for b in blocks])
 
 
-def squared_distances(these: Floats, those: Floats) -> Floats:
+def squared_distances(few: Floats, many: Floats) -> Floats:
     """(a, d) and (b, d) -> (a, b), from differences: slow, but right wherever the points lie."""
-    if these.shape[1] > 4:
-        offsets = these[:, None] - those
+    if few.shape[1] >= _WIDE:
+        offsets = few[:, None] - many
         return np.einsum("ijk,ijk->ij", offsets, offsets)
-    # NumPy is slow along a short last axis, so few columns go first.
-    offsets = np.subtract(these.T[:, :, None], those.T[:, None], order="C")
+    offsets = np.subtract(few.T[:, :, None], np.ascontiguousarray(many.T)[:, None], order="C")
     return np.einsum("kij,kij->ij", offsets, offsets)

@@ -40,7 +40,9 @@ def spread_out_points(points: Points, k: int, rng: np.random.Generator) -> Float
     errors = np.full(points.rows, np.inf)
     for _ in range(k - 1):
         points.tick()
-        points.lower_to_distances_from(rows[-1], errors)
+        newest = points.values[rows[-1], None]
+        for block in points.blocks(points.rows, points.width):
+            np.minimum(errors[block], points.distances_from(newest, block)[0], out=errors[block])
         running = errors.cumsum()
         shares[:draws] = rng.random(draws)
         drawn = running[:-1].searchsorted(shares * running[-1], "right")

@@ -84,4 +84,5 @@ class Sums:
 def sum_by_group(vectors: Floats, groups: Ints, cells: Ints) -> Floats:
     """(m, d) and (m,) -> (g, d). `cells` (g, d) counts from 0, and is made once by the caller."""
     places = cells.take(groups, axis=0).ravel()
-    return np.bincount(places, vectors.ravel(), cells.size).reshape(cells.shape)
+    sums = np.bincount(places, vectors.ravel(), cells.size)
+    return sums.astype(np.float64, copy=False).reshape(cells.shape)
