@@ -1,10 +1,12 @@
 """Putting columns on a common scale, and getting back to the file's units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine.arrays import Floats, safe_unit
+from engine.wording import number
 
 SCALES = ("auto", "none", "zscore", "range")
 SCALE_WORDS = {"none": "unscaled", "zscore": "z-scored", "range": "scaled to 0-1"}
@@ -34,10 +36,12 @@ class Scaling:
 
 def deviations(values: Floats) -> Floats:
     """(n, d) -> (d,) population deviations; exactly 0 for a constant column."""
-    units = [safe_unit(column) for column in values.T]
-    return np.array(
-        [((c - c[0]) / unit).std() * unit for c, unit in zip(values.T, units, strict=True)]
-    )
+    return np.array([_deviation(np.ascontiguousarray(column)) for column in values.T])
+
+
+def _deviation(column: Floats) -> float:
+    unit = safe_unit(column)
+    return float((column / unit - column[0] / unit).std() * unit)
 
 
 def spread_ratio(values: Floats) -> float:
@@ -49,14 +53,25 @@ def spread_ratio(values: Floats) -> float:
     return float(spreads.max() / np.quantile(spreads, 0.25, method="lower"))
 
 
-def fit_scaling(values: Floats, kind: str) -> Scaling:
-    """The scaling of one of `SCALES` for these (n, d) values."""
+def fit_scaling(values: Floats, kind: str, coded: Sequence[int] = ()) -> Scaling:
+    """The scaling of one of `SCALES` for these (n, d) values. `coded` columns stay as they are."""
     if kind == "auto":
         kind = "zscore" if spread_ratio(values) > UNLIKE_SPREAD else "none"
-    if kind == "none":
+    if kind == "none" or len(coded) == values.shape[1]:
         return Scaling()
     if kind == "zscore":
         offset, unit = values.mean(axis=0), deviations(values)
     else:
         offset, unit = values.min(axis=0), np.ptp(values, axis=0)
+    offset[list(coded)], unit[list(coded)] = 0, 1
     return Scaling(kind, offset, np.where(unit > 0, unit, 1.0))
+
+
+def scaling_note(spreads: Floats, names: Sequence[str]) -> str:
+    """Why `auto` z-scored columns with these (d,) deviations."""
+    widest, narrow = int(spreads.argmax()), int(np.where(spreads > 0, spreads, np.inf).argmin())
+    times = number(spreads[widest] / spreads[narrow], 2)
+    return (
+        f"Z-scored the columns, since {names[widest]} varies {times} times as much as "
+        f"{names[narrow]}. To keep the units, give --scale none."
+    )

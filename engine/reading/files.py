@@ -1,45 +1,66 @@
 """From a file to a table."""
 
-import csv
+import os
+import sys
+from contextlib import nullcontext
 from pathlib import Path
-
-import numpy as np
-from charset_normalizer import from_bytes
 
 from engine.errors import DataError
 from engine.progress import Progress, unwatched
+from engine.reading.limits import check_size
 from engine.reading.options import FileOptions
-from engine.table import Column, Table
+from engine.reading.text_table import text_table
+from engine.table import Table
+
+_CHUNK_BYTES = 1 << 20
+# xlsx and ods are zip archives; xls is a compound file.
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 
 
 def read_table(path: str, options: FileOptions, progress: Progress = unwatched) -> Table:
-    progress("reading", 0)
+    """The table in a text file or a workbook. The path "-" is standard input."""
+    name = "standard input" if path == "-" else Path(path).name
+    content = _read_bytes(path, name, progress)
+    is_workbook = content.startswith(_WORKBOOK_STARTS)
+    if is_workbook:
+        from engine.reading.workbook import sheet_text
+
+        text, notes = sheet_text(name, content, options, progress)
+    else:
+        text = _decode(name, content)
+        notes = (f"--sheet has no effect: {name} is no workbook.",) if options.sheet else ()
+    del content
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text_table(name, text, options, progress, is_workbook, notes)
+
+
+def _read_bytes(path: str, name: str, progress: Progress) -> bytearray:
+    content = bytearray()
     try:
-        content = Path(path).read_bytes()
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            check_size(name, size=0 if path == "-" else os.fstat(file.fileno()).st_size)
+            lines = 0
+            while chunk := file.read(_CHUNK_BYTES):
+                progress("reading", 0)
+                content += chunk
+                lines += chunk.count(b"\n")
+                is_text = not content.startswith(_WORKBOOK_STARTS)
+                check_size(name, size=len(content), lines=lines * is_text)
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from None
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    lines = [line for line in str(text or "").splitlines() if line.strip()]
-    if not lines:
-        raise DataError(f"{path} holds no table.")
-    delimiter = options.delimiter or next((mark for mark in "\t;," if mark in lines[0]), None)
-    rows = list(csv.reader(lines, delimiter=delimiter) if delimiter else map(str.split, lines))
-    for index, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            raise DataError(f"Row {index + 1} has {len(row)} values; the first has {len(rows[0])}.")
-    has_header = any(np.isnan(_number(cell)) for cell in rows[0])
-    names = rows.pop(0) if has_header else [f"x{index + 1}" for index in range(len(rows[0]))]
-    if not rows:
-        raise DataError(f"{path} has a header but no rows.")
-    columns = tuple(
-        Column(name, np.array([_number(cell) for cell in cells]), list(cells))
-        for name, cells in zip(names, zip(*rows, strict=True), strict=True)
-    )
-    return Table(Path(path).name, columns, has_header)
+    return content
 
 
-def _number(cell: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        return np.nan
+def _decode(name: str, content: bytearray) -> str:
+    from charset_normalizer import from_bytes  # Slow to import, and generators need none.
+
+    # A table is mostly punctuation, which at the usual threshold counts as garbled text.
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
+    if match is None:
+        raise DataError(
+            f"{name} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "
+            "If it is packed, unpack it; otherwise save it as CSV in UTF-8."
+        )
+    return str(match)

@@ -44,6 +44,7 @@ class FileOptions(Settings):
     header: bool | None = _rare(bool, "Header", "Whether the first row names the columns.")
     skip: int | None = _rare(int, "Skip", "The table starts after this many lines.", minimum=0)
     totals: bool | None = _rare(bool, "Totals", "Whether the last row holds totals or averages.")
+    pad: bool | None = _rare(bool, "Pad", "A row with too few values lacks its last ones.")
 
 
 @dataclass(frozen=True)

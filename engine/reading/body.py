@@ -1,0 +1,228 @@
+"""The rows of data, read block by block into columns."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import DataError
+from engine.progress import Progress
+from engine.reading.cells import folded, read_number
+from engine.reading.dialect import SPACES, Dialect, Record, line_end, line_number
+from engine.reading.kinds import Kind, filled, fit, is_comment, kind_of
+from engine.reading.layout import Layout, excerpt
+from engine.table import Words
+from engine.wording import count, listing
+
+# A block takes a few milliseconds, so keys are answered between blocks.
+_BLOCK_CHARACTERS = 1 << 17
+# Each column costs a few calls per block, so a wide table's blocks must still have many rows.
+_BLOCK_CHARACTERS_PER_COLUMN = 1 << 9
+_CACHED_CELLS = 500_000
+
+
+@dataclass(eq=False)
+class TypedRows:
+    """The file's own text, kept so that any cell can be given back as it was typed."""
+
+    text: str
+    dialect: Dialect
+    width: int
+    starts: Ints
+    """(rows,) where each row starts in the text."""
+    _last: tuple[bytes, list[list[str]]] = (b"", [])
+
+    def cells(self, place: int, rows: Ints) -> list[str]:
+        step, cells = max(_CACHED_CELLS // self.width, 1), []
+        for first in range(0, len(rows), step):
+            split = self._split(self.starts[rows[first : first + step]])
+            cells += [row[place] if place < len(row) else "" for row in split]
+        return cells
+
+    def _split(self, starts: Ints) -> list[list[str]]:
+        """Callers ask for the same rows of one column after another, so the last are kept."""
+        key, split = self._last
+        if key != starts.tobytes():
+            split = [self.dialect.record(self.text, start).cells for start in starts.tolist()]
+            self._last = (starts.tobytes(), split)
+        return split
+
+
+@dataclass(eq=False)
+class _WordsSoFar:
+    codes: Ints
+    known: dict[str, int] = field(default_factory=dict)
+
+
+class Body:
+    """Reads blocks of clean rows with NumPy, and any other block row by row."""
+
+    def __init__(
+        self, text: str, lines: int, dialect: Dialect, layout: Layout, marks: list[str], pad: bool
+    ) -> None:
+        self._text, self._dialect, self._layout = text, dialect, layout
+        self._marks, self._pad, self._width = marks, pad, len(marks)
+        self._numbers = np.empty((self._width, lines))
+        self._starts = np.empty(lines, dtype=np.int64)
+        self._words: dict[int, _WordsSoFar] = {}
+        self._skipped: Counter[str] = Counter()
+        self._first_remark = ""
+        self._headings = list(map(folded, layout.header.headings)) if layout.header else None
+        self._rows = 0
+
+    def read(self, progress: Progress) -> None:
+        text, start = self._text, self._layout.start
+        size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * self._width)
+        while start < len(text):
+            progress("reading", start / len(text))
+            end = line_end(text, start + size)
+            start = end if self._read_clean(start, end) else self._read_any(start, end)
+
+    def numbers(self, place: int) -> Floats:
+        return self._numbers[place, : self._rows]
+
+    def words(self, place: int) -> Words | None:
+        found = self._words.get(place)
+        return found and Words(list(found.known), found.codes[: self._rows])
+
+    def typed_rows(self) -> TypedRows:
+        return TypedRows(self._text, self._dialect, self._width, self._starts[: self._rows])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        skipped = listing(count(lines, what) for what, lines in self._skipped.items())
+        example = f", such as {self._first_remark}" if self._first_remark else ""
+        return (f"Skipped {skipped} among or below the rows{example}.",) if skipped else ()
+
+    def _read_clean(self, start: int, end: int) -> bool:
+        """False unless each line is one row, with numbers wherever there were only numbers."""
+        block, delimiter = self._text[start:end].removesuffix("\n"), self._dialect.delimiter
+        if len(self._words) == self._width or "#" in block or not block.strip():
+            return False
+        if '"' in block and (self._dialect.padded or block.rpartition("\n")[2].count('"') % 2):
+            return False
+        if "," in self._marks:
+            if self._words or delimiter == "," or "." in block or "." in self._marks:
+                return False
+            block = block.replace(",", ".")
+        lines = block.split("\n")
+        kinds = [(str(i), object if i in self._words else float) for i in range(self._width)]
+        try:
+            parsed = np.loadtxt(
+                lines,
+                dtype=kinds,
+                delimiter=None if delimiter == SPACES else delimiter,
+                comments=None,
+                quotechar='"',
+                ndmin=1,
+            )
+        except ValueError:
+            return False
+        if len(parsed) != len(lines):
+            return False
+        rows = slice(self._rows, self._rows + len(lines))
+        for place, (name, kind) in enumerate(kinds):
+            self._numbers[place, rows] = parsed[name] if kind is float else 0
+        if not np.isfinite(self._numbers[:, rows]).all():
+            return False
+        for place in list(self._words):
+            self._store(place, rows, parsed[str(place)].tolist())
+        lengths = np.fromiter(map(len, lines), np.int64, len(lines)) + 1
+        self._starts[rows] = start + np.cumsum(lengths) - lengths
+        self._rows = rows.stop
+        return True
+
+    def _read_any(self, start: int, end: int) -> int:
+        """Returns where it stopped: a row with a line break in it may reach past `end`."""
+        starts, table = [], []
+        for record in self._dialect.records(self._text, start):
+            if (row := self._row_of(record)) is not None:
+                starts.append(record.start)
+                table.append(row)
+            if record.end >= end:
+                break
+        rows = slice(self._rows, self._rows + len(table))
+        for place, cells in enumerate(zip(*table, strict=True)):
+            self._store(place, rows, list(cells))
+        self._starts[rows] = starts
+        self._rows = rows.stop
+        return record.end
+
+    def _row_of(self, record: Record) -> list[str] | None:
+        """The record's cells at the table's width, or None if it is no row of data."""
+        row, width, kinds = record.cells, self._width, self._layout.kinds
+        if len(row) == width > 1 and row[1].strip() and row[0][:1].isdigit():
+            return row
+        cells = filled(row)
+        if not cells:
+            self._skipped["empty line"] += 1
+            return None
+        if is_comment(row, kinds) or self._is_remark(row, cells):
+            self._skipped["remark"] += 1
+            self._first_remark = self._first_remark or excerpt(*cells)
+            return None
+        if self._repeats_header(row):
+            self._skipped["repeated header"] += 1
+            return None
+        if len(row) == width or (len(row) > width and not filled(row[width:])):
+            return row[:width]
+        lacks_only_words = not any(kind.typed for kind in kinds[len(row) :])
+        if len(row) < width and (self._pad or (lacks_only_words and not fit(row, kinds).words)):
+            return row + [""] * (width - len(row))
+        raise self._ragged(record)
+
+    def _is_remark(self, row: list[str], cells: list[str]) -> bool:
+        """Whether the row is a line of text, such as a source below the table."""
+        if len(row) == self._width and (len(cells) > 1 or self._width == 1):
+            return False
+        kinds = self._layout.kinds
+        if len(row) == self._width:
+            return bool(fit(row, kinds).words) and kind_of(cells[0]) is Kind.WORD
+        if kind_of(cells[0]) is not Kind.WORD:
+            return False
+        words = sum(kind_of(cell) is Kind.WORD for cell in cells)
+        return len(cells) == 1 or (kinds[0].typed and 2 * words > len(cells))
+
+    def _repeats_header(self, row: list[str]) -> bool:
+        headings = self._headings
+        if not headings or len(row) != self._width or folded(row[-1]) != headings[-1]:
+            return False
+        return list(map(folded, row)) == headings and fit(row, self._layout.kinds).words > 0
+
+    def _ragged(self, record: Record) -> DataError:
+        found = len(record.cells)
+        mend = (
+            "If the last ones are simply missing, give --pad; otherwise mend the line"
+            if found < self._width
+            else "Put quotes around a value that holds the separator"
+        )
+        return DataError(
+            f"Line {line_number(self._text, record.start):,} has {count(found, 'value')} where "
+            f"the table has {self._width}: {excerpt(self._text[record.start : record.end])}. "
+            f"{mend}, or name the separator with --delimiter."
+        )
+
+    def _store(self, place: int, rows: slice, cells: list[str]) -> None:
+        mark, numbers = self._marks[place], self._numbers[place, rows]
+        if place in self._words:
+            self._words[place].codes[rows] = -1
+        joined = "\n".join(cells)
+        if "_" not in joined and (mark == "." or "." not in joined):
+            plain = cells if mark == "." else [cell.replace(",", ".") for cell in cells]
+            with suppress(ValueError):
+                numbers[:] = np.fromiter(map(float, plain), float, len(cells))
+                if np.isfinite(numbers).all():
+                    return
+        distinct = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
+        indexes = np.fromiter(map(distinct.__getitem__, cells), np.intp, len(cells))
+        values = np.array([read_number(cell, mark) for cell in distinct])
+        numbers[:] = values[indexes]
+        if place not in self._words:
+            self._words[place] = _WordsSoFar(np.full(len(self._starts), -1, dtype=np.int32))
+        known, codes = self._words[place].known, np.full(len(distinct), -1)
+        texts = list(distinct)
+        for index in np.flatnonzero(np.isnan(values)).tolist():
+            codes[index] = known.setdefault(texts[index], len(known))
+        self._words[place].codes[rows] = codes[indexes]

@@ -1,0 +1,99 @@
+"""What one cell says: a number, a date, a sequence, or nothing."""
+
+import math
+import re
+
+DNA_LETTERS = ("A", "C", "G", "T")
+
+_BLANKS = frozenset(
+    {"", "?", "-", "--", "–", "—", ".", "..", "na", "n/a", "n.a", "<na>", "nan", "null", "\\n"}
+    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+)
+# Among numbers or answers these mean that there is none. Among categories they are categories.
+_NON_ANSWERS = frozenset(
+    {"none", "missing", "unknown", "nd", "n.d", "no answer", "no response", "not applicable"}
+    | {"don't know", "do not know", "i don't know", "not sure", "no opinion", "can't say"}
+    | {"prefer not to say", "prefer not to answer", "refused", "en osaa sanoa", "eos"}
+)
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
+_INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\u200e\u200f\ufeff")) | {ord("’"): "'"}
+_DRESSED = re.compile(r"'?([-+]?)[$€£¥]?\s?([-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?)\s?[%$€£¥]?")
+_GROUPED = {
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ])\d{3}(\1\d{3})*(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' ])\d{3}(\1\d{3})*(,\d*)?"),
+}
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
+    rf"|{_MONTH} \d\d?,? \d{{4}}|\d\d?:\d\d(:\d\d)?)([t, ].{{0,30}}|\.\d+)?",
+    re.IGNORECASE,
+)
+# Shorter strings of these letters are more often codes, such as the genotype AG.
+_SEQUENCE = re.compile(r"[ACGT][ACGTN-]{3,}|[N-][ACGTN-]*[ACGT]{3}[ACGTN-]*", re.IGNORECASE)
+
+
+def tidy(cell: str) -> str:
+    """Without stray spaces, and without what cannot be seen."""
+    if not cell.isprintable() or not cell.isascii():
+        cell = _COLOUR_CODES.sub("", cell).translate(_INVISIBLE)
+    return " ".join(cell.split())
+
+
+def folded(cell: str) -> str:
+    """Equal for two ways to type one word."""
+    word = tidy(cell).casefold()
+    return word.removesuffix(".") or word
+
+
+def is_blank(word: str) -> bool:
+    """Whether a folded cell stands for a missing value, in a column of any kind."""
+    return word in _BLANKS
+
+
+def is_non_answer(word: str) -> bool:
+    return word in _BLANKS or word in _NON_ANSWERS
+
+
+def is_date(word: str) -> bool:
+    return bool(_DATE.fullmatch(word))
+
+
+def is_sequence(word: str) -> bool:
+    return bool(_SEQUENCE.fullmatch(word))
+
+
+def read_with(cell: str, mark: str) -> float:
+    """The number that the cell says if `mark` is the decimal mark, or NaN."""
+    found = _DRESSED.fullmatch(tidy(cell).replace("−", "-").replace("–", "-"))
+    if not found:
+        return math.nan
+    digits = found[1] + found[2].strip()
+    if grouped := _GROUPED[mark].fullmatch(digits):
+        digits = digits.replace(grouped[1], "")
+    if mark == "," and "." in digits:
+        return math.nan
+    return _finite(digits.replace(mark, "."))
+
+
+def read_number(cell: str, mark: str = ".") -> float:
+    """The cell's number, or NaN. `mark` settles only what can be read both ways, like 1,234."""
+    if mark == "." or "." not in cell:
+        value = _finite(cell.replace(mark, "."))
+        if not math.isnan(value):
+            return value
+    if cell[:1].isalpha():
+        return math.nan
+    value = read_with(cell, mark)
+    return read_with(cell, "," if mark == "." else ".") if math.isnan(value) else value
+
+
+def is_number(cell: str) -> bool:
+    return not math.isnan(read_number(cell))
+
+
+def _finite(digits: str) -> float:
+    try:
+        value = float(digits)
+    except ValueError:
+        return math.nan
+    return value if math.isfinite(value) and "_" not in digits else math.nan

@@ -1,0 +1,170 @@
+"""How a text's lines split into cells, and how that is found out."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from engine.errors import DataError, SettingError
+from engine.reading.cells import is_number
+from engine.reading.options import FileOptions
+
+SPACES = " "
+"""As a delimiter: any run of white space."""
+ONE_COLUMN = "\x1f"
+"""As a delimiter: none. The unit separator stands in, since no text holds it."""
+
+_NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "none": ONE_COLUMN}
+_NAMED |= dict.fromkeys(("space", "spaces", "whitespace"), SPACES)
+# In order of preference: a comma may be a decimal mark, and a space part of a name.
+_CANDIDATES = ("\t", ";", ",", "|", SPACES)
+_SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
+# What is left in a cell when its line was split at the wrong places.
+_UNSPLIT = re.compile(r'[\t;|]|,(?! )|^"|^\s*[-+.\d]+(\s+[-+.\deE]+)+\s*$')
+_JUDGED_CHARACTERS = 50_000
+_JUDGED_ROWS = 100
+_JUDGED_CELLS = 12
+# A delimiter that gives fewer of the lines one width is punctuation in a single column.
+_LEAST_REGULAR = 0.25
+
+
+class Record(NamedTuple):
+    start: int
+    end: int
+    """Offsets in the text: `end` is where the next record starts."""
+    cells: list[str]
+
+
+def line_number(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def line_end(text: str, offset: int) -> int:
+    """The offset of the line after the one that holds `offset`."""
+    return text.find("\n", offset) + 1 or len(text)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    padded: bool = False
+    """Whether spaces come between a delimiter and an opening quote."""
+
+    def split(self, record: str) -> list[str]:
+        if '"' not in record:
+            return record.split(None if self.delimiter == SPACES else self.delimiter)
+        if self.delimiter == SPACES:
+            found = _SPACED_CELL.findall(record)
+            return [bare or quoted.replace('""', '"') for quoted, bare in found]
+        return next(csv.reader([record], delimiter=self.delimiter, skipinitialspace=self.padded))
+
+    def records(self, text: str, start: int = 0) -> Iterator[Record]:
+        while start < len(text):
+            record = self.record(text, start)
+            yield record
+            start = record.end
+
+    def record(self, text: str, start: int) -> Record:
+        """The line that starts here. A line break in quotes does not end it."""
+        end = line_end(text, start)
+        line = text[start:end].removesuffix("\n")
+        if '"' in line and self.delimiter != SPACES:
+            return self._quoted(text, start)
+        return Record(start, end, self.split(line))
+
+    def _quoted(self, text: str, start: int) -> Record:
+        end, lines = start, []
+
+        def more_lines() -> Iterator[str]:
+            nonlocal end
+            while end < len(text):
+                begin, end = end, line_end(text, end)
+                lines.append(text[begin:end])
+                yield lines[-1]
+
+        mark, padded = self.delimiter, self.padded
+        try:
+            cells = next(csv.reader(more_lines(), delimiter=mark, skipinitialspace=padded))
+            if len(lines) > 1:  # Only a properly closed quote may take in further lines.
+                next(csv.reader(lines, delimiter=mark, skipinitialspace=padded, strict=True))
+        except csv.Error:
+            raise DataError(
+                f"Line {line_number(text, start):,} opens a quote that is not closed within "
+                f"{csv.field_size_limit():,} characters or at the end of a value. "
+                "Close it or remove it."
+            ) from None
+        return Record(start, end, cells)
+
+
+def find_dialect(text: str, start: int, options: FileOptions) -> Dialect:
+    """The dialect asked for, or else the one that makes the text most like a table."""
+    head = text[start : line_end(text, start + _JUDGED_CHARACTERS)]
+    if options.delimiter is not None:
+        return _dialect(_chosen(options.delimiter), head)
+    if declared := re.match(r'"?sep=(.)"?\n', head):
+        return _dialect(declared[1], head)
+    if _is_one_column(head, options):
+        return Dialect(ONE_COLUMN)
+    dialects = [_dialect(mark, head) for mark in _CANDIDATES if mark in head]
+    if "\t" in head and SPACES not in head:
+        dialects.append(Dialect(SPACES))
+    scores = [_likeness(dialect, head) for dialect in dialects]
+    return dialects[scores.index(max(scores))] if any(scores) else Dialect(ONE_COLUMN)
+
+
+def _dialect(delimiter: str, head: str) -> Dialect:
+    return Dialect(delimiter, padded=f'{delimiter} "' in head)
+
+
+def _chosen(typed: str) -> str:
+    delimiter = _NAMED.get(typed.lower(), typed)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise SettingError(
+            "delimiter", f"delimiter must be one character, tab, space or none, not {typed!r}."
+        )
+    return delimiter
+
+
+def _is_one_column(head: str, options: FileOptions) -> bool:
+    """Whether lines like 1,5 are single numbers with a decimal comma."""
+    first, *lines = [line for line in head.split("\n")[:_JUDGED_ROWS] if line.strip()] or [""]
+    paired = [line for line in lines if "," in line]
+    if not paired or not all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in lines):
+        return False
+    if options.decimal != "auto" or "," in first or first.startswith("#"):
+        return options.decimal == "comma"
+    if len(paired) == len(lines) and not is_number(first):
+        raise SettingError(
+            "decimal",
+            f"Under the one heading {first.strip()[:40]!r}, {paired[0].strip()} may be one number "
+            "or two. For one, give --decimal comma; for two, --delimiter comma.",
+        )
+    return True
+
+
+def _likeness(dialect: Dialect, head: str) -> float:
+    """From 0 to 1: rows of one width, with no delimiter left in their cells."""
+    rows = []
+    try:
+        for record in islice(dialect.records(head), _JUDGED_ROWS):
+            if any(record.cells):
+                rows.append(record.cells)
+    except DataError:
+        pass  # The rows before a quote that this dialect cannot close still tell.
+    rows = [row for row in rows if not row[0].startswith("#")] or rows
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width, regular = widths.most_common(1)[0]
+    if regular < _LEAST_REGULAR * len(rows) or (regular == 1 and len(rows[-1]) == 1):
+        return 0
+    cells = [cell for row in rows if len(row) == width for cell in row[:_JUDGED_CELLS]]
+    clean = sum(not _UNSPLIT.search(cell) or is_number(cell) for cell in cells) / len(cells)
+    # R leaves the heading of its row names out.
+    regular += len(rows[0]) == width - 1
+    if dialect.delimiter == SPACES and "\t" not in head:
+        clean *= 0.95  # Words split at spaces always look clean.
+    return regular / len(rows) * (0.2 + clean) / 1.2

@@ -1,0 +1,78 @@
+"""What a column's name suggests about it."""
+
+import re
+from collections.abc import Sequence
+
+_CLASS = re.compile(
+    r"((true|known|actual) )?(class(es)?|labels?|target|species|ground truth)( (label|name|id))?"
+)
+_CATEGORY = re.compile(
+    r"(gender|sex|group|type|category|cluster|condition|region|country|department)( (id|code))?"
+)
+_SURE_ID = re.compile(r"id .*|(.* )?(id|uuid|guid|identifier)|unnamed 0|row ?(names?|id)|#")
+# These name an ID only if every row has a value of its own.
+_LIKELY_ID = re.compile(
+    r"(?!(number|no|nr|num) of )(.* )?(no|nr|nro|num|number|code|key|phone|zip|postcode)"
+    r"|.*(nummer|numero|tunnus)|(user|student|sample|case|record|subject|patient|person)(id|no)?"
+    r"|(customer|participant|respondent|employee|resp|p|s|u)id"
+    r"|index|idx|row|obs|observation|participant|respondent|serial|seqn"
+)
+_DATE = re.compile(r"(.* )?(date|datetime|timestamp|pvm|päivämäärä|aikaleima)|date of .*|.*ed at")
+_REMARK = re.compile(r"(.* )?(notes?|comments?|remarks?|feedback|description|text)")
+# Qualtrics, SurveyMonkey, LimeSurvey and Microsoft Forms, without spaces.
+_SERVICE_ONLY = re.compile(
+    r"responseid|recordeddate|ipaddress|durationinseconds|distributionchannel|userlanguage"
+    r"|recipient(lastname|firstname|email)|externalreference|qrecaptchascore|collectorid"
+    r"|submitdate|datesubmitted|lastpage|startlanguage|.+(firstclick|lastclick|pagesubmit)"
+)
+# Other tables have these too: an eruption's duration is a measurement.
+_SERVICE_TOO = re.compile(
+    r"(start|end)date|(start|completion|lastmodified|total|interview)time|status|progress"
+    r"|duration|finished|location(latitude|longitude)|seed|respondentid|.+clickcount"
+)
+
+
+def words_of(name: str) -> str:
+    """start date for StartDate or start_date."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.casefold()))
+
+
+def names_class(name: str) -> bool:
+    return bool(_CLASS.fullmatch(words_of(name)))
+
+
+def names_category(name: str) -> bool:
+    return bool(_CATEGORY.fullmatch(words_of(name)))
+
+
+def names_id(name: str, all_differ: bool) -> bool:
+    words = words_of(name)
+    return bool(_SURE_ID.fullmatch(words) or (all_differ and _LIKELY_ID.fullmatch(words)))
+
+
+def names_date(name: str) -> bool:
+    return bool(_DATE.fullmatch(words_of(name)))
+
+
+def names_remark(name: str) -> bool:
+    return bool(_REMARK.fullmatch(words_of(name)))
+
+
+def service_columns(names: Sequence[str]) -> set[int]:
+    """The columns that a survey service adds, if the table looks like its export."""
+    keys = [words_of(name).replace(" ", "") for name in names]
+    only = {place for place, key in enumerate(keys) if _SERVICE_ONLY.fullmatch(key)}
+    also = {place for place, key in enumerate(keys) if _SERVICE_TOO.fullmatch(key)}
+    is_export = only or ("progress" in keys and len(also) > 1)
+    return only | also if is_export else set()
+
+
+def earlier_results(names: Sequence[str]) -> set[int]:
+    """The pairs of columns that groupup's own export adds."""
+    return {
+        place + step
+        for place, name in enumerate(names[:-1])
+        if name.startswith("cluster") and names[place + 1] == f"distance_to_centre{name[7:]}"
+        for step in (0, 1)
+    }

@@ -1,0 +1,108 @@
+"""From a file's text to a table: its dialect, its layout, its rows and its columns' names."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.errors import DataError
+from engine.progress import Progress
+from engine.reading.body import Body, TypedRows
+from engine.reading.cells import tidy
+from engine.reading.decimals import find_marks
+from engine.reading.dialect import Dialect, find_dialect, line_end, line_number
+from engine.reading.kinds import filled
+from engine.reading.layout import Layout, excerpt, find_layout
+from engine.reading.limits import check_size
+from engine.reading.options import FileOptions
+from engine.reading.totals import count_totals
+from engine.table import Column, Table, Words
+from engine.wording import count
+
+_COUNTED_AT_ONCE = 1 << 22
+
+
+def text_table(
+    name: str,
+    text: str,
+    options: FileOptions,
+    progress: Progress,
+    is_workbook: bool,
+    notes: tuple[str, ...],
+) -> Table:
+    lines = 1
+    for offset in range(0, len(text), _COUNTED_AT_ONCE):
+        progress("reading", 0)
+        lines += text.count("\n", offset, offset + _COUNTED_AT_ONCE)
+    check_size(name, lines=lines - 1)
+    start = 0
+    for _ in range(min(options.skip or 0, lines)):
+        start = line_end(text, start)
+    dialect = Dialect("\t") if is_workbook else find_dialect(text, start, options)
+    layout = find_layout(name, text, start, dialect, options)
+    width = len(layout.kinds)
+    check_size(name, lines=lines - 1, columns=width)
+    marks = find_marks(text, layout.sample, width, dialect.delimiter, options.decimal, is_workbook)
+    body = Body(text, lines, dialect, layout, marks.of_columns, bool(options.pad))
+    body.read(progress)
+    typed = body.typed_rows()
+    columns = [
+        Column("", body.numbers(place), partial(typed.cells, place), words=body.words(place))
+        for place in range(width)
+    ]
+    columns = _named(columns, layout)
+    if not columns or not len(typed.starts):
+        raise DataError(f"{name} holds no table: it has no rows.")
+    notes += layout.notes + marks.notes + body.notes
+    if dropped := width - len(columns):
+        notes += (f"Skipped {count(dropped, 'column')} with no name and no values.",)
+    progress("reading", 1)
+    if totals := _closing_rows(columns, typed, options.totals):
+        first = dialect.record(text, int(typed.starts[-totals]))
+        notes += (
+            f"Skipped {count(totals, 'closing row')} of totals or averages, from line "
+            f"{line_number(text, first.start):,}: {excerpt(*first.cells)}.",
+        )
+        columns = [_shortened(column, totals) for column in columns]
+    return Table(name, tuple(columns), layout.header is not None, notes, marks.of_file)
+
+
+def _named(columns: list[Column], layout: Layout) -> list[Column]:
+    """The columns that have a heading or a value, each under a name of its own."""
+    header, named, taken = layout.header, [], dict[str, int]()
+    for place, column in enumerate(columns):
+        heading = header.headings[place] if header else ""
+        if not tidy(heading) and _is_empty(column):
+            continue
+        stem = " ".join(heading.split()) or f"{'column ' if header else 'x'}{len(named) + 1}"
+        name = stem
+        while name in taken:
+            taken[stem] += 1
+            name = f"{stem} ({taken[stem]})"
+        taken[name] = 1
+        label = header.labels[place] if header else ""
+        named.append(replace(column, name=name, label=label, heading=heading if header else None))
+    return named
+
+
+def _is_empty(column: Column) -> bool:
+    words = column.words
+    return words is not None and not filled(words.texts) and bool(np.isnan(column.numbers).all())
+
+
+def _closing_rows(columns: list[Column], typed: TypedRows, chosen: bool | None) -> int:
+    if chosen is False or len(typed.starts) < 2:
+        return 0
+    last = int(typed.starts[-1])
+    before = typed.dialect.record(typed.text, int(typed.starts[-2]))
+    found = count_totals(
+        columns,
+        after_gap=bool(chosen) or before.end < last,
+        line=lambda row: line_number(typed.text, int(typed.starts[row])),
+    )
+    return max(found, bool(chosen))
+
+
+def _shortened(column: Column, rows: int) -> Column:
+    words = column.words and Words(column.words.texts, column.words.codes[:-rows])
+    return replace(column, numbers=column.numbers[:-rows], words=words)
