@@ -164,7 +164,7 @@ def checked_matrix(matrix: Floats) -> Floats:
         return DataError(f"{rule}, but {found} (counted from 0). {advice}")
 
     slack, flawless = _MATRIX_ROUNDING * max(float(matrix.max()), 0), True
-    for row in np.flatnonzero(np.abs(matrix.diagonal()) > slack):
+    for row in np.flatnonzero(np.abs(matrix.diagonal()) > slack).tolist():
         advice = "If these are similarities, turn them into distances first."
         raise refusal("A row's distance to itself must be 0", cell(row, row), advice)
     if (lowest := matrix.min()) < -slack:

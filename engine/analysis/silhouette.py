@@ -35,7 +35,7 @@ class Silhouettes:
     """(m,) from -1 to 1."""
     sampled: bool
     weights: Floats
-    """(m,) how many rows each stands for. A sample takes more than their share of small clusters."""
+    """(m,) how many rows each stands for. A sample has extra rows of small clusters."""
 
     @property
     def mean(self) -> float:
@@ -54,7 +54,7 @@ def silhouettes(
     space = space_of(data, result.metric)
     if sampled := len(rows) > EXACT_ROWS:
         rows = np.random.default_rng(0).permutation(rows)
-    # From here on each cluster's rows are side by side, and in a sample the first are as good as any.
+    # From here on each cluster's rows are side by side; if shuffled, its first ones are a sample.
     rows = rows[
         np.argsort(result.labels[rows].astype(np.min_scalar_type(result.clusters)), stable=True)
     ]

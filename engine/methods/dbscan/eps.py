@@ -1,57 +1,82 @@
-"""The k-distances of the points, and the eps that they suggest."""
+"""Suggesting an eps.
 
+A first guess makes nearly every point a core point, with room to spare. On small data it is then
+moved into the widest range of eps over which the same several clusters stand apart.
+"""
+
+import math
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats, sample_rows
-from engine.distances import BLOCK_CELLS, MINKOWSKI_POWERS, Space, blocks
-from engine.progress import Progress, unwatched
+from engine.arrays import Floats
+from engine.distances import Space
+from engine.methods.dbscan.k_distances import k_distances
+from engine.methods.hierarchical.single import single_links
+from engine.methods.hierarchical.tree import Tree
+from engine.progress import Progress
 
-ALL_ROWS = 5_000
-SAMPLED_ROWS = 1_000
-# With more columns a k-d tree visits nearly every point, and is slower than comparing them all.
-_MOST_TREE_COLUMNS = 16
+# These were chosen on simulated moons, rings and blobs of 200 to 20,000 rows.
+_SPARSE_POINTS = 1.4  # times the root of the rows may stay short of core in the first guess
+_LEAST_CORE_SHARE = 0.7  # of the points are core wherever a range is looked for
+_LEAST_CLUSTER_SHARE = 0.02  # of the points make a cluster that counts
+_LEAST_RANGE = 1.12  # a narrower range of eps, as a ratio, comes about by chance
+_MARGIN = 1.03  # keeps the suggestion off the very ends of a range
 
-_LATEST: WeakKeyDictionary[Space, tuple[int, Floats]] = WeakKeyDictionary()
+_LATEST: WeakKeyDictionary[Space, tuple[int, float]] = WeakKeyDictionary()
 
 
-def k_distances(space: Space, k: int, progress: Progress = unwatched) -> Floats:
-    """Ascending: each point's distance to its k-th nearest, counting itself as the first.
-
-    On large data these are a seeded sample's, measured against all the points. With fewer than k
-    points there are none.
-    """
+def suggest_eps(space: Space, min_samples: int, progress: Progress) -> float:
+    """In the data's units, to two digits, or three where two would miss the range."""
     known = _LATEST.get(space)
-    if known is None or known[0] != k:
-        distances = space.in_data_units(np.sort(_measure(space, k, progress)))
-        distances.flags.writeable = False
-        known = _LATEST[space] = k, distances
+    if known is None or known[0] != min_samples:
+        known = _LATEST[space] = min_samples, _suggest(space, min_samples, progress)
     return known[1]
 
 
-def _measure(space: Space, k: int, progress: Progress) -> Floats:
+def _suggest(space: Space, min_samples: int, progress: Progress) -> float:
     rows, columns = space.points.shape
-    if k > rows:
-        return np.empty(0)
-    asked = space.points[sample_rows(rows, rows if rows <= ALL_ROWS else SAMPLED_ROWS)]
-    found = np.empty(len(asked))
-    power = MINKOWSKI_POWERS.get(space.metric)
-    if power and columns <= _MOST_TREE_COLUMNS:
-        from scipy.spatial import KDTree
-
-        tree = KDTree(space.points, leafsize=32, balanced_tree=False, compact_nodes=False)
-        for block in blocks(len(asked), 50):
-            progress("k-distances", block.start / len(asked))
-            found[block] = tree.query(asked[block], [k], p=power)[0][:, 0]
-        return found
-    for block in blocks(len(asked), BLOCK_CELLS // rows):
-        progress("k-distances", block.start / len(asked))
-        found[block] = np.partition(space.between(asked[block], space.points), k - 1)[:, k - 1]
-    return found
+    k = min(max(min_samples, 2), rows)
+    distances = k_distances(space, k, progress)
+    usual = float(np.quantile(distances, max(1 - _SPARSE_POINTS / math.sqrt(rows), 0.5)))
+    # In any number of columns, this gives a neighbourhood two to three times the volume.
+    guess = usual * (1 + 1 / max(columns, 2)) or _half_the_least_gap(space, distances)
+    low, high = 0.0, math.inf
+    if len(distances) == rows:
+        low, high = _steadiest_range(space, distances, k, progress)
+    low, high = low * space.unit, high * space.unit
+    eps = min(max(guess * space.unit, low * _MARGIN), high / _MARGIN, 1e308)
+    rounded = float(f"{eps:.2g}")
+    return rounded if low <= rounded < high else float(f"{eps:.3g}")
 
 
-def suggest_eps(space: Space, min_samples: int, progress: Progress = unwatched) -> float:
-    distances = k_distances(space, min(max(min_samples, 2), len(space.points)), progress)
-    eps = 1.5 * float(np.quantile(distances, 0.9)) or float(distances[-1]) or 1.0
-    return float(f"{eps:.2g}")
+def _half_the_least_gap(space: Space, distances: Floats) -> float:
+    """For data in which most points have enough exact copies to be core at any eps."""
+    some = space.points[:: len(space.points) // 500 + 1]
+    gaps = np.append(space.between(some, some), distances)
+    return float(gaps[gaps > 0].min()) / 2 if gaps.any() else 1.0
+
+
+def _steadiest_range(
+    space: Space, distances: Floats, k: int, progress: Progress
+) -> tuple[float, float]:
+    """The ends of the widest range of eps that keeps the same two or more sizeable clusters.
+
+    Two points are linked once eps reaches their distance and both their k-distances, so single
+    linkage on the largest of the three gives the clusters for every eps at once.
+    """
+    tree = Tree.of(*single_links(space, progress, floors=distances))
+    sizeable = max(2 * k, _LEAST_CLUSTER_SHARE * len(distances))
+    sides = (np.diff(tree.bounds) >= sizeable).sum(axis=1)
+    # Two small groups may add up to a sizeable cluster, and two sizeable ones merge into one.
+    changes = np.where(sides == 0, tree.merges[:, 3] >= sizeable, 1 - sides)
+    events = np.flatnonzero(changes)
+    heights = np.maximum(tree.heights[events], np.quantile(distances, _LEAST_CORE_SHARE))
+    best, widest = (0.0, math.inf), _LEAST_RANGE
+    for (low, high), clusters in zip(
+        pairwise(heights.tolist()), np.cumsum(changes[events]), strict=False
+    ):
+        if clusters > 1 and low > 0 and high > low * widest:
+            best, widest = (low, high), high / low
+    return best

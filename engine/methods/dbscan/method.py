@@ -13,9 +13,10 @@ from engine.methods.any_distance import checked_space, summary_fields
 from engine.methods.base import OUTLIER, UNASSIGNED, Method, Result, Step, numbers_by_first_row
 from engine.methods.dbscan.crowds import join_crowds
 from engine.methods.dbscan.density import attach_borders, count_neighbours, link_cores
-from engine.methods.dbscan.eps import k_distances, suggest_eps
+from engine.methods.dbscan.eps import suggest_eps
 from engine.methods.dbscan.groups import Groups
 from engine.methods.dbscan.growth import growth_steps
+from engine.methods.dbscan.k_distances import k_distances
 from engine.methods.dbscan.tiles import Tiles
 from engine.progress import Progress, unwatched
 from engine.settings import setting
@@ -96,7 +97,9 @@ class DBSCAN(Method):
             **summary_fields(data, self.metric, labels, len(roots)),
             notes=self._notes(space, settings.eps, len(roots), progress),
             core=core,
-            k_distances=k_distances(space, self.min_samples, progress),
+            k_distances=space.in_data_units(
+                np.sort(k_distances(space, self.min_samples, progress))
+            ),
         )
         outliers = count(int((labels == OUTLIER).sum()), "outlier")
         sentence = f"Done: {count(len(roots), 'cluster')} and {outliers}."

@@ -2,13 +2,17 @@
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.distances import Space
 from engine.methods.hierarchical.tree import Links
 from engine.progress import Progress
 
 
-def single_links(space: Space, progress: Progress) -> Links:
-    """Prim's algorithm: add the point nearest to the tree, until all are in it."""
+def single_links(space: Space, progress: Progress, floors: Floats | None = None) -> Links:
+    """Prim's algorithm: add the point nearest to the tree, until all are in it.
+
+    With (n,) `floors`, no point counts as nearer to another than its floor.
+    """
     total = len(space.points) - 1
     pairs, heights = np.empty((total, 2), dtype=np.intp), np.empty(total)
     # The points still outside come first in these; each has its gap to the nearest one inside.
@@ -18,6 +22,8 @@ def single_links(space: Space, progress: Progress) -> Links:
     for edge, outside in enumerate(range(total, 0, -1)):
         progress("building the tree", 1 - (outside / total) ** 2)
         distances = space.between(space.points[newest, None], points[:outside])[0]
+        if floors is not None:
+            distances = np.maximum(distances, np.maximum(floors[rows[:outside]], floors[newest]))
         closer = np.flatnonzero(distances < gaps[:outside])
         gaps[closer], nearest[closer] = distances[closer], newest
         place = gaps[:outside].argmin()

@@ -22,14 +22,14 @@ _SEARCHES_PER_MERGE = 8
 
 def ward_links(space: Space, progress: Progress) -> Links:
     points = space.points
-    _, rows, kinds, sizes = np.unique(
+    _, rows, kinds, counts = np.unique(
         points, axis=0, return_index=True, return_inverse=True, return_counts=True
     )
     copies = np.delete(np.arange(len(points)), rows)
     pairs, rises = [np.column_stack([rows[kinds[copies]], copies])], [np.zeros(len(copies))]
 
     # One entry per cluster. While a partner is unknown, `costs` holds a lower bound.
-    means, sizes = points[rows] - np.median(points, axis=0), sizes.astype(np.float64)
+    means, sizes = points[rows] - np.median(points, axis=0), counts.astype(np.float64)
     partners, costs = np.full(len(rows), _UNKNOWN), np.zeros(len(rows))
     total = searches = len(rows)
     while len(rows) > 1:
@@ -51,10 +51,8 @@ def ward_links(space: Space, progress: Progress) -> Links:
         renamed = np.full(len(rows) + 1, _UNKNOWN)
         renamed[kept] = np.arange(len(kept))
         renamed[a] = _UNKNOWN
-        partners = renamed[partners]
-        rows, means, sizes, partners, costs = (
-            x[kept] for x in (rows, means, sizes, partners, costs)
-        )
+        partners, costs = renamed[partners[kept]], costs[kept]
+        rows, means, sizes = rows[kept], means[kept], sizes[kept]
     # On this scale two single points merge at the distance between them.
     return np.concatenate(pairs), np.sqrt(2 * np.concatenate(rises))
 
