@@ -1,8 +1,9 @@
 """The file's own rows with their clusters, as CSV that a spreadsheet opens rightly."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from engine.analysis.report import Report
 from engine.arrays import Floats, Ints
 from engine.dataset import Dataset
 from engine.progress import Progress, unwatched
+from engine.reading.cells import read_with, tidy
 from engine.table import Column
 
 ADDED = ("cluster", "distance_to_centre")
 
 _CELLS_AT_ONCE = 100_000
+_ROWS_LOOKED_AT = 100
 # Without it Excel takes UTF-8 for a local encoding. Plain ASCII goes without, for scripts' sake.
 _BYTE_ORDER_MARK = "\ufeff"
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -47,12 +50,10 @@ def rows_as_csv(report: Report, progress: Progress = unwatched) -> Iterator[str]
     headings += added_names([*headings, *(column.name for column in columns)])
     header = delimiter.join(_text_cell(heading, delimiter) for heading in headings)
     step = max(_CELLS_AT_ONCE // len(columns), 1)
-    blocks = [range(start, min(start + step, length)) for start in range(0, length, step)]
-    is_ascii = header.isascii() and _all_ascii(columns, blocks, progress)
-    yield f"{_BYTE_ORDER_MARK * (not is_ascii)}{header}\r\n"
-    for block in blocks:
-        progress("writing the rows", block.start / length)
-        rows = np.arange(block.start, block.stop)
+    yield f"{_BYTE_ORDER_MARK * (not _is_ascii(header, columns))}{header}\r\n"
+    for start in range(0, length, step):
+        progress("writing the rows", start / length)
+        rows = np.arange(start, min(start + step, length))
         cells = [_cells(column, rows, decimal, delimiter) for column in columns]
         cells += [_written(numbers[rows], decimal) for numbers in added]
         yield "\r\n".join(map(delimiter.join, zip(*cells, strict=True))) + "\r\n"
@@ -64,17 +65,16 @@ def _columns(data: Dataset) -> tuple[list[Column], list[str]]:
         values = data.scaling.undo(data.values)
         return [*map(Column, data.columns, values.T)], list(data.columns)
     columns = [use.column for use in data.source.uses]
-    return columns, [column.name for column in columns]
+    return columns, [c.name if c.heading is None else c.heading for c in columns]
 
 
-def _all_ascii(columns: Sequence[Column], blocks: Sequence[range], progress: Progress) -> bool:
-    for block in blocks:
-        progress("looking through the rows", block.start / blocks[-1].stop)
-        for column in columns:
-            texts = block.start + np.flatnonzero(np.isnan(column.numbers[block.start : block.stop]))
-            if not "".join(column.cells(texts)).isascii():
-                return False
-    return True
+def _is_ascii(header: str, columns: Sequence[Column]) -> bool:
+    """Of the numbers only the first are looked at, for a currency sign."""
+    first = np.arange(min(len(columns[0].numbers), _ROWS_LOOKED_AT))
+    texts = (
+        text for c in columns for text in chain(c.cells(first), c.words.texts if c.words else ())
+    )
+    return header.isascii() and all(map(str.isascii, texts))
 
 
 def _written(numbers: Floats, decimal: str) -> list[str]:
@@ -84,29 +84,32 @@ def _written(numbers: Floats, decimal: str) -> list[str]:
 
 def _cells(column: Column, rows: Ints, decimal: str, delimiter: str) -> list[str]:
     cells, numbers = column.cells(rows), column.numbers[rows]
-    is_number = np.isfinite(numbers)
-    has_other_marks = re.compile(f"[^0-9eE+{decimal}-]").search
-    doubtful = (
-        np.flatnonzero(~is_number) if not has_other_marks("".join(cells)) else range(len(rows))
-    )
-    safe: dict[str, str] = {}  # Answers repeat.
-    for row in doubtful:
-        cell = cells[row]
-        if cell not in safe:
-            if is_number[row] and not has_other_marks(cell):
-                continue
-            if is_number[row] and not _reads_as_typed(cell, decimal):
-                safe[cell] = _written(numbers[row : row + 1], decimal)[0]
-            else:
-                safe[cell] = _text_cell(cell, delimiter)
-        cells[row] = safe[cell]
-    return cells
+    if _are_plain(cells, numbers, decimal):
+        return cells
+    safe = {
+        cell: _text_cell(cell, delimiter) if math.isnan(n) else _number_cell(cell, n, decimal)
+        for cell, n in dict(zip(cells, numbers.tolist(), strict=True)).items()
+    }
+    return [safe[cell] for cell in cells]
 
 
-def _reads_as_typed(number: str, decimal: str) -> bool:
-    """12 % and 1,200 keep their form. A sign before them, or a typeset minus, would not do."""
-    other_mark = decimal == "," and "." in number and "," not in number
-    return number.isascii() and not other_mark and not _FORMULA_START.match(number)
+def _are_plain(cells: list[str], numbers: Floats, decimal: str) -> bool:
+    """The usual case, told at once for a whole block: bare numbers that say what was read."""
+    if np.isnan(numbers).any() or re.search(f"[^0-9eE+{decimal}-]", "".join(cells)):
+        return False
+    pointed = cells if decimal == "." else [cell.replace(decimal, ".") for cell in cells]
+    try:
+        return [*map(float, pointed)] == numbers.tolist()
+    except ValueError:
+        return False
+
+
+def _number_cell(cell: str, number: float, decimal: str) -> str:
+    """12 % and 1,200 keep their form. A typeset minus, or the other decimal mark, would not do."""
+    typed = tidy(cell).replace("−", "-").replace("–", "-")
+    if read_with(typed, decimal) != number:
+        return _written(np.array([number]), decimal)[0]
+    return f'"{typed}"' if "," in typed and decimal != "," else typed
 
 
 def _text_cell(text: str, delimiter: str) -> str:

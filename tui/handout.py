@@ -1,7 +1,5 @@
 """The Markdown report: what the screen shows, as one page to hand in."""
 
-import os
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,7 +8,7 @@ from engine.analysis.describe import describe
 from engine.analysis.network import Trial
 from engine.progress import Progress, unwatched
 from engine.recipe import Recipe
-from engine.wording import listing, printable
+from engine.wording import listing
 from tui import markdown
 from tui.descriptions import PROFILES, Prose, description_sheets
 from tui.look import Look
@@ -23,26 +21,19 @@ from tui.plots.scatter import Scatter
 from tui.sheet import Cell, Sheet, as_text
 from tui.state import Shown
 from tui.tables import report_sheets
+from tui.terminal.quoting import shell_command
 
 _WIDTH, _HEIGHT = 80, 22
 
 
-def reproducing_command(shown: Shown, network: bool = False) -> str:
+def reproducing_command(shown: Shown, network: bool = False, ascii_only: bool = False) -> str:
     """With the method and its main setting spelt out, even where groupup chose them."""
     method, chosen = shown.method, dict(shown.recipe.chosen)
     chosen["method"] = method.name
     if (main := getattr(method, method.main_setting)) is not None and "height" not in chosen:
         chosen.setdefault(method.main_setting, main)
     words = Recipe(shown.recipe.source, chosen).arguments(type(method))
-    return " ".join(map(_shell_word, ["groupup", "run", *words, *["--network"] * network]))
-
-
-def _shell_word(word: str) -> str:
-    if printable(word) == word:
-        return shlex.quote(word)
-    # Control characters must reach the command, but neither the screen nor the page.
-    plain = (chr(b) if chr(b).isalnum() and b < 128 else f"\\x{b:02x}" for b in os.fsencode(word))
-    return f"$'{''.join(plain)}'"
+    return shell_command(["groupup", "run", *words, *["--network"] * network], ascii_only)
 
 
 def handout(

@@ -18,6 +18,7 @@ from tui.sheet import Cell, LazyRows, Sheet
 _MOST_COLUMNS = 200
 _UNRANKED_COLUMNS = 8
 _WIDEST_CELL = 28
+_LONGEST_FRACTION = 12
 _ORDER = (Role.CLASS, Role.CLUSTERED, Role.DESCRIBED, Role.ASIDE)
 
 
@@ -40,7 +41,7 @@ def members_sheet(
         return [
             Text.assemble(look.tag(label), "  ", name) if tagged else Text(name, look.color(label)),
             Text(_distance(report.distances[one[0]], decimals), look.muted),
-            *(shorten(column.cells(place - 1)[0], _WIDEST_CELL) for column in columns),
+            *(_cell(column, place - 1) for column in columns),
         ]
 
     usual = float(report.spreads.max(initial=0))
@@ -50,6 +51,14 @@ def members_sheet(
     headers = [named.name if named else "row", "distance", *(column.name for column in columns)]
     headers = [shorten(header, _WIDEST_CELL) for header in headers]
     return Sheet(title, headers, LazyRows(len(rows), row), (0, *texts))
+
+
+def _cell(column: Column, row: Ints) -> str:
+    """As typed, but for the long tails of computed numbers."""
+    text, value = column.cells(row)[0], float(column.numbers[row[0]])
+    if len(text) > _LONGEST_FRACTION and abs(value) < 1e6 and not value.is_integer():
+        return number(value, 6)
+    return shorten(text, _WIDEST_CELL)
 
 
 def _distance(distance: float, decimals: int | None) -> str:

@@ -55,7 +55,9 @@ class ExportDialog(ResultDialog):
                 yield steady_input(name)
             yield Label(id="status")
             yield Label("The command that gives this result:", id="reproduce", classes="-muted")
-            yield Label(Text(reproducing_command(self.shown)), id="command")
+            yield Label(
+                Text(reproducing_command(self.shown, ascii_only=self.look.ascii)), id="command"
+            )
 
     def _kinds(self) -> Content:
         return Content("\n").join(

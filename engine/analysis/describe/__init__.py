@@ -26,7 +26,7 @@ _TELLING = 0.1
 _DECISIVE = 0.5
 _DRIVERS_NAMED = 3
 # Shares within this factor of each other have no leader worth naming.
-_EVEN = 1.5
+_EVEN = 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +131,8 @@ def _driver_sentence(drivers: tuple[Driver, ...], alone: bool) -> str:
     needed = 1 + int(np.searchsorted(np.cumsum([each.share for each in drivers]), 0.5, "right"))
     named = drivers[: min(needed, _DRIVERS_NAMED)]
     names = listing(f"{quoted(each.profile)} ({percent(each.share, 0)})" for each in named)
-    if needed > len(named):
-        return f"Many columns share in the split, led by {names}."
+    if needed > min(len(named), max(len(drivers) / 3, 1)):
+        return f"Several columns share in the split, led by {names}."
     return f"Most of the split comes from {names}."
 
 

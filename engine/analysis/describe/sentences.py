@@ -82,7 +82,8 @@ def _traits(profiles: Sequence[Profile], cluster: int, figures: bool) -> str:
             f"{degree}{side} on {_several(names, len(profiles), figures)}"
             for side, names in sides.items()
         ]
-        if len(clauses) == sum(map(len, sides.values())) == 1 < len(profiles):
+        named = sum(map(len, sides.values()))
+        if 0 < named < len(profiles) and not telling and (named == 1 or degree):
             clauses.append("otherwise near the mean")
         if clauses:
             return ("; " if len(clauses) > 2 or " and " in clauses[0] else ", ").join(clauses)
