@@ -15,8 +15,11 @@ _NEARLY_THROUGHOUT = 0.75
 _TWIN_ROWS = 8000
 
 
-def blur_steps(values: Floats, rng: np.random.Generator) -> Floats:
-    """(n, d) with stepped columns made smooth, so that five steps are not five groups."""
+def blur_steps(values: Floats, rng: np.random.Generator, width: float = 0.5) -> Floats:
+    """(n, d) with stepped columns made smooth, so that five steps are not five groups.
+
+    `width` is the deviation of the noise, in steps. Half a step leaves no dip between two.
+    """
     blurred = values.copy()
     for column in blurred.T:
         levels, counts = np.unique(column, return_counts=True)
@@ -29,7 +32,7 @@ def blur_steps(values: Floats, rng: np.random.Generator) -> Floats:
                 tail = min(step * (counts[end] / counts[beside] - 1), np.ptp(levels) / 2)
                 if tail > 0:
                     column[column == levels[end]] += outward * rng.uniform(0, tail, counts[end])
-        column += rng.normal(0, step / 2, len(column))
+        column += rng.normal(0, step * width, len(column))
     return blurred
 
 

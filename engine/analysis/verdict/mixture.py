@@ -1,4 +1,4 @@
-"""A mixture of normal groups that share one covariance, fitted from a k-means result."""
+"""How well round groups fit the data, and how well one even spread does."""
 
 import math
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from engine.arrays import Floats, Ints, squared_lengths
 _MOST_STEPS = 25
 # Log-likelihoods are compared by differences of several units.
 _SETTLED = 0.02
+# Powers of the generalised normal distribution: 2 is the normal, and infinity the uniform.
+_FLATNESSES = (4, 8, 16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,7 @@ class Mixture:
 
 
 def fit_mixture(points: Floats, labels: Ints) -> Mixture:
-    """EM steps from hard `labels`, on centred (n, d) points."""
+    """Normal groups of one shared covariance: EM steps from `labels`, on centred (n, d) points."""
     rows, dimensions = points.shape
     k = int(labels.max()) + 1
     shares = np.eye(k)[:, labels]
@@ -48,5 +50,23 @@ def fit_mixture(points: Floats, labels: Ints) -> Mixture:
         likelihood += rows * np.log(whiten.diagonal()).sum()
         if abs(likelihood - before) < _SETTLED:
             break
+    likelihood -= rows * dimensions * math.log(2 * math.pi) / 2
     price = (k - 1) * (dimensions + 1) * math.log(rows) / 2
     return Mixture(shares.argmax(axis=0), float(likelihood - price))
+
+
+def fit_even_spread(points: Floats) -> float:
+    """The log-likelihood of one box, filled evenly, with sharp or soft edges.
+
+    Two normal groups fit uniform data better than one does, but not better than this.
+    """
+    rows = len(points)
+    reach = np.ptp(points, axis=0) / 2
+    if not reach.all():
+        return -math.inf
+    offsets = np.abs((points - points.min(axis=0)) / reach - 1)
+    per_row = [-np.log(2 * reach * (rows + 1) / (rows - 1)).sum()]
+    for power in _FLATNESSES:
+        widths = reach * (power * (offsets**power).mean(axis=0)) ** (1 / power)
+        per_row.append((np.log(power / 2 / widths) - math.lgamma(1 / power) - 1 / power).sum())
+    return float(rows * max(per_row))

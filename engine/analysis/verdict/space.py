@@ -12,6 +12,8 @@ from engine.arrays import Floats
 MOST_DIMENSIONS = 10
 # The twin costs the cube of the columns.
 _MOST_TWIN_COLUMNS = 300
+# In steps. The twin has the same steps, so they can be left sharper than elsewhere.
+_YES_NO_BLUR = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +27,12 @@ class Space:
     def of(cls, values: Floats) -> "Space":
         """`values` has no constant column."""
         rng = np.random.default_rng(0)
-        points, twin = blur_steps(values, rng), None
+        twin = None
         if is_yes_no(values) and values.shape[1] <= _MOST_TWIN_COLUMNS:
-            twin = blur_steps(groupless_twin(values, rng), rng)
+            points = blur_steps(values, rng, _YES_NO_BLUR)
+            twin = blur_steps(groupless_twin(values, rng), rng, _YES_NO_BLUR)
+        else:
+            points = blur_steps(values, rng)
         if values.shape[1] > MOST_DIMENSIONS:
             projection = principal_components(points, MOST_DIMENSIONS)
             return cls(projection.apply(points), None if twin is None else projection.apply(twin))

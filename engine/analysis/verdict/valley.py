@@ -8,7 +8,10 @@ import numpy as np
 
 from engine.analysis.verdict.space import Space
 from engine.arrays import Floats, Ints, group_means, squared_lengths
+from engine.wording import percent
 
+# A valley's z. Tuned, with the rules that use them, on seeds 0 to 5 of the calibration benchmark.
+SHALLOW, DEEP, BEYOND_DOUBT = 1.0, 2.0, 3.0
 # On the line from one group's median (0) to the other's (1).
 _PEAKS = np.array([0.0, 1.0])
 _BETWEEN = np.linspace(0.3, 0.7, 5)
@@ -30,6 +33,14 @@ class Valley:
     z: float
     """How many standard errors deep the valley is; negative for a hump."""
 
+    @property
+    def in_words(self) -> str:
+        if self.z <= SHALLOW:
+            return "no valley"
+        return (
+            f"{'a valley' if self.z > DEEP else 'a slight dip'}, down to {percent(self.floor, 0)}"
+        )
+
 
 def crowding(positions: Floats, places: Floats) -> Floats:
     """A smooth count of the rows near each place, weighted to vary as a Poisson count does."""
@@ -48,19 +59,48 @@ def measure_valley(
     return Valley(pair, positions, labels, float((low + 0.375) / (peak + 0.375)), z)
 
 
-def shallowest_valley(space: Space, labels: Ints) -> Valley:
-    """Of all neighbouring groups, the pair that is least apart. Negative labels take no part."""
+def shallowest_valley(space: Space, labels: Ints, give_up_at: float = -math.inf) -> Valley:
+    """Of all neighbouring groups, the pair that is least apart. Negative labels take no part.
+
+    The search ends early at a valley whose z is no more than `give_up_at`.
+    """
     groups = np.unique(labels[labels >= 0])
     means = group_means(space.points, labels, int(groups[-1]) + 1)[groups]
     ranks = np.linalg.norm(means[:, None] - means, axis=2).argsort(axis=1).argsort(axis=1)
     twin_labels = None
     if space.twin is not None:
         twin_labels = groups[(squared_lengths(means) - 2 * space.twin @ means.T).argmin(axis=1)]
-    valleys = (
-        _valley_between(space, labels, twin_labels, (int(groups[a]), int(groups[b])))
-        for a, b in combinations(range(len(groups)), 2)
-        if min(ranks[a, b], ranks[b, a]) <= _NEIGHBORS
-    )
+    valleys = []
+    for a, b in combinations(range(len(groups)), 2):
+        if min(ranks[a, b], ranks[b, a]) <= _NEIGHBORS:
+            pair = int(groups[a]), int(groups[b])
+            valleys.append(_valley_between(space, labels, twin_labels, pair))
+            if valleys[-1].z <= give_up_at:
+                break
+    return min(valleys, key=lambda valley: valley.z)
+
+
+def gap_between_shapes(points: Floats, labels: Ints, neighbors: int) -> Valley:
+    """The least gap between groups that no straight line parts. Negative labels take no part.
+
+    A row's place is its distance to one group, as a share of its distances to both.
+    """
+    groups = np.unique(labels[labels >= 0])
+    reaches = {}
+    for group in groups.tolist():
+        members = points[labels == group]
+        squares = (
+            squared_lengths(points)[:, None] + squared_lengths(members) - 2 * points @ members.T
+        )
+        nth = min(neighbors, len(members)) - 1
+        reaches[group] = np.sqrt(np.maximum(np.partition(squares, nth, axis=1)[:, nth], 1e-300))
+    valleys = []
+    for pair in combinations(reaches, 2):
+        both = np.isin(labels, pair)
+        first, second = (reaches[group][both] for group in pair)
+        places = first / (first + second)
+        start, end = (np.median(places[labels[both] == group]) for group in pair)
+        valleys.append(measure_valley(pair, (places - start) / (end - start or 1), labels[both]))
     return min(valleys, key=lambda valley: valley.z)
 
 
