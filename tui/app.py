@@ -37,6 +37,8 @@ class Explorer(TerminalApp):
 
     TITLE = "groupup"
     CSS_PATH = "app.tcss"
+    MODES = {title: partial(_page, title) for title in PAGES}
+    DEFAULT_MODE = "Watch"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide"), (150, "-very-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
     BINDINGS = [
@@ -71,11 +73,8 @@ class Explorer(TerminalApp):
         self.pinned: Shown | None = None
         self.jobs = Jobs(self._show_progress, self.crash)
         self._colored: Result | None = None
-        for title in PAGES:
-            self.add_mode(title, partial(_page, title))
 
-    async def on_mount(self) -> None:
-        await self.switch_mode("Watch")
+    def on_mount(self) -> None:
         self.call_after_refresh(self.run_recipe, self.recipe)
 
     @property
@@ -114,8 +113,9 @@ class Explorer(TerminalApp):
 
     def _keep_colors(self, result: Result) -> None:
         before, self._colored = self._colored, result
-        if before and len(before.labels) == len(result.labels):
-            self.look = self.look.following(before.labels, result.labels)
+        if self.shown and before and len(before.labels) == len(result.labels):
+            rows = self.shown.scene.sample
+            self.look = self.look.following(before.labels[rows], result.labels[rows])
 
     def _refuse(self, error: GroupupError) -> None:
         """Say why, and keep the view as it was."""

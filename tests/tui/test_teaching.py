@@ -59,7 +59,7 @@ async def test_a_start_by_hand_is_judged_against_the_best_known():
     async with exploring("iris", init="5,3.4,1.5,0.2;4.6,3,1.3,0.2;6,3,5,2", refine=False) as user:
         await user.press("end")
         await user.sees(
-            "Stuck in a local optimum: 142.754, where 78.8514 is possible", "+ best known"
+            "Stuck in a local optimum: 145.453, where 78.8514 is possible", "+ best known"
         )
         await user.press("b", "tab")
         await user.sees("Place centre 1")

@@ -23,6 +23,10 @@ from tui.plots.picture import Picture, shorten
 Limits = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
 Path = tuple[Floats, Floats]
+_Line = tuple[int, str, list[int], list[int]]
+"""A path's index, its mark, and its dots across and down."""
+_Run = tuple[int, int, str, int]
+"""Row, column, characters, and the index of the path that they belong to."""
 
 # plotext takes about 20 µs a point; past this many dots, the fullest cells are drawn solid.
 _MOST_DOTS = 3000
@@ -58,6 +62,14 @@ def round_ticks(limits: Limits, most: int, whole: bool = False) -> Ticks:
     return [(at, f"{at:.0f}" if plain else f"{at:.{digits}g}") for at in places]
 
 
+def _steps(values: Floats, start: float, end: float, count: int) -> Ints:
+    """Which of `count` equal parts from `start` to `end` each value lies in, or nearest to."""
+    # In place, since this runs on a million rows at a key press.
+    places = np.subtract(values, start, dtype=np.float64)
+    places *= count / (end - start)
+    return np.clip(places, 0, count - 1, out=places).astype(np.int32)
+
+
 class Axes:
     """A plotting area with a y axis on the left and x labels below."""
 
@@ -81,6 +93,8 @@ class Axes:
         if x_ticks is None:
             x_ticks = round_ticks(x_limits, self.columns // 8)
         self._empty = Picture.blank(width, height)
+        self._last_lines: list[_Line] = []
+        self._last_runs: list[_Run] = []
         self._draw_axes(has_x_axis, x_ticks, y_ticks)
 
     def picture(self) -> tuple[Picture, Picture]:
@@ -91,9 +105,7 @@ class Axes:
     def dots_at(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
         """Column and row on the grid of dots, from the top left; clipped to the area."""
         (left, right), (bottom, top) = self.x_limits, self.y_limits
-        across = np.clip((x - left) * (2 * self.columns / (right - left)), 0, 2 * self.columns - 1)
-        down = np.clip((top - y) * (4 * self.rows / (top - bottom)), 0, 4 * self.rows - 1)
-        return across.astype(np.int32), down.astype(np.int32)
+        return _steps(x, left, right, 2 * self.columns), _steps(y, top, bottom, 4 * self.rows)
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
         """Row and column in the window."""
@@ -118,7 +130,7 @@ class Axes:
         with self._figure() as figure:
             if len(across):
                 figure.draw(self._signal(figure, across, down, "braille"))
-            chars = self._grid(figure.build().string(True).splitlines())
+            chars = np.array([list(line) for line in figure.build().string(True).splitlines()])
         chars[solid] = "⣿"
         return chars
 
@@ -131,23 +143,29 @@ class Axes:
     ) -> None:
         """Join each path's points, in braille or, if given, in each path's mark."""
         marks = marks or ["*" if self.look.ascii else "braille"] * len(paths)
+        lines = []
+        for index, ((x, y), mark) in enumerate(zip(paths, marks, strict=True)):
+            if (known := np.isfinite(x) & np.isfinite(y)).any():
+                across, down = self.dots_at(x[known], y[known])
+                lines.append((index, mark, across.tolist(), down.tolist()))
+        if lines != self._last_lines:  # Every other step leaves the centres where they were.
+            self._last_lines, self._last_runs = lines, list(self._runs(lines))
+        for row, column, text, index in self._last_runs:
+            window.chars[row, column : column + len(text)] = list(text)
+            window.styles[row, column : column + len(text)] = styles[index]
+
+    def _runs(self, lines: list[_Line]) -> Iterator[_Run]:
         with self._figure() as figure:
-            for index, ((x, y), mark) in enumerate(zip(paths, marks, strict=True)):
-                known = np.isfinite(x) & np.isfinite(y)
-                if known.any():
-                    # The colour only carries the path's index through plotext.
-                    marker = load_plotext().marker(mark, pixel=(*divmod(index, 256), 0))
-                    across, down = self.dots_at(x[known], y[known])
-                    figure.draw(self._signal(figure, across, down, marker).lines())
+            for index, mark, across, down in lines:
+                # The colour only carries the line's index through plotext.
+                marker = load_plotext().marker(mark, pixel=(*divmod(index, 256), 0))
+                figure.draw(self._signal(figure, np.array(across), np.array(down), marker).lines())
             drawn = figure.build().string()
         for row, line in enumerate(drawn.splitlines()):
             column = 0
             for high, low, text in _STYLED_RUN.findall(line + "\x1b[0m"):
                 if high:
-                    window.chars[row, column : column + len(text)] = list(text)
-                    window.styles[row, column : column + len(text)] = styles[
-                        int(high) * 256 + int(low)
-                    ]
+                    yield row, column, text, int(high) * 256 + int(low)
                 column += len(text)
 
     def _signal(self, figure: Any, across: Ints, down: Ints, marker: Any) -> Any:
@@ -165,9 +183,6 @@ class Axes:
             for axis, dots in (("x", 2 * self.columns), ("y", 4 * self.rows)):
                 figure.ruler(axis).lim(0, dots).alignment(lim="edge").frequency(0)
             yield figure
-
-    def _grid(self, lines: list[str]) -> NDArray[np.str_]:
-        return np.array([list(line) for line in lines])
 
     def _draw_axes(self, has_x_axis: bool, x_ticks: Ticks, y_ticks: Ticks) -> None:
         """plotext draws the lines; labels may be users' text, so we place those ourselves."""

@@ -15,7 +15,7 @@ class Cloud:
     def __init__(self, axes: Axes, across: Ints, down: Ints, rows: Ints) -> None:
         """`across` and `down` place a dot for each of `rows`; later ones cover earlier ones."""
         owners = np.full((4 * axes.rows, 2 * axes.columns), -1, dtype=np.int32)
-        owners[down, across] = rows
+        owners.ravel()[down * owners.shape[1] + across] = rows
         down, across = np.nonzero(owners >= 0)
         self.rows = owners[down, across]
         """(dots,) the row that stands for each dot."""

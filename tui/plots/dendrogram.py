@@ -135,7 +135,7 @@ class Dendrogram(Plot):
     def _heat(self, halves: list[Ints], result: TreeResult, names: Picture, width: int) -> Floats:
         """(halves, any number of columns) values. Also writes what the columns are in `names`."""
         data = self.scene.data
-        scaling = common_scale(data.values[self.scene.shuffled[:2000]])
+        scaling = common_scale(data.values[self.scene.sample[:2000]])
         self._unit = scale_caption(scaling, data)
         free = 0
         for place, name in column_ticks(data.columns, width):
@@ -148,7 +148,9 @@ class Dendrogram(Plot):
     def _draw_classes(self, strip: Picture, halves: list[Ints], result: TreeResult) -> None:
         classes = self.scene.data.classes
         assert classes
-        look = self.look.following(result.labels, classes.codes)
+        look = self.look.following(
+            result.labels[self.scene.sample], classes.codes[self.scene.sample]
+        )
         commonest = [int(np.bincount(classes.codes[rows] + 1).argmax()) - 1 for rows in halves]
         for line, (upper, lower) in enumerate(zip(commonest[::2], commonest[1::2], strict=True)):
             if look.markers:

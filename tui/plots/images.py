@@ -28,7 +28,7 @@ class _Gallery(Plot):
 
     def __post_init__(self) -> None:
         data = self.scene.data
-        pixels = data.scaling.undo(data.values[self.scene.shuffled[:_ROWS_MEASURED]])
+        pixels = data.scaling.undo(data.values[self.scene.sample[:_ROWS_MEASURED]])
         self._darkest, self._range = pixels.min(), np.ptp(pixels) or 1.0
 
     def _tile(self, wanted: int) -> tuple[int, int, int, int]:
@@ -93,7 +93,7 @@ class ExampleImages(_Gallery):
 
     def draw(self, frame: Frame) -> Picture:
         *_, across, down = self._tile(40)
-        rows, classes = self.scene.shuffled[: across * down], self.scene.data.classes
+        rows, classes = self.scene.sample[: across * down], self.scene.data.classes
         remarks = [""] * len(rows)
         if classes:
             rows = rows[np.argsort(classes.codes[rows], kind="stable")]

@@ -15,6 +15,9 @@ from tui.look import Look
 from tui.playback import Frame
 from tui.plots.picture import Picture
 
+# Enough rows to say what dominates a cluster or a dot, and few enough to count at every step.
+_SAMPLE = 20_000
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:
@@ -27,16 +30,17 @@ class Scene:
     projection: Projection | None
     projected: Floats | None
     """(2, n)"""
-    shuffled: Ints
-    """(n,) the rows in a fixed random order, so that the file's order does not colour overlaps."""
+    sample: Ints
+    """Rows in a fixed random order, to stand for all where a file's order or size would show."""
 
     @classmethod
     def of(cls, data: Dataset) -> "Scene":
-        shuffled = np.random.default_rng(0).permutation(len(data)).astype(np.int32)
+        rows = np.random.default_rng(0).choice(len(data), min(len(data), _SAMPLE), replace=False)
+        sample = rows.astype(np.int32)
         if min(data.values.shape) <= 2:
-            return cls(data, None, None, shuffled)
+            return cls(data, None, None, sample)
         projection = principal_components(data.values, 2)
-        return cls(data, projection, projection.apply(data.values).T.copy(), shuffled)
+        return cls(data, projection, projection.apply(data.values).T.copy(), sample)
 
     def axis_names(self, brief: bool = False) -> list[str]:
         shares = self.projection.shares if self.projection else ()
@@ -55,9 +59,8 @@ class Scene:
         """Where `points` of the clustered space, or else all rows, lie on an axis."""
         data, component = self.data, axis - len(self.data.columns)
         if component < 0:
-            return data.scaling.undo_column(
-                (data.values if points is None else points)[:, axis], axis
-            )
+            column = (data.values if points is None else points)[:, axis]
+            return data.scaling.undo_column(np.ascontiguousarray(column), axis)
         assert self.projection and self.projected is not None
         if points is None:
             return self.projected[component]

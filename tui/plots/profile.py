@@ -31,7 +31,7 @@ class Profile(Plot):
 
     def __post_init__(self) -> None:
         values = self.scene.data.values
-        sample = values[self.scene.shuffled[:_ROWS_MEASURED]]
+        sample = values[self.scene.sample[:_ROWS_MEASURED]]
         self._scaling = common_scale(sample)
         self._columns = np.unique(
             np.linspace(0, values.shape[1] - 1, 2 * self.width).round()
@@ -46,7 +46,7 @@ class Profile(Plot):
             limits_around(self._heights(sample)),
             column_ticks([self.scene.data.columns[c] for c in self._columns], self.width - 4),
         )
-        rows = self.scene.shuffled[: _LINES_PER_ROW * self.height]
+        rows = self.scene.sample[: _LINES_PER_ROW * self.height]
         x = np.linspace(0, last, 2 * self.axes.columns)
         y = np.array([np.interp(x, self._places, line) for line in self._heights(values[rows])])
         across, down = self.axes.dots_at(np.tile(x, len(rows)), y.ravel())

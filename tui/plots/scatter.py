@@ -17,8 +17,6 @@ from tui.plots.cloud import Cloud
 from tui.plots.picture import Picture, shorten
 from tui.plots.plot import Plot
 
-# Enough rows to say which class dominates a cluster, and few enough to count at every step.
-_ROWS_COUNTED = 20_000
 _TRAIL_POINTS = 400
 _MISMATCH = "!"
 _BEST = "+"
@@ -32,9 +30,13 @@ class Scatter(Plot):
         x, y = self.scene.along(self.view.x), self.scene.along(self.view.y)
         self.axes = Axes(self.width, self.height, self.look, limits_around(x), limits_around(y))
         across, down = self.axes.dots_at(x, y)
-        order = self.scene.shuffled
-        self.cloud = Cloud(self.axes, across[order], down[order], order)
-        self._counted = order[:_ROWS_COUNTED]
+        self._counted = drawn_last = self.scene.sample
+        self.cloud = Cloud(
+            self.axes,
+            np.append(across, across[drawn_last]),
+            np.append(down, down[drawn_last]),
+            np.append(np.arange(len(x), dtype=np.int32), drawn_last),
+        )
         self._classes = self.scene.data.classes if self.view.by_class else None
         self._border_mark = "c" if self.look.ascii else "○"
         self._core_mark = ("O" if self.look.ascii else "•") if self.look.markers else None

@@ -1,5 +1,7 @@
 """A pane that plays a run in one kind of plot."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from tui.look import Look
@@ -23,9 +25,11 @@ class PlotPane(PictureView):
         title: Text | None = None,
     ) -> None:
         def paint(width: int, height: int) -> Picture:
-            wanted = (kind, scene, view, look, width, height)
+            # Dots are drawn once; which cluster has which colour matters only to each step.
+            wanted = (kind, scene, view, replace(look, slots=()), width, height)
             if self.plot is None or self._built_for != wanted:
                 self.plot, self._built_for = kind(*wanted[1:]), wanted
+            self.plot.look = look
             self.label(title or Text(kind.name), self.plot.caption(frame))
             return self.plot.draw(frame)
 

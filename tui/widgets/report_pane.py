@@ -5,7 +5,6 @@ from collections.abc import Callable
 from rich.text import Text
 from textual import events
 from textual.content import Content
-from textual.style import Style
 
 from engine import Report
 from engine.wording import printable
@@ -14,6 +13,7 @@ from tui.look import Look
 from tui.sheet import Sheet
 from tui.state import Shown
 from tui.widgets.sheet_view import SheetView
+from tui.widgets.tabs import tab_title
 
 _TABLES: dict[str, Callable[[Report, Look], Sheet | None]] = {
     "Clusters": tables.clusters_sheet,
@@ -53,6 +53,7 @@ class ReportPane(SheetView):
         shown = self._state[0] if self._state else None
         absent = {
             "Known classes": not (shown and shown.data.classes),
+            "Centres": shown and shown.data.metric == "precomputed",
             "Restarts": not (shown and "restarts" in shown.settings),
         }
         return [tab for tab in (*_TABLES, _NOTES) if not absent.get(tab)]
@@ -63,12 +64,8 @@ class ReportPane(SheetView):
         (shown, look), tabs = self._state, self._tabs()
         if self.tab not in tabs:
             self.tab, cursor = tabs[0], 0
-        titles = []
-        for tab in tabs:
-            name = f"{tab} {len(shown.notes)}" if tab == _NOTES and shown.notes else tab
-            style = "bold $primary" if tab == self.tab else "$text-muted"
-            titles.append(Content.styled(name, style).stylize(Style.from_meta({"tab": tab})))
-        self.border_title = Content.styled(" │ ", "$border-blurred").join(titles)
+        counted = {_NOTES: f"{_NOTES} {len(shown.notes)}"} if shown.notes else {}
+        self.border_title = tab_title({tab: counted.get(tab, tab) for tab in tabs}, self.tab)
         self._show_scores()
         content: Sheet | Text | None = Text("Working…", "dim")
         if self.tab == _NOTES:
