@@ -128,7 +128,7 @@ class Terminal:
 
     def _answer(self, text):
         """As a real terminal does when asked for its status."""
-        if self.process.poll() is None:
+        if self.master is not None and self.process.poll() is None:
             self.type(text)
 
     def read(self, seconds=0.05):
@@ -137,8 +137,16 @@ class Terminal:
             return False
         chunk = os.read(self.master, 1 << 16)
         self.received += chunk
-        self._stream.feed(chunk)
+        self._show(chunk)
         return True
+
+    def _show(self, chunk):
+        self._stream.feed(chunk)
+
+    def wait(self, seconds):
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.read(min(left, 0.05))
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE
@@ -160,3 +168,23 @@ class Terminal:
             os.close(self.master)
             os.close(self.slave)
             self.master = None
+
+
+class SlowTerminal(Terminal):
+    """At the far end of a slow link that, like SSH, accepts any amount without pushing back."""
+
+    def __init__(self, *words, bytes_per_second, **options):
+        super().__init__(*words, **options)
+        self.on_the_way, self.most_on_the_way = b"", 0
+        self.bytes_per_second, self._carried_at = bytes_per_second, time.monotonic()
+
+    def _show(self, chunk):
+        self.on_the_way += chunk
+        self.most_on_the_way = max(self.most_on_the_way, len(self.on_the_way))
+
+    def read(self, seconds=0.05):
+        now = time.monotonic()
+        size, self._carried_at = round((now - self._carried_at) * self.bytes_per_second), now
+        chunk, self.on_the_way = self.on_the_way[:size], self.on_the_way[size:]
+        super()._show(chunk)
+        return super().read(seconds)

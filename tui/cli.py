@@ -1,5 +1,6 @@
 """The command line. Each command is imported only when it is asked for."""
 
+import errno
 import pkgutil
 import signal
 from typing import Any
@@ -44,6 +45,13 @@ class _Commands(click.Group):
             message = printable(str(error))
         except MemoryError:
             message = "There is not enough memory for this."
+        except click.UsageError as error:
+            error.message = printable(error.message)  # It may quote a file's name.
+            raise
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            message = f"The output could not be written: {error.strerror}."
         except KeyboardInterrupt:
             raise SystemExit(128 + signal.SIGINT) from None
         print_text(f"groupup: {message}", err=True)

@@ -7,14 +7,15 @@ import signal
 COMMANDS = ("explore", "run", "suggest", "sweep", "check", "samples")
 THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
 
-# Python's 700 makes it search the freshly imported modules for garbage again and again.
-_OBJECTS_PER_COLLECTION = 50_000
+# Starting makes about this many objects, and none of them is garbage. At Python's usual
+# threshold, searching them again and again takes a seventh of the time to the first paint.
+_OBJECTS_AT_START = 150_000
 
 
 def main() -> None:
     # Set before NumPy loads: it starts a thread per core, which a shared server cannot spare.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    _collect_no_garbage_at_start()
     try:
         from tui.cli import groupup
 
@@ -23,3 +24,15 @@ def main() -> None:
         raise SystemExit(128 + signal.SIGINT) from None
     finally:
         gc.freeze()  # Spares the last search, which only delays the shell's prompt.
+
+
+def _collect_no_garbage_at_start() -> None:
+    usual = gc.get_threshold()
+
+    def on_first_collection(phase: str, details: dict[str, int]) -> None:
+        gc.callbacks.remove(on_first_collection)
+        gc.freeze()
+        gc.set_threshold(*usual)
+
+    gc.set_threshold(_OBJECTS_AT_START)
+    gc.callbacks.append(on_first_collection)

@@ -1,9 +1,7 @@
 """A teacher's data: the folders in GROUPUP_DATA, and the TOML file that may lie beside any file."""
 
 import os
-import tomllib
 from collections.abc import Collection, Iterator
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +87,8 @@ def _toml_beside(path: Path) -> Path | None:
 
 
 def _read(toml: Path) -> dict[str, Any]:
+    import tomllib  # Most starts read no TOML.
+
     try:
         if toml.stat().st_size > _LARGEST_TOML:
             raise DataError(f"It is larger than {_LARGEST_TOML // 1000} kB.")
@@ -119,6 +119,8 @@ def _opening(entries: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict):
             raise DataError(f"It has a section [{key}], but settings go at its top level.")
         if name not in declared:
+            from difflib import get_close_matches
+
             close = get_close_matches(name, [*declared, "title", "description"], 1)
             hint = f"Did you mean {close[0]}?" if close else "See: groupup run --help."
             raise DataError(f"There is no setting called {key}. {hint}")

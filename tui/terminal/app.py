@@ -11,7 +11,7 @@ from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.binding import Binding
 from textual.driver import Driver
-from textual.filter import LineFilter
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.screen import Screen
 
 from engine import GroupupError
@@ -44,6 +44,8 @@ class TerminalApp(App[GroupupError]):
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         self.theme = DARK.name if look.dark else LIGHT.name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._theme_switched = False
 
     def present(self) -> None:
         """Draw the screen again, in the present `look`."""
@@ -64,9 +66,15 @@ class TerminalApp(App[GroupupError]):
         elif isinstance(renderable, LayoutUpdate | ChopsUpdate) and not self._batch_count:
             self._driver.show(renderable)
 
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual parses all styles again for each new page, though only a new theme needs it."""
+        if self._theme_switched:
+            super().refresh_css(animate)
+
     def get_line_filters(self) -> Sequence[LineFilter]:
         """With few colours the driver chooses them, and needs them as they were asked for."""
-        return super().get_line_filters() if self.look.colors >= 256 else ()
+        dimming = [each for each in self._filters if isinstance(each, ANSIToTruecolor)]
+        return dimming if self.look.colors >= 256 else ()
 
     def get_key_display(self, binding: Binding) -> str:
         shown = super().get_key_display(binding)
@@ -89,6 +97,7 @@ class TerminalApp(App[GroupupError]):
 
     def action_light(self) -> None:
         self.look = replace(self.look, dark=not self.look.dark)
+        self._theme_switched = True
         self.theme = DARK.name if self.look.dark else LIGHT.name
         self.present()
 

@@ -5,6 +5,7 @@ time for are simply never seen.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import repeat
 
 from rich.cells import cell_len, split_graphemes
@@ -69,11 +70,11 @@ class Canvas:
                 parts += (char for char, _ in wanted[cursor:x])
             cursor = x + 1
             char, pen = wanted[x]
-            if not self._serves(char, pen):
+            if pen != self._pen and not self._serves(char, pen):
                 parts.append(change(self._pen, pen))
                 self._pen = pen
             parts.append(char)
-            if len(char) > 1 or cell_len(char) != 1:
+            if not _is_narrow(char):
                 # Terminals differ on the width of such characters: place the next one afresh.
                 cursor = None
 
@@ -90,10 +91,15 @@ class Canvas:
         )
 
 
+@lru_cache(maxsize=4096)
+def _is_narrow(char: str) -> bool:
+    return len(char) == 1 and cell_len(char) == 1
+
+
 def _cells_of(text: str, ascii_only: bool) -> Iterable[str]:
     if not text.isprintable():  # The last guard against users' text acting on the terminal.
         text = text.translate(_CONTROLS)
-    if text.isascii() or all(cell_len(char) == 1 for char in set(text)):
+    if text.isascii() or all(map(_is_narrow, text)):
         return to_ascii(text) if ascii_only else text
     cells: list[str] = []
     for start, end, width in split_graphemes(text)[0]:

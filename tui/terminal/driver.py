@@ -8,7 +8,8 @@ import asyncio
 import signal
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from textual import constants, events
@@ -56,16 +57,20 @@ class LightDriver(Driver):
         self._timers: dict[Callable[[], None], asyncio.TimerHandle] = {}
 
     def start_application_mode(self) -> None:
-        handlers: dict[int, Callable[[], Any]] = {
+        # First, so that a job that waits here in the background can still be killed.
+        self._enter()
+        for number, handler in self._signal_handlers().items():
+            self._loop.add_signal_handler(number, handler)
+
+    def _signal_handlers(self) -> dict[signal.Signals, Callable[[], None]]:
+        """SIGHUP keeps its default, which ends the process whatever it is doing."""
+        endings = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+        return {
             signal.SIGWINCH: self.redraw,
             signal.SIGTSTP: self.suspend,
-            signal.SIGCONT: self._continue,
+            signal.SIGCONT: self._enter,  # SIGSTOP gives no chance to leave the screen.
+            **{end: partial(self._explorer.exit, return_code=128 + end) for end in endings},
         }
-        for number, handler in handlers.items():
-            self._loop.add_signal_handler(number, handler)
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
-            self._loop.add_signal_handler(number, self._explorer.exit, None, 128 + number)
-        self._enter()
 
     def stop_application_mode(self) -> None:
         if not self._active:
@@ -81,6 +86,8 @@ class LightDriver(Driver):
         while self._receipts.pending and (left := deadline - time.monotonic()) > 0:
             self._keyboard.feed(self._line.read(left))
         self._line.restore()
+        for number in self._signal_handlers():
+            self._loop.remove_signal_handler(number)
 
     def disable_input(self) -> None:
         """Input ends with `stop_application_mode`, which Textual calls first."""
@@ -88,12 +95,7 @@ class LightDriver(Driver):
     def suspend(self) -> None:
         self.stop_application_mode()
         self._line.stop_process()
-        self._enter()
-
-    def _continue(self) -> None:
-        """After SIGSTOP, which gives no chance to leave, the shell has had the screen."""
-        if self._active:
-            self._enter()
+        self.start_application_mode()
 
     def _enter(self) -> None:
         self._line.make_raw()

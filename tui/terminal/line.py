@@ -104,10 +104,8 @@ class Line:
 
     def stop_process(self) -> None:
         """As the terminal's own Ctrl+Z would. With no shell to come back to, nothing happens."""
-        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         try:
             whole_job = os.tcgetpgrp(self.keyboard) == os.getpgrp()
         except OSError:
             whole_job = False
         os.kill(0 if whole_job else os.getpid(), signal.SIGTSTP)
-        signal.signal(signal.SIGTSTP, handler)

@@ -1,8 +1,10 @@
-"""A pane that shows a picture, and repaints only the cells that change."""
+"""A pane that shows a picture, and repaints only the rows that change."""
 
 from collections.abc import Callable
 
 import numpy as np
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region
 from textual.strip import Strip
@@ -22,6 +24,7 @@ class PictureView(Widget):
         self._painter: Painter = Picture.blank
         self._picture = Picture.blank(0, 0)
         self._labels = (Text(), Text())
+        self._base_style = Style()
         self.label(Text(title), Text())
 
     def label(self, title: Text, caption: Text) -> None:
@@ -48,11 +51,15 @@ class PictureView(Widget):
             self.refresh()
             return
         changed = (before.chars != after.chars) | (before.styles != after.styles)
-        for row in np.flatnonzero(changed.any(axis=1)).tolist():
-            first, last = np.flatnonzero(changed[row])[[0, -1]].tolist()
-            self.refresh(Region(first, row, last - first + 1, 1))
+        if rows := np.flatnonzero(changed.any(axis=1)).tolist():
+            self.refresh(*(Region(0, row, width, 1) for row in rows))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base_style = self.rich_style  # Slow to work out, so not done for each line.
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         if y >= self._picture.height:
-            return Strip.blank(self.size.width, self.rich_style)
-        return Strip(self._picture.segments(y)).apply_style(self.rich_style)
+            return Strip.blank(self.size.width, self._base_style)
+        segments = Segment.apply_style(self._picture.segments(y), self._base_style)
+        return Strip(segments, self._picture.width)
