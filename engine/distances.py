@@ -28,7 +28,7 @@ fewer than nine good digits."""
 # A distance this share over a limit is taken to be on it: 0.8 - 0.7 > 0.1 in floating point.
 # Far from the origin the values themselves are coarser, and the share may grow to the second.
 _ROUNDING, _MOST_ROUNDING = 1e-9, 1e-5
-# A matrix made in single precision is symmetric only to about this share of its largest value.
+# A matrix made in single precision is symmetric only to about this share of its values.
 _MATRIX_ROUNDING = 1e-6
 # Huge values are brought down to here and no further, so that small gaps keep their squares.
 _LARGEST = 2.0**400
@@ -163,7 +163,10 @@ def checked_matrix(matrix: Floats) -> Floats:
     def refusal(rule: str, found: str, advice: str) -> DataError:
         return DataError(f"{rule}, but {found} (counted from 0). {advice}")
 
-    slack, flawless = _MATRIX_ROUNDING * max(float(matrix.max()), 0), True
+    # Go by a low value and not the largest, which may be a stand-in for "never".
+    some = matrix[:: rows // 50 + 1]
+    slack = _MATRIX_ROUNDING * np.quantile(some[some > 0], 0.25) if (some > 0).any() else 0
+    flawless = True
     for row in np.flatnonzero(np.abs(matrix.diagonal()) > slack).tolist():
         advice = "If these are similarities, turn them into distances first."
         raise refusal("A row's distance to itself must be 0", cell(row, row), advice)
@@ -172,11 +175,13 @@ def checked_matrix(matrix: Floats) -> Floats:
         raise refusal("A distance cannot be negative", cell(*place), "Correct that value.")
     for strip in blocks(rows, 128):
         gaps = np.abs(matrix[strip] - matrix[:, strip].T)
-        if (widest := gaps.max()) > slack:
-            row, column = divmod(int(gaps.argmax()) + strip.start * rows, rows)
+        if not gaps.any():
+            continue
+        if (uneven := gaps > slack + _MATRIX_ROUNDING * matrix[strip]).any():
+            row, column = divmod(int(uneven.argmax()) + strip.start * rows, rows)
             found = f"{cell(row, column)} and {cell(column, row)}"
             raise refusal("A matrix of distances must be symmetric", found, "Make the two agree.")
-        flawless &= not widest
+        flawless = False
     if flawless and lowest == 0 and not matrix.diagonal().any():
         return matrix
     mended = np.maximum(matrix, matrix.T)

@@ -58,6 +58,7 @@ def silhouettes(
     rows = rows[
         np.argsort(result.labels[rows].astype(np.min_scalar_type(result.clusters)), stable=True)
     ]
+    progress("silhouette", 0)
     if sampled:
         scored, weights = _sample(sizes)
         inside, outside = _estimated_means(space, rows, sizes, scored, progress)

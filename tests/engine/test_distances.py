@@ -64,6 +64,7 @@ def test_a_matrix_has_medoids_and_no_centres():
         ([[0, 1, 2], [1, 0, 3]], "square, but this has 2 rows and 3 columns"),
         ([[0, 2], [2, 1]], "to itself must be 0, but row 1, column 1 is 1"),
         ([[0, -2], [-2, 0]], "negative, but row 0, column 1 is -2"),
+        ([[0, 2, 1e9], [3, 0, 1e9], [1e9, 1e9, 0]], "symmetric, but row 0, column 1 is 2"),
         ([[0, 2], [3, 0]], "symmetric, but row 0, column 1 is 2 and row 1, column 0 is 3"),
     ],
 )

@@ -22,7 +22,8 @@ def count_neighbours(tiles: Tiles, enough: int, known: Flags, progress: Progress
         for batch in batches(tiles.near(tile)):
             if not len(places := places[counts[places] < enough]):
                 break
-            counts[places] += _row_counts(tiles.within(places, tiles.places(batch)))
+            if len(others := tiles.around(tile, tiles.places(batch))):
+                counts[places] += _row_counts(tiles.within(places, others))
     return counts
 
 
@@ -53,7 +54,7 @@ def link_cores(tiles: Tiles, core: Flags, groups: Groups, progress: Progress) ->
             apart = others[~in_main]
             delegates[batch[np.bincount(apart // TILE, minlength=tile)[batch] == 0]] = main
             for first, second in (places, apart), (strays, others[in_main]):
-                if len(first) and len(second):
+                if len(first) and len(second := tiles.around(tile, second)):
                     groups.link(first, second, tiles.within(first, second))
 
 
@@ -75,7 +76,7 @@ def attach_borders(tiles: Tiles, labels: Ints, candidates: Flags, progress: Prog
     for tile, places in tiles.each(candidates, "finding border points", progress):
         for batch in batches(np.append(tile, tiles.near(tile))):
             others = tiles.places(batch)
-            if len(others := others[labels[others] >= 0]):
+            if len(others := tiles.around(tile, others[labels[others] >= 0])):
                 point, other = np.divmod(np.flatnonzero(tiles.within(places, others)), len(others))
                 np.minimum.at(joined, places[point], labels[others[other]])
     return np.where(joined == nowhere, OUTLIER, joined)

@@ -28,6 +28,7 @@ def growth_steps(
     else:
         remoteness = space.matrix[rows, rows[seeds][labels]]
     remoteness[seeds] = -1
+    progress("growing clusters", 0)
     order = np.argsort(remoteness, kind="stable" if len(rows) <= _MOST_TRACED else None)
     if len(rows) <= _MOST_TRACED:
         order = order[np.argsort(_hops(space, points, radius, seeds, progress)[order], stable=True)]
@@ -35,6 +36,7 @@ def growth_steps(
     else:
         how = "linked to them by steps within eps"
     order = order[np.argsort(labels[order].astype(np.min_scalar_type(len(sizes))), stable=True)]
+    progress("growing clusters", 1)
     ranks = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     waves = -(-ranks * _WAVES // np.repeat(np.maximum(sizes - 1, 1), sizes))
     for wave in range(_WAVES + 1):

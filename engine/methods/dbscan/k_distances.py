@@ -13,6 +13,8 @@ SAMPLED_ROWS = 1_000
 # With more columns a k-d tree visits nearly every point, and is slower than comparing them all.
 _MOST_TREE_COLUMNS = 16
 _ROWS_AT_ONCE = 50
+# Building a tree cannot be cancelled; one of this size takes about 60 ms.
+_ROWS_PER_TREE = 200_000
 
 _LATEST: WeakKeyDictionary[Space, tuple[int, Floats]] = WeakKeyDictionary()
 
@@ -38,10 +40,14 @@ def _measure(space: Space, k: int, progress: Progress) -> Floats:
     if power and points.shape[1] <= _MOST_TREE_COLUMNS and len(points) > ALL_ROWS:
         from scipy.spatial import KDTree
 
-        tree = KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
+        trees = []
+        for part in blocks(len(points), _ROWS_PER_TREE):
+            progress("k-distances", 0)
+            trees.append(KDTree(points[part], 32, compact_nodes=False, balanced_tree=False))
         for block in blocks(len(rows), _ROWS_AT_ONCE):
             progress("k-distances", block.start / len(rows))
-            found[block] = tree.query(points[rows[block]], [k], p=power)[0][:, 0]
+            nearest = np.column_stack([t.query(points[rows[block]], k, p=power)[0] for t in trees])
+            found[block] = np.partition(nearest, k - 1)[:, k - 1]
         return found
     distances = QuickDistances(space, points)
     for block in blocks(len(rows), _ROWS_AT_ONCE):

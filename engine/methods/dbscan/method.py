@@ -92,6 +92,7 @@ class DBSCAN(Method):
         yield from growth_steps(space, tiles.radius, rows, labels[rows], progress)
         yield from _fringe_steps(labels, core)
 
+        progress("finding centres", 0)
         result = DensityResult(
             settings,
             **summary_fields(data, self.metric, labels, len(roots)),

@@ -55,6 +55,14 @@ class Tiles:
         places = (tiles[:, None] * TILE + np.arange(TILE)).ravel()
         return places[places < len(self.points)]
 
+    def around(self, tile: int, places: Ints) -> Ints:
+        """Those of `places` that are within eps of a tile's box."""
+        if not self.boxed:
+            return places
+        points = self.points.T.take(places, axis=1).T
+        gaps = points - np.minimum(np.maximum(points, self._low[tile]), self._high[tile])
+        return places[self.space.lengths(gaps) <= self.radius]
+
     def within(self, places: Ints, others: Ints) -> Flags:
         """(len(places), len(others)) whether each pair is within eps."""
         first, second = self.points.T.take(places, axis=1), self.points.T.take(others, axis=1)
