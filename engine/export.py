@@ -16,7 +16,7 @@ from engine.table import Column
 
 ADDED = ("cluster", "distance_to_centre")
 
-_CELLS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 20_000
 _ROWS_LOOKED_AT = 100
 # Without it Excel takes UTF-8 for a local encoding. Plain ASCII goes without, for scripts' sake.
 _BYTE_ORDER_MARK = "\ufeff"

@@ -17,6 +17,7 @@ STANDARD_STREAM = "-"
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _OPEN_FILES = "/proc/self/fd"
+_ACCESS_LIST = "system.posix_acl_access"
 _ADVICE = {
     errno.ENOSPC: "the disk is full. Free some space, or choose another disk.",
     errno.EDQUOT: "your disk quota is used up. Free some space, or choose another disk.",
@@ -111,7 +112,7 @@ class Destination:
             yield file
             file.flush()
             if old:
-                _inherit(file.fileno(), old)
+                _inherit(file.fileno(), real, old)
             os.fsync(file.fileno())
             publish()
 
@@ -159,7 +160,7 @@ def _unnamed_file(folder: Path, mode: int) -> int | None:
     return None
 
 
-def _inherit(descriptor: int, old: os.stat_result) -> None:
+def _inherit(descriptor: int, path: str, old: os.stat_result) -> None:
     """Take over a replaced file's owner, group and permissions, as far as is allowed."""
     mode = stat.S_IMODE(old.st_mode)
     for owner in (-1, old.st_uid):
@@ -167,6 +168,9 @@ def _inherit(descriptor: int, old: os.stat_result) -> None:
             os.fchown(descriptor, owner, old.st_gid)
     if os.fstat(descriptor).st_gid != old.st_gid:
         mode &= ~stat.S_IRWXG  # They were meant for another group.
+    if hasattr(os, "getxattr"):
+        with suppress(OSError):  # Most files have no access list.
+            os.setxattr(descriptor, _ACCESS_LIST, os.getxattr(path, _ACCESS_LIST))
     with suppress(PermissionError):  # A memory stick may have no permissions to set.
         os.fchmod(descriptor, mode)
 

@@ -99,7 +99,9 @@ def profiles_sheet(
         made: list[Cell] = [names[index], Text(overall, look.muted)]
         for cluster, text in zip(clusters, values, strict=True):
             departure = shown[index].departures[cluster]
-            value = Text(text, "bold " * bool(abs(departure) >= MARKED) + look.color(cluster))
+            value = Text(
+                text, f"{'bold' if abs(departure) >= MARKED else 'dim'} {look.color(cluster)}"
+            )
             value.align("right", digits)
             bar = departure_bar(departure, cells, look.color(cluster), look)
             made.append(Text.assemble(value, " ", bar))
@@ -130,7 +132,7 @@ def typical_sheet(description: Description, look: Look, most: int | None = None)
     rows = np.concatenate(
         [np.empty(0, np.intp), *(description.typical[c] for c in _largest(description))]
     )
-    leading = [driver.profile.name for driver in description.drivers[:most]] if most else None
+    leading = [driver.profile.name for driver in description.drivers[:most]]
     return members_sheet("Typical rows", description.report, rows, look, leading, tagged=True)
 
 

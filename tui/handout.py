@@ -17,6 +17,7 @@ from tui.playback import Frame
 from tui.plots.companions import companions
 from tui.plots.curve import Descent
 from tui.plots.plot import Plot
+from tui.plots.profile import Profile
 from tui.plots.scatter import Scatter
 from tui.sheet import Cell, Sheet, as_text
 from tui.state import Shown
@@ -58,9 +59,11 @@ def _blocks(
         yield "\n".join(f"- {markdown.paragraph(note)}" for note in shown.notes)
     for sheet in report_sheets(report, look):
         yield from _section(sheet)
+    # A line across the pixels says nothing that the pictures do not.
+    left_out = (Descent, Profile) if data.image_shape else (Descent,)
     plots: list[type[Plot]] = [
         Scatter,
-        *(p for p in companions(data, shown.method) if p is not Descent),
+        *(p for p in companions(data, shown.method) if p not in left_out),
     ]
     for done, kind in enumerate(plots):
         progress("drawing", done / len(plots))

@@ -78,9 +78,12 @@ def _columns(report: Report, only: Sequence[str] | None) -> list[Column]:
     uses = [use for use in uses if not (unreadable and use.role is Role.CLUSTERED)]
     if only is not None:
         clustered = [use for use in uses if use.role is Role.CLUSTERED]
-        kept = [use for use in clustered if use.column.name in only]
+        ranks = {name: rank for rank, name in enumerate(only)}
+        ranked = sorted(
+            (use for use in clustered if use.feeds in ranks), key=lambda use: ranks[use.feeds]
+        )
         uses = [use for use in uses if use.role is Role.CLASS]
-        uses += kept or clustered[:_UNRANKED_COLUMNS]
+        uses += ranked[: len(only)] or clustered[:_UNRANKED_COLUMNS]
     return [use.column for use in uses[:_MOST_COLUMNS]]
 
 

@@ -50,6 +50,12 @@ class GroupsPage(Page):
         Binding("left", "pan(-1)", "pan", key_display="←→", tooltip="See the rest of a wide table"),
         Binding("right", "pan(1)", tooltip="See the rest of a wide table", show=False),
         Binding("z", "zoom", "zoom", tooltip="Give the page to the sentences, then to the table"),
+        Binding(
+            "e",
+            "app.dialog('export:ExportDialog')",
+            "export",
+            tooltip="Export the rows or a report",
+        ),
         Binding("escape", "zoom(0)", tooltip="Leave the zoom", show=False),
     ]
 
@@ -110,7 +116,8 @@ class GroupsPage(Page):
         sentences.show(text, cursor=cursor)
         sentences.styles.height = "1fr" if self._zoom else min(lines + 2, self.size.height // 2)
         hidden = lines + 2 > self.size.height // 2 and not self._zoom
-        sentences.border_subtitle = "z shows them all" * hidden
+        offer = "w drops the column that decided · " * bool(description.sole_driver)
+        sentences.border_subtitle = (offer + "z shows them all") * hidden
         width = (self.size.width * 5 // 8 if self._side_by_side else self.size.width) - _FRAME
         for name, content in _tables(description, look, width).items():
             self._pane(name).show(content, cursor=cursor)

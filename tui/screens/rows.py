@@ -37,6 +37,12 @@ class RowsPage(Page):
         Binding("shift+tab", "turn(-1)", tooltip="Show the next or previous cluster", show=False),
         Binding("left", "pan(-1)", "pan", key_display="←→", tooltip="See the other columns"),
         Binding("right", "pan(1)", tooltip="See the other columns", show=False),
+        Binding(
+            "e",
+            "app.dialog('export:ExportDialog')",
+            "export",
+            tooltip="Export the rows or a report",
+        ),
         Binding("home", "jump(-1)", tooltip="Go to the most typical row", show=False),
         Binding("end", "jump(1)", tooltip="Go to the least typical row", show=False),
     ]
