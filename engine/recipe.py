@@ -84,13 +84,13 @@ class Recipe:
         if sample.generator:
             return sample.generator.pick(self.values).table(sample.title or sample.name)
         table = read_table(str(sample.path), FileOptions.pick(self.values), progress)
-        return replace(table, name=sample.title or sample.name)
+        return table if self.source == "-" else replace(table, name=sample.title or sample.name)
 
-    def prepare(self, table: Table) -> Dataset:
-        return prepare(table, self.column_options, self.metric)
+    def prepare(self, table: Table, progress: Progress = unwatched) -> Dataset:
+        return prepare(table, self.column_options, self.metric, progress)
 
     def load(self, progress: Progress = unwatched) -> Dataset:
-        return self.prepare(self.read(progress))
+        return self.prepare(self.read(progress), progress)
 
     def method_class(self, data: Dataset) -> type[Method]:
         """The method named, or else the first that has the chosen settings: eps means DBSCAN."""

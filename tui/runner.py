@@ -101,8 +101,7 @@ def _scene(recipe: Recipe, before: Shown | None, progress: Progress) -> Scene:
             table = before.data.source.table
     if table is None:
         table = recipe.read(progress)
-    progress("preparing", 0)
-    return Scene.of(recipe.prepare(table))
+    return Scene.of(recipe.prepare(table, progress))
 
 
 def _batches(steps: Iterator[Step]) -> Iterator[list[Step]]:

@@ -24,7 +24,7 @@ _SCORES = {
 
 
 def share_bar(share: float, style: str, width: int = _BAR) -> Text:
-    return Text("━" * max(round(share * width), share > 0), style)
+    return Text("━" * max(round(share * width), int(share > 0)), style)
 
 
 def clusters_sheet(report: Report, look: Look) -> Sheet:
