@@ -46,8 +46,8 @@ class _Commands(click.Group):
         except MemoryError:
             message = "There is not enough memory for this."
         except click.UsageError as error:
-            error.message = printable(error.message)  # It may quote a file's name.
-            raise
+            # It may quote a file's name.
+            raise click.UsageError(printable(error.format_message()), error.ctx) from None
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise

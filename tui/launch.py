@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import threading
 
 COMMANDS = ("explore", "run", "suggest", "sweep", "check", "samples")
 THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
@@ -22,6 +23,11 @@ def main() -> None:
         groupup(prog_name="groupup")
     except KeyboardInterrupt:
         raise SystemExit(128 + signal.SIGINT) from None
+    except SystemExit as ending:
+        if threading.active_count() > 1 and isinstance(ending.code, int):
+            # The user left in mid-job. Python would abort if that job were reading standard input.
+            os._exit(ending.code)
+        raise
     finally:
         gc.freeze()  # Spares the last search, which only delays the shell's prompt.
 

@@ -35,7 +35,7 @@ LIGHT = Theme(
         "border-blurred": "#b2b2b2",
         "text": "#121212",
         "text-muted": "#626262",
-        "block-cursor-background": "#d7d7ff",
+        "block-cursor-background": "#afd7ff",
         "block-cursor-foreground": "#000000",
         "block-cursor-blurred-background": "#eeeeee",
         "block-cursor-blurred-text-style": "bold",

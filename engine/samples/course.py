@@ -9,7 +9,7 @@ from engine.errors import DataError, GroupupError
 from engine.methods import METHODS
 from engine.reading import ColumnOptions, FileOptions
 from engine.samples.sample import Sample
-from engine.settings import Setting
+from engine.settings import Setting, Settings
 
 VARIABLE = "GROUPUP_DATA"
 
@@ -109,7 +109,7 @@ def _text(entries: dict[str, Any], key: str) -> str:
 
 
 def _opening(entries: dict[str, Any]) -> dict[str, Any]:
-    groups = (*METHODS.values(), ColumnOptions, FileOptions)
+    groups: list[type[Settings]] = [*METHODS.values(), ColumnOptions, FileOptions]
     method = Setting(str, "kmeans", "Method", "", choices=tuple(METHODS), name="method")
     declared = {name: each for group in groups for name, each in group.declared().items()}
     declared["method"] = method

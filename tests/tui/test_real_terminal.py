@@ -1,5 +1,6 @@
 """The real command in a pseudo-terminal. CI also runs this file against the installed wheel."""
 
+import base64
 import os
 import random
 import re
@@ -56,6 +57,8 @@ def test_iris_animates_to_the_courses_scores_in_few_bytes_then_rests_and_quits(t
         terminal.sees("▶ step")
         terminal.sees("Done: 3 clusters", "homogeneity 89.3 %", "connectedness 89.3 %")
         terminal.wait(0.5)
+        cells = [cell for row in terminal.emulator.buffer.values() for cell in row.values()]
+        assert [cell for cell in cells if cell.data.strip() and cell.fg == cell.bg] == []
         assert len(terminal.received) < 30_000
         assert not terminal.read(1)
         terminal.type("q")
@@ -227,6 +230,26 @@ def test_data_on_standard_input_is_explored_by_keys(tmp_path):
         terminal.sees("k = 3")
         terminal.type("q")
         assert terminal.exit_status() == 0
+
+
+def test_it_can_be_left_while_it_waits_for_standard_input():
+    with in_shell(f"exec {GROUPUP} < <(sleep {PATIENCE})") as terminal:
+        terminal.sees("Scatter")
+        terminal.wait(0.5)
+        terminal.type("q")
+        assert terminal.exit_status() == 0
+
+
+def test_what_is_copied_is_also_shown():
+    with Terminal("iris") as terminal:
+        terminal.sees("homogeneity")
+        terminal.type("e")
+        terminal.sees("copy")
+        terminal.type("\x19")
+        terminal.until(lambda: b"\x1b]52;c;" in terminal.received and b"\a" in terminal.received)
+        copied = base64.b64decode(re.findall(rb"\]52;c;(.*?)\a", terminal.received)[0]).decode()
+        assert copied.startswith("groupup run iris")
+        terminal.sees(copied)
 
 
 def test_a_dumb_terminal_gets_the_report():

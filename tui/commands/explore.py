@@ -40,7 +40,7 @@ def explore(recipe: Recipe) -> None:
         mistakable = source in COMMANDS
         words = ["groupup", *["explore"] * mistakable, source, *options]
         print_text(f"To come back to this:\n{shell_command(words, app.look.ascii)}")
-    raise SystemExit(app.return_code)
+    raise SystemExit(app.return_code or 0)
 
 
 def _data_on_standard_input() -> bool:

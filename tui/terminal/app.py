@@ -66,6 +66,9 @@ class TerminalApp(App[GroupupError]):
         elif isinstance(renderable, LayoutUpdate | ChopsUpdate) and not self._batch_count:
             self._driver.show(renderable)
 
+    def on_load(self) -> None:
+        self.stylesheet.apply(self)  # Before the first page, which inherits its colours.
+
     def refresh_css(self, animate: bool = True) -> None:
         """Textual parses all styles again for each new page, though only a new theme needs it."""
         if self._theme_switched:

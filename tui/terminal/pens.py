@@ -15,7 +15,7 @@ _HUES = (31, 33, 32, 36, 34, 35)
 _BRIGHT = 60
 # Distances from the theme's blank, out of 255. They part the themes' panels from their cursors,
 # and their rules from muted text from plain text.
-_QUIET, _FAINT, _MUTED = 39, 100, 190
+_QUIET, _FAINT, _MUTED = 52, 100, 190
 _LEAST_TINT = 48
 
 
@@ -42,9 +42,11 @@ def pens_for(style: Style | None, colors: int, dark: bool) -> tuple[Pen, Pen]:
     else:
         # Few colours have no subtle backgrounds, so whatever is highlighted is reversed instead.
         if paper and _contrast(paper, dark) >= _QUIET:
-            ink = paper if _tinted(paper.get_truecolor()) and dark else None
+            ink = paper if _tinted(paper.get_truecolor()) else None
             attributes ^= {_ATTRIBUTES["reverse"]}
         if colors:
+            if not dark:  # Bold brightens a colour, which then fades into the white.
+                attributes.discard(_ATTRIBUTES["bold"])
             codes = (str(_of_16(ink, dark)), "40" if dark else "107")
         else:
             codes = ("", "")

@@ -106,7 +106,7 @@ class StepBar(Vertical):
         place = f"{symbol} step {playback.index + 1}/{len(playback.steps)}"
         done = round(_TRACK_CELLS * (playback.index + 1) / len(playback.steps))
         transport = Content.assemble(
-            (place.ljust(13), "bold $accent"),
+            (f"{place:12} ", "bold $accent"),
             _meter(done, _TRACK_CELLS),
             f" {speed:g}×" * (speed != 1),
         )
