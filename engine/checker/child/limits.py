@@ -1,0 +1,123 @@
+"""Limits on time, memory and file size, and the line that an endless loop is on."""
+
+from __future__ import annotations
+
+import ast
+import math
+import resource
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import FrameType
+
+# NumPy and matplotlib together take about a tenth of this.
+MEMORY_BYTES = 2**30
+_FILE_BYTES = 2**25
+_TICK_SECONDS = 0.05
+# A tick costs at least this share of its length, so that waiting for ever ends too. Ticks that
+# fall due while the machine is busy elsewhere merge into one.
+_WAITING_SHARE = 0.5
+# The ticks themselves take about a hundredth of the time; a call that took under this was waiting.
+_IDLE_SHARE = 0.05
+# Importing, drawing and compiling are slow through no fault of the student's.
+_SLOW_LIBRARIES = ("importlib", "matplotlib", "numba")
+_SLOW_SHARE = 0.1
+
+
+class ScriptTooSlow(BaseException):
+    """Script code has had its time."""
+
+
+def limit_space() -> None:
+    _set_limit(resource.RLIMIT_DATA, MEMORY_BYTES)
+    _set_limit(resource.RLIMIT_FSIZE, _FILE_BYTES)
+    _set_limit(resource.RLIMIT_CORE, 0)
+
+
+def make_room() -> None:
+    """Allow enough memory to report that there was none left."""
+    _set_limit(resource.RLIMIT_DATA, MEMORY_BYTES * 5 // 4)
+
+
+def _set_limit(kind: int, value: int) -> None:
+    # It fails where a stricter limit is in force already.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(kind, (value, resource.getrlimit(kind)[1]))
+
+
+class Clock:
+    """Charges a call for its time, tick by tick, and notes where the student's code is."""
+
+    def __init__(
+        self, owns: Callable[[str], bool], give_up: Callable[[str, tuple[str, int] | None], None]
+    ) -> None:
+        self._owns, self._give_up = owns, give_up
+        self._allowed = self._spent = self._started_at = self._read_at = 0.0
+        self._lasting: list[tuple[FrameType, set[int]]] = []
+        """The frames on the stack at every recent tick, outermost first, with the lines seen."""
+        self.lenient = False
+        """Whether running out of time is no fault, this once."""
+
+    @contextmanager
+    def allowing(self, seconds: float) -> Iterator[None]:
+        self._allowed, self._spent, self._started_at = seconds, 0.0, time.process_time()
+        self._wind()
+        signal.signal(signal.SIGALRM, self._tick)
+        signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            self._lasting = []
+
+    def _wind(self) -> None:
+        """No tick interrupts a loop inside compiled code, so the kernel has to end that."""
+        self._read_at = time.process_time()
+        _set_limit(resource.RLIMIT_CPU, math.ceil(self._read_at + self._allowed))
+
+    def _tick(self, _: int, frame: FrameType | None) -> None:
+        own: list[FrameType] = []
+        share = 1.0
+        while frame:
+            if self._owns(frame.f_code.co_filename):
+                own.insert(0, frame)
+            elif not own and any(name in frame.f_code.co_filename for name in _SLOW_LIBRARIES):
+                share = _SLOW_SHARE
+            frame = frame.f_back
+        used = time.process_time() - self._read_at
+        self._spent += share * max(used, _WAITING_SHARE * _TICK_SECONDS)
+        self._wind()
+        self._follow(own)
+        if self._spent > self._allowed:
+            if self.lenient:
+                self.lenient, self._spent = False, 0.0
+                raise ScriptTooSlow
+            if own and self._read_at - self._started_at < self._allowed * _IDLE_SHARE:
+                self._give_up("waiting", (own[-1].f_code.co_filename, own[-1].f_lineno))
+            self._give_up("", _loop_of(*self._lasting[-1]) if self._lasting else None)
+
+    def _follow(self, stack: list[FrameType]) -> None:
+        if self._spent < self._allowed / 2 or not self._lasting:
+            self._lasting = [(frame, set()) for frame in stack]
+        self._lasting = [(frame, lines) for frame, lines in self._lasting if frame in stack]
+        for frame, lines in self._lasting:
+            lines.add(frame.f_lineno or frame.f_code.co_firstlineno)
+
+
+def _loop_of(frame: FrameType, lines: set[int]) -> tuple[str, int]:
+    """The innermost `while` around all of `lines`; failing that a `for`, or the first line."""
+    file = frame.f_code.co_filename
+    nodes = list(ast.walk(ast.parse(Path(file).read_bytes())))
+    for kind in (ast.While, ast.For):
+        around = [
+            node.lineno
+            for node in nodes
+            if isinstance(node, kind)
+            and node.lineno <= min(lines)
+            and max(lines) <= max(getattr(part, "lineno", 0) for part in ast.walk(node))
+        ]
+        if around:
+            return file, max(around)
+    return file, min(lines)

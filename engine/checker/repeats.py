@@ -1,0 +1,104 @@
+"""Of many repeats, the best must be kept. Only here could luck make a right program look wrong."""
+
+from engine.checker import cases
+from engine.checker.cases import Case
+from engine.checker.finding import Sketch, Wrong, written
+from engine.checker.reference import TOLERANCE, best_labels, means, sum_of_squares
+from engine.checker.runs import Run, repeats_parameter, run
+from engine.checker.student import PLAIN, Student
+
+_ORDERS = 60
+# Of those orders. By luck, at even odds, so many come up 3 times in 10^14.
+_ALWAYS = 57
+# A miss with few repeats only raises suspicion. To accuse takes a miss with many: if one start in
+# five finds the best, all of them miss it 4 times in 10^20.
+_FEW_REPEATS, _MANY_REPEATS = 20, 200
+# One start finds the best split of a rectangle two times in three; the worst of ten starts does so
+# one time in 58. At even odds, fewer than 15 in 150 happens less than once in 10^25.
+_RECTANGLES, _ENOUGH_BEST = 150, 15
+_MOST_RECTANGLES = 600
+
+
+def check_repeats(student: Student) -> bool:
+    """Whether it could be shown that the best is kept. A plain kmeans need not repeat at all."""
+    if student.function == PLAIN and not repeats_parameter(student):
+        _refuse_keeping_the_worst(student)
+        return False
+    for case in (cases.RECTANGLE, cases.SIX):
+        if _miss(student, case, _FEW_REPEATS):
+            wrong = _miss(student, case, _MANY_REPEATS)
+            if wrong:
+                raise wrong
+    return True
+
+
+def _miss(student: Student, case: Case, repeats: int) -> Wrong | None:
+    lowest = sum_of_squares(case[0], best_labels(*case))
+    emptied: list[Wrong] = []
+    for order in student.trials(cases.reordered(case, _ORDERS)):
+        found = run(student, order, repeats)
+        if sum_of_squares(found.points, found.labels) > lowest + TOLERANCE:
+            problem = f"After {repeats} repeats, it returns a clustering that is not the best."
+            wrong = _not_best(student, found, case[1], problem, _hint(student, found, lowest))
+            if found.full:
+                return wrong
+            emptied.append(wrong)
+    # A NaN sum from an empty cluster can upset the comparison now and then, but not always.
+    return emptied[0] if len(emptied) >= _ALWAYS else None
+
+
+def _hint(student: Student, found: Run, lowest: float) -> str:
+    if student.function == PLAIN or found.lowest == float("inf"):
+        return "Does each repeat start from new random points, and is the lowest sum the one kept?"
+    if found.lowest > lowest + TOLERANCE:
+        return "No repeat reached the best. Do all of them run, each from new random points?"
+    if found.overwritten:
+        return (
+            "One repeat did reach the best, but its centres were changed afterwards. "
+            "Do later repeats work on the very objects that you kept?"
+        )
+    return (
+        "One repeat did reach the best, but another was returned. "
+        "What do you compare at the end of a repeat, which way round, and what do you then update?"
+    )
+
+
+def _refuse_keeping_the_worst(student: Student) -> None:
+    misses: list[Wrong] = []
+    hits = 0
+    problem = "It nearly always returns the worse of two stable clusterings; one start does better."
+    hint = "If you repeat, which result do you keep? If not, how do you choose the start?"
+    for case in student.trials(cases.rectangles(_MOST_RECTANGLES)):
+        found = run(student, case)
+        lowest = sum_of_squares(found.points, best_labels(found.points, 2))
+        if sum_of_squares(found.points, found.labels) <= lowest + TOLERANCE:
+            hits += 1
+        elif found.full:
+            misses.append(_not_best(student, found, 2, problem, hint))
+        if hits == _ENOUGH_BEST:
+            break
+        if hits + len(misses) == _RECTANGLES:
+            raise misses[0]
+    if misses:
+        student.note(
+            "Some runs ended in a stable clustering that is not the best. One start can do that; "
+            "the textbook makes ten and keeps the best."
+        )
+
+
+def _not_best(student: Student, found: Run, k: int, problem: str, hint: str) -> Wrong:
+    points = found.points
+    best = best_labels(points, k)
+    centers = means(points, best)
+    expected = (
+        f"labels {written(best)}" if student.function == PLAIN else f"centres {written(centers)}"
+    )
+    return student.wrong(
+        "repeats",
+        problem,
+        hint,
+        f"{found.got}, sum of squares {written(sum_of_squares(points, found.labels))}",
+        f"{expected}, sum of squares {written(sum_of_squares(points, best))}",
+        found.sketch,
+        Sketch("the best", points, best, centers),
+    )
