@@ -99,6 +99,15 @@ def test_small_data_takes_the_same_steps_without_the_shortcuts(shape, request):
     assert [step.joined.tolist() for step in fast] == [step.joined.tolist() for step in plain]
 
 
+@pytest.mark.usefixtures("shortcuts")
+def test_hundreds_of_centres_at_almost_one_distance_are_told_apart():
+    rng = np.random.default_rng(0)
+    angles = np.linspace(0, 2 * np.pi, 300, endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    points = np.vstack([ring, rng.normal(size=(700, 2)) * 0.02])
+    check_every_step(points, KMeans(300, init=ring, max_iter=1))
+
+
 def test_large_data_equals_brute_force_too():
     points = blobs(np.random.default_rng(0), 60_000, 2)
     check_every_step(points, KMeans(8, init="random", max_iter=15, refine=False, restarts=1))
@@ -134,7 +143,7 @@ def test_the_sum_of_squares_keeps_its_digits_after_a_far_point_has_passed_throug
 
 def test_a_refilled_cluster_is_mentioned():
     steps = list(engine.stream([0, 1, 10, 11], KMeans(3, init=[[0], [1], [100]])))
-    assert "1 empty cluster took a far point" in steps[1].sentence
+    assert "1 empty cluster took a point" in steps[1].sentence
 
 
 def test_a_run_cut_short_ends_on_a_step_that_says_so():

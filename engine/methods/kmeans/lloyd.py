@@ -30,5 +30,5 @@ def lloyd(partition: Partition, max_iter: int) -> Iterator[Step]:
 
 def _assigned(partition: Partition, changed: Ints, sentence: str) -> Step:
     if partition.refilled:
-        sentence += f"; {count(partition.refilled, 'empty cluster')} took a far point"
+        sentence += f"; {count(partition.refilled, 'empty cluster')} took a point"
     return partition.step("assign", f"{sentence}.", changed)

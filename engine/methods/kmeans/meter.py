@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from engine.methods.base import Step
 from engine.progress import Progress
 
+# Placing the centres takes from a tenth to a half of a restart's time.
+_STARTING = 0.25
+
 
 class Meter:
     """The work is in `parts`: each restart, then the refinement. The fraction never falls."""
@@ -26,9 +29,14 @@ class Meter:
         self._share = max(self._share, share)
         self.tick()
 
+    def starting(self, share: float) -> None:
+        """Say how much of the placing of the centres is done."""
+        self.advance(_STARTING * share)
+
     def following(self, steps: Iterator[Step]) -> Iterator[Step]:
         """The points that change dwindle about geometrically, so their logarithm keeps time."""
         for step in steps:
             if step.kind == "assign":
-                self.advance(1 - math.log1p(len(step.changed)) / math.log1p(self._rows))
+                left = math.log1p(len(step.changed)) / math.log1p(self._rows)
+                self.advance(1 - (1 - _STARTING) * left)
             yield step

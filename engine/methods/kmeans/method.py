@@ -118,7 +118,7 @@ class KMeans(Method):
         best, lowest, winner = None, math.inf, 0
         for index in range(total):
             meter.begin(f"restart {index + 1} of {total}", index)
-            start, sentence = self._start(points, index)
+            start, sentence = self._start(points, index, meter)
             run = Partition(points, start, index, winner)
             yield run.step("start", sentence)
             yield from meter.following(lloyd(run, self.max_iter))
@@ -136,7 +136,7 @@ class KMeans(Method):
             best = yield from refine(best, self.max_iter, meter.advance)
         yield settings._done(best, tuple(restarts), best.sum_of_squares < lowest)
 
-    def _start(self, points: Points, restart: int) -> tuple[Floats, str]:
+    def _start(self, points: Points, restart: int, meter: Meter) -> tuple[Floats, str]:
         centers = count(self.k, "centre")
         if self.starts_given:
             farthest = _FARTHEST_START * points.unit
@@ -146,7 +146,7 @@ class KMeans(Method):
         if self.init == "random":
             return random_points(points, self.k, rng), f"Put {centers} on random data points."
         sentence = f"Put {centers} on data points that lie far apart (k-means++)."
-        return spread_out_points(points, self.k, rng), sentence
+        return spread_out_points(points, self.k, rng, meter.starting), sentence
 
     def _done(self, best: Partition, restarts: tuple[Restart, ...], refined: bool) -> Step:
         numbers = (

@@ -14,7 +14,7 @@ from engine.methods.kmeans.sums import Sums
 
 _NO_ROWS = np.empty(0, dtype=np.int32)
 # Measured: up to this much work, finding every distance is sooner done than avoiding any.
-_BRUTE_FORCE_CELLS = 60_000
+_BRUTE_FORCE_CELLS = 120_000
 T = TypeVar("T")
 
 

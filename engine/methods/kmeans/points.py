@@ -93,5 +93,6 @@ def squared_distances(few: Floats, many: Floats) -> Floats:
     if few.shape[1] >= _WIDE:
         offsets = few[:, None] - many
         return np.einsum("ijk,ijk->ij", offsets, offsets)
-    offsets = np.subtract(few.T[:, :, None], np.ascontiguousarray(many.T)[:, None], order="C")
+    columns = many.T if many.strides[0] == many.itemsize else many.T.copy()
+    offsets = np.subtract(few.T[:, :, None], columns[:, None], order="C")
     return np.einsum("kij,kij->ij", offsets, offsets)

@@ -1,6 +1,7 @@
 """Where the centres begin."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,9 @@ def random_points(points: Points, k: int, rng: np.random.Generator) -> Floats:
     return points.values[order[:k]]
 
 
-def spread_out_points(points: Points, k: int, rng: np.random.Generator) -> Floats:
+def spread_out_points(
+    points: Points, k: int, rng: np.random.Generator, advance: Callable[[float], None]
+) -> Floats:
     """Greedy k-means++: draw a few points, far ones more often, and keep the most useful."""
     draws = 2 + int(math.log(k))
     witnesses = min(_WITNESSES + _WITNESSES_PER_CENTER * k, _MOST_WITNESSES, points.rows)
@@ -39,7 +42,7 @@ def spread_out_points(points: Points, k: int, rng: np.random.Generator) -> Float
     rows = [int(rng.integers(points.rows))]
     errors = np.full(points.rows, np.inf)
     for _ in range(k - 1):
-        points.tick()
+        advance(len(rows) / k)
         newest = points.values[rows[-1], None]
         for block in points.blocks(points.rows, points.width):
             np.minimum(errors[block], points.distances_from(newest, block)[0], out=errors[block])
