@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.errors import DataError
 from engine.scaling import SCALE_WORDS, Scaling
 from engine.table import Source
@@ -42,6 +42,8 @@ class Dataset:
     source: Source | None = None
     notes: tuple[str, ...] = ()
     """Every decision made for the user, as sentences."""
+    filled: Flags | None = None
+    """(n, d) True where a missing value was filled in; None if none was."""
 
     def __len__(self) -> int:
         return len(self.values)

@@ -85,7 +85,7 @@ class Body:
 
     def words(self, place: int) -> Words | None:
         found = self._words.get(place)
-        return found and Words(list(found.known), found.codes[: self._rows])
+        return Words(list(found.known), found.codes[: self._rows]) if found else None
 
     def typed_rows(self) -> TypedRows:
         return TypedRows(self._text, self._dialect, self._width, self._starts[: self._rows])

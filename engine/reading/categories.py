@@ -13,12 +13,12 @@ from engine.errors import DataError
 from engine.progress import unwatched
 from engine.reading.cells import DNA_LETTERS, folded, tidy
 from engine.reading.content import Content, folded_texts
+from engine.reading.guess import MOST_CATEGORIES
 from engine.reading.limits import check_size
 from engine.wording import number
 
-# A described column with more values than this is tabulated in bands or by its commonest values.
+# A described column with more values than this is tabulated in bands.
 _MOST_NUMBERS = 12
-_MOST_TEXTS = 50
 _BANDS = 4
 
 
@@ -65,7 +65,7 @@ def _in_use(column: str, names: Sequence[str], keys: Ints) -> Classes:
     used = np.flatnonzero(np.bincount(keys + 1, minlength=len(names) + 1)[1:])
     codes = np.full(len(names) + 1, -1)
     codes[used] = np.arange(len(used))
-    return Classes(column, tuple(names[index] for index in used), codes[keys])
+    return Classes(column, tuple(names[index] for index in used.tolist()), codes[keys])
 
 
 def described(content: Content, rows: Ints) -> Classes:
@@ -73,9 +73,9 @@ def described(content: Content, rows: Ints) -> Classes:
     if content.numeric and content.distinct > _MOST_NUMBERS:
         return _bands(content.column.name, content.values[rows])
     found = categories(content, rows)
-    if len(found.names) <= _MOST_TEXTS:
+    if len(found.names) <= MOST_CATEGORIES:
         return found
-    common = np.argsort(-np.bincount(found.codes + 1)[1:], kind="stable")[: _MOST_TEXTS - 1]
+    common = np.argsort(-np.bincount(found.codes + 1)[1:], kind="stable")[: MOST_CATEGORIES - 1]
     stays = (found.codes < 0) | np.isin(found.codes, common)
     keys = np.where(stays, found.codes, len(found.names))
     return _in_use(found.column, [*found.names, "(other)"], keys)

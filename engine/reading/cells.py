@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 DNA_LETTERS = ("A", "C", "G", "T")
 
@@ -17,6 +18,7 @@ _NON_ANSWERS = frozenset(
 )
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\u200e\u200f\ufeff")) | {ord("’"): "'"}
+_PLAIN_SIGNS = str.maketrans("−–－．，", "---.,")
 _DRESSED = re.compile(r"'?([-+]?)[$€£¥]?\s?([-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?)\s?[%$€£¥]?")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ])\d{3}(\1\d{3})*(\.\d*)?"),
@@ -41,7 +43,7 @@ def tidy(cell: str) -> str:
 
 def folded(cell: str) -> str:
     """Equal for two ways to type one word."""
-    word = tidy(cell).casefold()
+    word = tidy(cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).casefold()
     return word.removesuffix(".") or word
 
 
@@ -64,7 +66,7 @@ def is_sequence(word: str) -> bool:
 
 def read_with(cell: str, mark: str) -> float:
     """The number that the cell says if `mark` is the decimal mark, or NaN."""
-    found = _DRESSED.fullmatch(tidy(cell).replace("−", "-").replace("–", "-"))
+    found = _DRESSED.fullmatch(tidy(cell).translate(_PLAIN_SIGNS))
     if not found:
         return math.nan
     digits = found[1] + found[2].strip()

@@ -102,7 +102,7 @@ def look_at(
 
 def folded_texts(column: Column, progress: Progress) -> list[str]:
     """Each of the column's distinct texts, folded; "" for those that mean a missing value."""
-    texts, words = column.words.texts if column.words else [], []
+    texts, words = column.words.texts if column.words else [], list[str]()
     for first in range(0, len(texts), 10_000):
         progress("preparing", first / len(texts))
         words += map(folded, texts[first : first + 10_000])

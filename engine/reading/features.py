@@ -10,6 +10,7 @@ from engine.errors import SettingError
 from engine.reading.categories import categories, positions
 from engine.reading.cells import DNA_LETTERS
 from engine.reading.content import Content, Holds
+from engine.reading.guess import MOST_CATEGORIES
 from engine.reading.naming import REVERSED, stem_of
 from engine.wording import count, listing, number
 
@@ -36,6 +37,12 @@ def features_of(content: Content, place: int, as_category: bool) -> list[Feature
         return [Feature(name, content.values, (place,))]
     if content.holds is Holds.NOTHING:
         raise SettingError("include", f"{name} is empty, so it cannot be clustered on.")
+    if content.distinct > MOST_CATEGORIES:
+        raise SettingError(
+            "include",
+            f"{name} has {count(content.distinct, 'different text')}, too many to be categories, "
+            "so it cannot be clustered on.",
+        )
     found = categories(content, np.arange(len(content.values)))
     return [Feature(name, np.where(found.codes < 0, np.nan, found.codes), (place,), found.names)]
 

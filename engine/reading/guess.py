@@ -11,7 +11,7 @@ from engine.reading.pictures import Picture
 from engine.table import Role
 
 # Text with more different values than this cannot be tabulated.
-_MOST_CATEGORIES = 50
+MOST_CATEGORIES = 50
 # A column named y or target with more values than this is a measurement.
 _MOST_NUMBERED_CLASSES = 20
 # In a shorter table, 1, 2, 3 ... is as likely to be data as a row number.
@@ -20,6 +20,8 @@ _FEWEST_NUMBERED_ROWS = 10
 _EXACT_DIGITS = 15
 _CELLS_JUDGED = 200
 _LONGEST_NAME = 40
+# A few rows may have been left without a class.
+_MARKED_SHARE = 0.95
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def _by_itself(content: Content, place: int, fullest: int) -> Choice:
     if content.holds is Holds.TEXT:
         return _for_text(content)
     if content.whole:
-        if hints.names_category(name) and _is_few(content, _MOST_CATEGORIES):
+        if hints.names_category(name) and _is_few(content, MOST_CATEGORIES):
             return Choice(Role.DESCRIBED, "named like a category", is_category=True)
         if found := _as_id(content, place):
             return found
@@ -103,7 +105,7 @@ def _for_text(content: Content) -> Choice:
         is_short = max(map(len, content.words), default=0) <= _LONGEST_NAME
         if is_short and not is_remark and 2 * content.present > len(content.values):
             return _ID
-    elif _is_few(content, _MOST_CATEGORIES) or (content.distinct <= 5 and not is_remark):
+    elif _is_few(content, MOST_CATEGORIES) or (content.distinct <= 5 and not is_remark):
         return _CATEGORY
     if hints.names_id(content.column.name, all_differ=False):
         return _ID
@@ -154,7 +156,7 @@ def _known_class(
     named += [
         p for p in free if contents[p].column.name.lower() == "y" and _is_outcome(contents, p)
     ]
-    found = {}
+    found: dict[int, Choice] = {}
     for place in named:
         content = contents[place]
         is_target = content.column.name.lower() == "target" and content.numeric
@@ -163,7 +165,7 @@ def _known_class(
         if is_class and not content.constant:
             taken = any(choice.role is Role.CLASS for choice in found.values())
             role = Role.DESCRIBED if taken else Role.CLASS
-            found[place] = Choice(role, "named like a class", is_category=True)
+            found[place] = Choice(role, "named like a class", is_category=not taken)
         elif choices[place].role is Role.CLUSTERED:
             found[place] = Choice(Role.DESCRIBED, "named like a class, but has many values")
     if found:
@@ -192,11 +194,13 @@ def _one_hot_block(contents: Sequence[Content], free: Sequence[int]) -> Sequence
     total, block = np.zeros(len(contents[0].values)), 0
     for size, place in enumerate(reversed(free[1:]), 1):
         content = contents[place]
-        if not content.whole or content.ends[0] < 0 or (total := total + content.values).max() > 1:
+        if not content.whole or content.ends[0] < 0:
             break
-        if size > 1 and (total == 1).all():
+        total += np.nan_to_num(content.values)
+        if total.max() > 1:
+            break
+        if content.ends[1] == 1 and total.mean() >= _MARKED_SHARE:
             block = size
-            break
     # Under a header, two such columns are more likely a yes and a no to cluster on.
     is_enough = block >= (2 if contents[0].column.heading is None else 3) and len(total) > 2 * block
     others = [contents[place] for place in free[: len(free) - block]]

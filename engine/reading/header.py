@@ -43,12 +43,19 @@ def head_rows(
         fits = len(row) == width and (width == 1 or len(filled(row)) > bool(row[0].strip()))
         if is_comment(record.cells) and not (fits and record is above[-1] and _alone(above, width)):
             passed += bool(heads)
-        elif not fits or (heads and (passed or width == 1 or record.end < heads[0].start)):
+        elif not fits or (heads and (passed or not _adjoins(record, heads[0], kinds))):
             if heads or len(filled(row)) > 1:
                 break
         else:
             heads.insert(0, Record(record.start, record.end, row))
     return heads
+
+
+def _adjoins(upper: Record, lower: Record, kinds: list[Kind]) -> bool:
+    """Whether a row above the header is more of it, and not a title or an export's details."""
+    if len(kinds) <= 2:
+        return len(kinds) == 2 and upper.end == lower.start and not fit(upper.cells, kinds).values
+    return upper.end == lower.start or len(filled(upper.cells)) == len(kinds)
 
 
 def _alone(above: list[Record], width: int) -> bool:

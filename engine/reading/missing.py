@@ -75,25 +75,22 @@ def rows_to_keep(gaps: Floats, columns: int, policy: str) -> tuple[Flags, tuple[
     return kept, (f"Left out {count(len(kept) - int(kept.sum()), 'row')} {why}.",)
 
 
-def fill(values: Floats, by_commonest: Collection[int]) -> tuple[str, ...]:
+def fill(values: Floats, gaps: Flags, by_commonest: Collection[int]) -> tuple[str, ...]:
     """Fill the gaps of (n, d) values in place. Returns a note, if there were any."""
-    touched, total, ways = np.zeros(len(values), dtype=bool), 0, {}
-    for place, column in enumerate(values.T):
-        gaps = np.isnan(column)
-        if not gaps.any():
-            continue
-        known = column[~gaps] if not gaps.all() else np.zeros(1)
+    if not gaps.any():
+        return ()
+    ways = {}
+    for place in np.flatnonzero(gaps.any(axis=0)).tolist():
+        column, empty = values[:, place], gaps[:, place]
+        known = column[~empty] if not empty.all() else np.zeros(1)
         if place in by_commonest:
             distinct, times = np.unique(known, return_counts=True)
-            column[gaps], ways["commonest value"] = distinct[times.argmax()], True
+            column[empty], ways["commonest value"] = distinct[times.argmax()], True
         else:
             # The mean favours no cluster; the median of two groups lies within one of them.
-            column[gaps], ways["mean"] = known[0] + (known - known[0]).mean(), True
-        touched |= gaps
-        total += int(gaps.sum())
-    if not total:
-        return ()
+            column[empty], ways["mean"] = known[0] + (known - known[0]).mean(), True
+    cells, rows = int(gaps.sum()), int(gaps.any(axis=1).sum())
     return (
-        f"Filled in {count(total, 'missing value')} in {count(int(touched.sum()), 'row')} with "
+        f"Filled in {count(cells, 'missing value')} in {count(rows, 'row')} with "
         f"the column's {' or '.join(ways)}. To leave such rows out, give --missing drop.",
     )

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from itertools import groupby
 
 from engine.errors import SettingError
-from engine.reading.cells import tidy
+from engine.reading.cells import folded
 from engine.wording import listing
 
 RUN = ".."
@@ -24,7 +24,7 @@ def stem_of(name: str) -> str:
 
 def _key(name: str) -> str:
     """Lists are split at commas, so a name's own commas cannot count."""
-    return tidy(name.replace(",", " ")).casefold()
+    return folded(name.replace(",", " "))
 
 
 class Names:
@@ -44,7 +44,7 @@ class Names:
 
     def places(self, setting: str, typed: Sequence[str]) -> list[int]:
         """The columns meant by names, runs, and stems of numbered items."""
-        places, first = [], 0
+        places, first = list[int](), 0
         while first < len(typed):
             # A name that holds commas arrives in pieces.
             for end in range(first + 1, min(first + 10, len(typed)) + 1):

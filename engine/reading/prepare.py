@@ -62,8 +62,8 @@ def prepare(
     rows = _rows(items, "refuse" if is_matrix else options.missing, notes)
     values = _matrix(features, rows, progress)
     levels = {place: feature.levels for place, feature in enumerate(features) if feature.levels}
-    if any(use.missing for use in uses) or levels:
-        notes += fill(values, range(len(features)) if metric == "hamming" else levels)
+    gaps = np.isnan(values)
+    notes += fill(values, gaps, range(len(features)) if metric == "hamming" else levels)
     is_picture = picture and [f.places for f in features] == [(p,) for p in picture.places]
     shape = picture.shape if picture and is_picture else None
     if shape and not options.image_shape:
@@ -90,6 +90,7 @@ def prepare(
         shape,
         Source(table, tuple(uses), rows),
         tuple(notes),
+        gaps if gaps.any() else None,
     )
 
 
@@ -118,7 +119,8 @@ def _items(
     contents: Sequence[Content], choices: Sequence[Choice], metric: str | None, notes: list[str]
 ) -> tuple[list[Feature], str]:
     """The columns to cluster on as numbers, and the distance that suits them."""
-    compares_kinds = metric in CATEGORY_METRICS
+    are_kinds = [choice.is_category for choice in choices if choice.role is Role.CLUSTERED]
+    compares_kinds = metric in CATEGORY_METRICS or (metric is None and all(are_kinds))
     items = [
         item
         for place, (content, choice) in enumerate(zip(contents, choices, strict=True))

@@ -9,12 +9,12 @@ from engine.reading.guess import CONSTANT, ONE_HOT, Choice, guess_roles
 from engine.reading.naming import Names
 from engine.reading.options import NONE, ColumnOptions
 from engine.reading.pictures import Picture, chosen_shape, find_picture, given_picture
-from engine.table import CHOSEN, Role, Source
+from engine.table import CHOSEN, Role
 from engine.wording import count
 
 CATEGORY_METRICS = ("gower", "hamming")
 # Of two lists that name one column, the later wins.
-_LISTS = {"include": Role.CLUSTERED, "describe": Role.DESCRIBED, "ignore": Role.ASIDE}
+ROLE_LISTS = {"include": Role.CLUSTERED, "describe": Role.DESCRIBED, "ignore": Role.ASIDE}
 
 
 def choose_roles(
@@ -61,10 +61,7 @@ def matrix_roles(contents: Sequence[Content], names: Names, options: ColumnOptio
 
 def _with_categories(choices: Sequence[Choice], reason: str) -> list[Choice]:
     clustered = Choice(Role.CLUSTERED, reason, is_category=True)
-    return [
-        clustered if c.is_category and c.role is Role.DESCRIBED and "class" not in c.reason else c
-        for c in choices
-    ]
+    return [clustered if c.is_category and c.role is Role.DESCRIBED else c for c in choices]
 
 
 def _with_options(guessed: Sequence[Choice], names: Names, options: ColumnOptions) -> list[Choice]:
@@ -80,11 +77,11 @@ def _with_options(guessed: Sequence[Choice], names: Names, options: ColumnOption
     if options.columns:
         for place in (i for i, choice in enumerate(choices) if choice.role is Role.CLUSTERED):
             give(place, Role.DESCRIBED if choices[place].is_category else Role.ASIDE, "not chosen")
-    for setting, role in ({"columns": Role.CLUSTERED} | _LISTS).items():
+    for setting, role in ({"columns": Role.CLUSTERED} | ROLE_LISTS).items():
         for place in names.places(setting, getattr(options, setting)):
             give(place, role)
-    if options.truth and (place := names.one(options.truth)) is not None:
-        give(place, Role.CLASS)
+    if options.truth and (truth := names.one(options.truth)) is not None:
+        give(truth, Role.CLASS)
     elif options.truth and options.truth.strip().lower() != NONE:
         raise names.refusal("truth", options.truth)
     return choices
@@ -110,25 +107,3 @@ def _course_format(guessed: Sequence[Choice], options: ColumnOptions) -> list[Ch
     if marks:
         rest = [replace(c, role=Role.DESCRIBED) if c.role is Role.CLASS else c for c in rest]
     return [Choice(Role.CLUSTERED, "within --data-cols")] * data + [ONE_HOT] * (marks or 0) + rest
-
-
-def names_of(source: Source) -> Names:
-    shown = [use.column.name for use in source.uses]
-    return Names(shown, [column.name for column in source.table.columns])
-
-
-def reassigned(
-    source: Source, options: ColumnOptions, places: Sequence[int], role: Role | None
-) -> dict[str, object]:
-    """The options that give these columns this role; None leaves them to be guessed again."""
-    names, changes = names_of(source), dict[str, object]()
-    for setting, listed in _LISTS.items():
-        members = set(names.places(setting, getattr(options, setting))) - set(places)
-        changes[setting] = names.typed(members | set(places) if listed is role else members)
-    if role is Role.CLASS:
-        changes["truth"] = names.name(places[0])
-    elif options.truth and names.one(options.truth) in places:
-        changes["truth"] = NONE if role else None
-    elif role is None and options.truth == NONE:
-        changes["truth"] = None
-    return changes

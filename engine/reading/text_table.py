@@ -27,8 +27,8 @@ def text_table(
     text: str,
     options: FileOptions,
     progress: Progress,
-    is_workbook: bool,
     notes: tuple[str, ...],
+    is_workbook: bool,
 ) -> Table:
     lines = 1
     for offset in range(0, len(text), _COUNTED_AT_ONCE):
@@ -69,7 +69,7 @@ def text_table(
 
 def _named(columns: list[Column], layout: Layout) -> list[Column]:
     """The columns that have a heading or a value, each under a name of its own."""
-    header, named, taken = layout.header, [], dict[str, int]()
+    header, named, taken = layout.header, list[Column](), dict[str, int]()
     for place, column in enumerate(columns):
         heading = header.headings[place] if header else ""
         if not tidy(heading) and _is_empty(column):

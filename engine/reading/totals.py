@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _OTHER_WORDS = re.compile(
     r"median|sd|st\.? ?dev|std|standard deviation|min|minimum|max|maximum|n|count|all|ka|yht"
     r"|mediaani|keskihajonta"
 )
-_STATISTICS: tuple[Callable[[Floats], float], ...] = (
+_STATISTICS: tuple[Callable[..., Any], ...] = (
     *(np.sum, np.mean, np.median, np.std, np.min, np.max, len),
     partial(np.std, ddof=1),
 )
