@@ -163,9 +163,9 @@ def checked_matrix(matrix: Floats) -> Floats:
     def refusal(rule: str, found: str, advice: str) -> DataError:
         return DataError(f"{rule}, but {found} (counted from 0). {advice}")
 
-    # Go by a low value and not the largest, which may be a stand-in for "never".
-    some = matrix[:: rows // 50 + 1]
-    slack = _MATRIX_ROUNDING * np.quantile(some[some > 0], 0.25) if (some > 0).any() else 0
+    # Distances made as 1 - similarity carry the errors of values near 1. The largest value is no
+    # guide beyond that: it may be a stand-in for "never".
+    slack = _MATRIX_ROUNDING * float(np.clip(matrix.max(), 0, 1))
     flawless = True
     for row in np.flatnonzero(np.abs(matrix.diagonal()) > slack).tolist():
         advice = "If these are similarities, turn them into distances first."

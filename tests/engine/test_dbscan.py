@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from engine import cluster, evaluate, stream
 from engine.methods.base import UNASSIGNED
-from engine.methods.dbscan import DBSCAN
+from engine.methods.dbscan import DBSCAN, forest
 
 
 def blobs(rows, columns, seed=0, spread=0.5):
@@ -90,6 +90,12 @@ def test_the_short_cut_for_crowds_changes_nothing(columns, eps, metric):
     points = blobs(8000, columns)
     points[0] = 1e12
     assert_as_scikit_learn(points, eps, 4, metric)
+
+
+@pytest.mark.parametrize("min_samples", [1, 6])
+def test_several_search_trees_act_as_one(monkeypatch, min_samples):
+    monkeypatch.setattr(forest, "_ROWS_PER_TREE", 2999)
+    assert_as_scikit_learn(blobs(6000, 8), 1, min_samples)
 
 
 @pytest.mark.parametrize("metric, eps", [("hamming", 0.125), ("euclidean", 1), ("manhattan", 2)])

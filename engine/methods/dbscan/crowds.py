@@ -8,23 +8,23 @@ import numpy as np
 
 from engine.arrays import Flags
 from engine.distances import MINKOWSKI_POWERS
+from engine.methods.dbscan.forest import FEWEST_ROWS
 from engine.methods.dbscan.groups import Groups
 from engine.methods.dbscan.tiles import Tiles
+from engine.progress import Progress
 
 # With more columns a cell is too small a part of a neighbourhood to fill up.
 _MOST_COLUMNS = 4
 # Cells along each axis: the number of a cell must fit in 63 bits.
 _CELLS = 2**15
-# Below this the import of SciPy takes longer than the work saved.
-_FEWEST_ROWS = 5_000
 
 
-def join_crowds(tiles: Tiles, groups: Groups, min_samples: int) -> Flags:
+def join_crowds(tiles: Tiles, groups: Groups, progress: Progress) -> Flags:
     """(n,) by place, points that are surely core points. Many of their links go into `groups`."""
     points, power = tiles.points, MINKOWSKI_POWERS.get(tiles.space.metric)
     rows, columns = points.shape
     crowded = np.zeros(rows, dtype=bool)
-    if not power or columns > _MOST_COLUMNS or rows < _FEWEST_ROWS:
+    if not power or columns > _MOST_COLUMNS or rows <= FEWEST_ROWS:
         return crowded
     from scipy.spatial import KDTree
 
@@ -35,13 +35,15 @@ def join_crowds(tiles: Tiles, groups: Groups, min_samples: int) -> Flags:
             cells = np.floor((column - column[rows // 2]) / side) + _CELLS // 2
             on_grid &= (cells >= 0) & (cells < _CELLS)
             numbers = numbers * _CELLS + cells.astype(np.int64)
+    progress("finding crowds", 0.3)
     places = np.flatnonzero(on_grid)
     places = places[np.argsort(numbers[places])]
     starts = np.flatnonzero(np.diff(numbers[places], prepend=-1))
     sizes = np.diff(starts, append=len(places))
-    full = sizes >= min_samples
+    full = sizes >= tiles.min_samples
     members, leaders = places[np.repeat(full, sizes)], places[starts[full]]
     crowded[members] = True
+    progress("finding crowds", 0.6)
     groups.join(members, np.repeat(leaders, sizes[full]))
     # With one leader to a cell, each has only so many others within eps.
     pairs = KDTree(points[leaders]).query_pairs(tiles.radius, power, output_type="ndarray")

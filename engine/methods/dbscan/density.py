@@ -1,5 +1,7 @@
 """The three parts of DBSCAN: find the core points, link them, and attach the border points."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engine.arrays import Flags, Ints
@@ -9,21 +11,24 @@ from engine.methods.dbscan.tiles import TILE, TILES_AT_ONCE, Tiles, batches
 from engine.progress import Progress
 
 
-def count_neighbours(tiles: Tiles, enough: int, known: Flags, progress: Progress) -> Ints:
+def count_neighbours(tiles: Tiles, known: Flags, progress: Progress) -> Ints:
     """(n,) by place, the points within eps, itself included.
 
-    Counting stops at `enough`, which the `known` points have.
+    Counting may stop at min_samples, which the `known` points have.
     """
-    counts = np.where(known, enough, 0)
+    counts = np.where(known, tiles.min_samples, 0)
     for tile, places in tiles.each(~known, "finding core points", progress):
         counts[places] = _row_counts(tiles.within(places, tiles.places(np.array([tile]))))
-        if counts[places].min() >= enough:
+        if not len(short := places[counts[places] < tiles.min_samples]):
+            continue
+        if tiles.forest:
+            counts[short] = _row_counts(tiles.search(short)[0])
             continue
         for batch in batches(tiles.near(tile)):
-            if not len(places := places[counts[places] < enough]):
+            others = tiles.around(tile, tiles.places(batch))
+            counts[short] += _row_counts(tiles.within(short, others))
+            if not len(short := short[counts[short] < tiles.min_samples]):
                 break
-            if len(others := tiles.around(tile, tiles.places(batch))):
-                counts[places] += _row_counts(tiles.within(places, others))
     return counts
 
 
@@ -72,11 +77,21 @@ def attach_borders(tiles: Tiles, labels: Ints, candidates: Flags, progress: Prog
     grows first.
     """
     nowhere = len(labels)
-    joined = np.where(labels >= 0, labels, nowhere)
+    reaching = np.where(labels >= 0, labels, nowhere)
+    joined = reaching.copy()
     for tile, places in tiles.each(candidates, "finding border points", progress):
-        for batch in batches(np.append(tile, tiles.near(tile))):
-            others = tiles.places(batch)
-            if len(others := tiles.around(tile, others[labels[others] >= 0])):
-                point, other = np.divmod(np.flatnonzero(tiles.within(places, others)), len(others))
-                np.minimum.at(joined, places[point], labels[others[other]])
+        for points, others in _close_pairs(tiles, tile, places):
+            np.minimum.at(joined, points, reaching[others])
     return np.where(joined == nowhere, OUTLIER, joined)
+
+
+def _close_pairs(tiles: Tiles, tile: int, places: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """These points of a tile, none of them core, each paired with every point within eps."""
+    if tiles.forest:
+        close, others = tiles.search(places)
+        yield places[np.nonzero(close)[0]], others[close]
+        return
+    for batch in batches(np.append(tile, tiles.near(tile))):
+        if len(others := tiles.around(tile, tiles.places(batch))):
+            point, other = np.divmod(np.flatnonzero(tiles.within(places, others)), len(others))
+            yield places[point], others[other]

@@ -5,16 +5,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Floats, sample_rows
-from engine.distances import BLOCK_CELLS, MINKOWSKI_POWERS, QuickDistances, Space, blocks
+from engine.distances import BLOCK_CELLS, QuickDistances, Space, blocks
+from engine.methods.dbscan.forest import Forest
 from engine.progress import Progress
 
 ALL_ROWS = 5_000
 SAMPLED_ROWS = 1_000
-# With more columns a k-d tree visits nearly every point, and is slower than comparing them all.
-_MOST_TREE_COLUMNS = 16
 _ROWS_AT_ONCE = 50
-# Building a tree cannot be cancelled; one of this size takes about 60 ms.
-_ROWS_PER_TREE = 200_000
 
 _LATEST: WeakKeyDictionary[Space, tuple[int, Floats]] = WeakKeyDictionary()
 
@@ -32,22 +29,16 @@ def k_distances(space: Space, k: int, progress: Progress) -> Floats:
 
 
 def _measure(space: Space, k: int, progress: Progress) -> Floats:
-    points, power = space.points, MINKOWSKI_POWERS.get(space.metric)
+    points = space.points
     if k > len(points):
         return np.empty(0)
     rows = sample_rows(len(points), ALL_ROWS if len(points) <= ALL_ROWS else SAMPLED_ROWS)
     found = np.empty(len(rows))
-    if power and points.shape[1] <= _MOST_TREE_COLUMNS and len(points) > ALL_ROWS:
-        from scipy.spatial import KDTree
-
-        trees = []
-        for part in blocks(len(points), _ROWS_PER_TREE):
-            progress("k-distances", 0)
-            trees.append(KDTree(points[part], 32, compact_nodes=False, balanced_tree=False))
+    if Forest.suits(space, k):
+        forest = Forest(points, space.metric, progress)
         for block in blocks(len(rows), _ROWS_AT_ONCE):
             progress("k-distances", block.start / len(rows))
-            nearest = np.column_stack([t.query(points[rows[block]], k, p=power)[0] for t in trees])
-            found[block] = np.partition(nearest, k - 1)[:, k - 1]
+            found[block] = np.sort(forest.nearest(points[rows[block]], k)[0])[:, k - 1]
         return found
     distances = QuickDistances(space, points)
     for block in blocks(len(rows), _ROWS_AT_ONCE):

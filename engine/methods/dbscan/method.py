@@ -69,12 +69,12 @@ class DBSCAN(Method):
         assert settings.eps is not None
         yield Step("start", f"Each point counts the points within eps = {number(settings.eps)}.")
 
-        tiles = Tiles(space, settings.eps, progress)
+        tiles = Tiles(space, settings.eps, self.min_samples, progress)
         places = np.empty_like(tiles.order)
         places[tiles.order] = np.arange(len(data))
         groups = Groups(len(data))
-        known = join_crowds(tiles, groups, self.min_samples)
-        neighbours = count_neighbours(tiles, self.min_samples, known, progress)
+        known = join_crowds(tiles, groups, progress)
+        neighbours = count_neighbours(tiles, known, progress)
         crowded = neighbours >= self.min_samples
         core = crowded[places]
         rows = np.flatnonzero(core)

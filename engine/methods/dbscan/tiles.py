@@ -2,6 +2,7 @@
 
 The points are sorted into tiles of close points, the leaves of a k-d tree. A tile is compared with
 the tiles whose boxes it can reach, one block at a time, so memory does not depend on eps.
+Where only a point's few nearest matter, SciPy's tree finds them sooner.
 """
 
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.distances import Space, blocks
+from engine.methods.dbscan.forest import Forest
 from engine.progress import Progress
 
 # Smaller tiles spend their time in Python, and larger ones on pairs that are far apart.
@@ -23,12 +25,15 @@ _PRODUCT_RANGE = 300
 class Tiles:
     """Points are known by their place in `order`; tile t holds places from t * TILE."""
 
-    def __init__(self, space: Space, eps: float, progress: Progress) -> None:
+    def __init__(self, space: Space, eps: float, min_samples: int, progress: Progress) -> None:
         self.space, self.radius = space, space.reach(eps)
+        self.min_samples = min_samples
         self.boxed = space.matrix is None
         self.order = _tile_order(space.points, progress)
         self.points = np.asfortranarray(space.points.take(self.order, axis=0))
         self.spans = list(blocks(len(self.points), TILE))
+        suited = Forest.suits(space, min_samples)
+        self.forest = Forest(self.points, space.metric, progress) if suited else None
         starts = [span.start for span in self.spans]
         self._low = np.asfortranarray(np.minimum.reduceat(self.points, starts))
         self._high = np.asfortranarray(np.maximum.reduceat(self.points, starts))
@@ -62,6 +67,12 @@ class Tiles:
         points = self.points.T.take(places, axis=1).T
         gaps = points - np.minimum(np.maximum(points, self._low[tile]), self._high[tile])
         return places[self.space.lengths(gaps) <= self.radius]
+
+    def search(self, places: Ints) -> tuple[Flags, Ints]:
+        """(m, min_samples or more) whether each one's nearest are within eps, and their places."""
+        assert self.forest
+        distances, nearest = self.forest.nearest(self.points[places], self.min_samples, self.radius)
+        return distances <= self.radius, nearest
 
     def within(self, places: Ints, others: Ints) -> Flags:
         """(len(places), len(others)) whether each pair is within eps."""

@@ -27,7 +27,7 @@ half of a matrix of distances, 1.6 GB."""
 
 _MERGES_SHOWN = 10
 _WHY_MERGED = {
-    "ward": "the least rise in sum of squares, height {}",
+    "ward": "least added sum of squares, height {}",
     "average": "on average their points are {} apart",
     "complete": "their farthest points are {} apart",
     "single": "their nearest points are {} apart",
@@ -162,7 +162,7 @@ class Hierarchical(Method):
             labels[smaller], clusters = clusters, clusters + 1
         sentence = "Every row starts alone. The two nearest clusters merge, again and again."
         if earlier := len(final) - clusters:
-            sentence = f"Every row began alone; {count(earlier, 'merge')} of the nearest two left"
+            sentence = f"Rows began alone; {count(earlier, 'merge')} of the nearest two left"
             sentence += f" {clusters:,} clusters."
         return [Step("start", sentence, np.arange(len(final)), labels), *reversed(steps)]
 
