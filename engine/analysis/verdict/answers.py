@@ -11,6 +11,8 @@ _LEAST_QUESTIONS = 4
 # More rows than this share are a part of the data, not a habit of a few respondents.
 _LARGEST_HABIT = 1 / 3
 _NEARLY_THROUGHOUT = 0.75
+# Honest answers to yes/no items on one trait are often all alike.
+_YES_NO_MARGIN = 2
 # Enough that the twin's own sampling noise is small beside the data's.
 _TWIN_ROWS = 8000
 
@@ -46,10 +48,12 @@ def one_answer_throughout(answers: Floats) -> Flags:
     level = np.ptp(answers, axis=1) <= tolerance
     if level.mean() > _LARGEST_HABIT:
         return found
+    margin = _YES_NO_MARGIN if is_yes_no(answers) else 1
     for answer in np.unique(answers[level, 0]):
         shares = (np.abs(answers - answer) <= tolerance).mean(axis=1)
         throughout = shares == 1
-        if throughout.sum() > max(2, (~throughout & (shares >= _NEARLY_THROUGHOUT)).sum()):
+        nearly = ~throughout & (shares >= _NEARLY_THROUGHOUT)
+        if throughout.sum() > max(2, margin * nearly.sum()):
             found |= throughout
     return found
 
@@ -69,8 +73,8 @@ def groupless_twin(values: Floats, rng: np.random.Generator) -> Floats:
     yes = (values == high).astype(float)
     no = 1 - yes
     odds = (yes.T @ yes + 0.5) * (no.T @ no + 0.5) / ((yes.T @ no + 0.5) * (no.T @ yes + 0.5))
-    # Digby's approximation to the correlation of the normal traits behind two items.
-    correlations = (odds**0.75 - 1) / (odds**0.75 + 1)
+    # Pearson's approximation to the correlation of the normal traits behind two items.
+    correlations = np.cos(np.pi / (1 + np.sqrt(odds)))
     np.fill_diagonal(correlations, 1)
     variances, directions = np.linalg.eigh(correlations)
     loadings = directions * np.sqrt(np.maximum(variances, 0))

@@ -109,7 +109,8 @@ def gather_evidence(
             progress(f"trying {method.summary}", done)
 
         report = evaluate(data, cluster(data, method, onward), onward)
-        return Split(report, space and _valley(space, report.result.labels[selection.rows], method))
+        labels = report.result.labels[selection.rows]
+        return Split(report, _valley(space, labels, method) if space else None)
 
     top = max(ALWAYS_TRIED, min(suggestion.k or 0, MOST_GROUPS) + 2)
     if isinstance(suggestion.method, KMeans):

@@ -25,6 +25,8 @@ _STARTS, _ITERATIONS = 4, 8
 _FAIR_SHARE = 0.4
 _NEARLY_EMPTY = 0.3
 _NOTABLE_GAIN = 10
+# Any mixture fits yes/no answers better than one normal cloud, and the twin is itself an estimate.
+_DEEPER_THAN_TWIN = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +60,9 @@ def find_round_groups(space: Space, progress: Progress) -> Groups | None:
         elif even_gain > max(gain, 0):
             needed, highest_floor = BEYOND_DOUBT, 1.0
         else:
-            # Any mixture fits yes/no answers better than one normal cloud does.
-            needed, highest_floor = SHALLOW if gain > 0 and space.twin is None else DEEP, 1.0
+            needed, highest_floor = SHALLOW if gain > 0 else DEEP, 1.0
+        if space.twin is not None:
+            needed = _DEEPER_THAN_TWIN
         valley = shallowest_valley(space, labels, give_up_at=needed)
         if valley.z > needed and valley.floor < highest_floor:
             return Groups(labels, _is_clear(valley, gain), mixture is mixtures[0])

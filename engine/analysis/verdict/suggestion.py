@@ -1,7 +1,7 @@
 """The verdict in words, or the reason why there is none."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +59,13 @@ def suggest(data: Dataset | ArrayLike, progress: Progress = unwatched) -> Sugges
         "so any split is only a convenience."
     )
     return Suggestion(1, sentence, selection.notes, strength="none")
+
+
+def settings_for(method: Method, columns: tuple[str, ...] = ()) -> dict[str, Any]:
+    """The choices of a recipe that run a suggested method."""
+    names = ("eps", "min_samples") if isinstance(method, DBSCAN) else ("k",)
+    settings = {"method": method.name} | {name: getattr(method, name) for name in names}
+    return settings | ({"columns": columns} if columns else {})
 
 
 def why_not_measurements(data: Dataset) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 
 from engine.analysis.verdict.space import Space
 from engine.arrays import Floats, Ints, group_means, squared_lengths
-from engine.wording import percent
 
 # A valley's z. Tuned, with the rules that use them, on seeds 0 to 5 of the calibration benchmark.
 SHALLOW, DEEP, BEYOND_DOUBT = 1.0, 2.0, 3.0
@@ -34,12 +33,8 @@ class Valley:
     """How many standard errors deep the valley is; negative for a hump."""
 
     @property
-    def in_words(self) -> str:
-        if self.z <= SHALLOW:
-            return "no valley"
-        return (
-            f"{'a valley' if self.z > DEEP else 'a slight dip'}, down to {percent(self.floor, 0)}"
-        )
+    def depth(self) -> str:
+        return "deep" if self.z > DEEP else "slight" if self.z > SHALLOW else "none"
 
 
 def crowding(positions: Floats, places: Floats) -> Floats:

@@ -1,0 +1,141 @@
+"""groupup suggest"""
+
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass, replace
+from typing import Any
+
+import click
+import numpy as np
+
+import engine
+from engine import Dataset
+from engine.analysis.describe import Description, describe
+from engine.analysis.verdict import Suggestion
+from engine.analysis.verdict.evidence import Evidence, gather_evidence, stability
+from engine.analysis.verdict.suggestion import settings_for
+from engine.arrays import Floats
+from engine.methods import METHODS
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.wording import printable
+from tui.commands.options import all_settings, takes_recipe
+from tui.commands.output import (
+    current_look,
+    print_json,
+    print_notes,
+    print_rich,
+    progress_line,
+    terminal_options,
+)
+
+_EXAMPLES = """\b
+Examples:
+  groupup suggest penguins
+  groupup suggest survey.csv --ignore age --json
+"""
+_PLOT_HEIGHT = 9
+_NARROWEST, _TWO_ABREAST, _WIDEST = 30, 80, 120
+
+
+@dataclass(frozen=True, eq=False)
+class _Answer:
+    data: Dataset
+    suggestion: Suggestion
+    evidence: Evidence | None
+    overlaps: Floats | None
+    """The stability of the featured split."""
+    description: Description | None
+    command: str | None
+    """The command that shows the groups."""
+
+
+@click.command(epilog=_EXAMPLES)
+@takes_recipe()
+@terminal_options
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of plots.")
+def suggest(recipe: Recipe, as_json: bool) -> None:
+    """Say if DATA has groups, how many, and what they are like."""
+    of_methods = {"method", *(name for kind in METHODS.values() for name in kind.declared())}
+    unused = [name for name in recipe.chosen if name in of_methods - {"metric"}]
+    with progress_line() as progress:
+        answer = _answer(recipe.changed(**dict.fromkeys(unused)), progress)
+    notes = answer.data.notes + answer.suggestion.notes
+    notes += answer.evidence.notes if answer.evidence else ()
+    notes += tuple(
+        f"{all_settings()[name].option} has no effect on the verdict." for name in unused
+    )
+    print_notes(notes)
+    if as_json:
+        print_json(_json(answer) | {"notes": notes})
+    else:
+        _print_plots(answer)
+
+
+def _answer(recipe: Recipe, progress: Progress) -> _Answer:
+    table = recipe.read(progress)
+    data = clustered = recipe.prepare(table)
+    suggestion, description, command = engine.suggest(data, progress), None, None
+    if method := suggestion.method:
+        recipe = recipe.changed(**settings_for(method, suggestion.columns))
+        if suggestion.columns:
+            clustered = recipe.prepare(table)
+        result = engine.cluster(clustered, method, progress)
+        description = describe(engine.evaluate(clustered, result, progress))
+        command = shlex.join(["groupup", *recipe.arguments(type(method))])
+    evidence = gather_evidence(clustered, suggestion, progress)
+    overlaps = stability(evidence.featured, progress) if evidence else None
+    return _Answer(data, suggestion, evidence, overlaps, description, command)
+
+
+def _json(answer: _Answer) -> dict[str, Any]:
+    suggestion, evidence = answer.suggestion, answer.evidence
+    featured = None
+    if evidence and answer.overlaps is not None:
+        featured = evidence.featured.to_json() | {
+            "sizes": evidence.featured.report.sizes.tolist(),
+            "silhouettes": _numbers(evidence.featured.report.cluster_silhouettes()),
+            "stability": _numbers(answer.overlaps),
+        }
+    return {
+        "k": suggestion.k,
+        "verdict": suggestion.verdict,
+        "strength": suggestion.strength,
+        "settings": suggestion.method and settings_for(suggestion.method, suggestion.columns),
+        "command": answer.command,
+        "columns": answer.data.columns,
+        "scale": answer.data.scaling.kind,
+        "by_k": [split.to_json() for split in evidence.by_k] if evidence else None,
+        "elbow": evidence.elbow if evidence else None,
+        "split": featured,
+        "description": answer.description.to_json() if answer.description else None,
+    }
+
+
+def _numbers(values: Floats) -> list[float | None]:
+    return [None if np.isnan(value) else value for value in values.tolist()]
+
+
+def _print_plots(answer: _Answer) -> None:
+    # These draw; JSON must not wait for them.
+    from rich.text import Text
+
+    from tui.descriptions import description_sheets
+    from tui.evidence import exhibits, side_by_side, splits_sheet, verdict_text
+
+    look = current_look() if sys.stdout.isatty() else replace(current_look(), colors=0)
+    parts: list[object] = [verdict_text(answer.suggestion, look), ""]
+    if evidence := answer.evidence:
+        width = max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
+        abreast = 2 if width >= _TWO_ABREAST else 1
+        shown = exhibits(evidence, evidence.featured, answer.overlaps, look)
+        for first in range(0, len(shown), abreast):
+            row = shown[first : first + abreast]
+            parts += [side_by_side(row, look, width // abreast, _PLOT_HEIGHT), ""]
+        parts.append(splits_sheet(evidence, look))
+    if answer.description:
+        parts += description_sheets(answer.description, look)
+    if answer.command:
+        parts.append(Text.assemble(("To see them: ", "bold"), printable(answer.command)))
+    print_rich(*parts)

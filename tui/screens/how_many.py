@@ -1,0 +1,173 @@
+"""The How many? page: the verdict in a sentence, then the evidence for each k."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, Horizontal, Vertical
+from textual.widgets import Static
+
+from engine import Dataset, Method
+from engine.analysis.verdict import Suggestion, suggest
+from engine.analysis.verdict.evidence import Evidence, Split, gather_evidence, stability
+from engine.analysis.verdict.suggestion import settings_for
+from engine.arrays import Floats
+from engine.progress import Progress
+from engine.wording import printable
+from tui.evidence import HOW_TO_READ, exhibits, splits_sheet, verdict_text
+from tui.look import Look
+from tui.screens.page import Page
+from tui.state import Shown
+from tui.widgets.picture_view import PictureView
+from tui.widgets.sheet_view import SheetView
+
+# In the order of `exhibits`. A small screen shows them two at a time.
+_PLOTS = ("valley", "squares", "rows", "silhouettes", "stability")
+_TURNS = 3
+
+
+@dataclass(eq=False)
+class _Known:
+    """What has been worked out for one data set so far."""
+
+    data: Dataset
+    suggestion: Suggestion | None = None
+    evidence: Evidence | None = None
+    stabilities: dict[Split, Floats] = field(default_factory=dict)
+
+
+class HowManyPage(Page):
+    ABOUT = (
+        "k-means cuts any data into k pieces. The verdict asks whether the data thins out between "
+        "them. It errs low, so it says at least how many groups there are; a star marks its "
+        "choice. " + " ".join(f"{name}: {text}" for name, text in HOW_TO_READ.items())
+    )
+    CSS_PATH = "how_many.tcss"
+    AUTO_FOCUS = "#splits"
+    BINDINGS = [
+        Binding("g", "take", "show the groups", tooltip="Cluster as the verdict suggests"),
+        Binding("tab", "turn(1)", "more plots", tooltip="Show the next or previous plots"),
+        Binding("shift+tab", "turn(-1)", tooltip="Show the next or previous plots", show=False),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name)
+        self._known: _Known | None = None
+        self._turn = 0
+
+    def body(self) -> ComposeResult:
+        yield Static(id="verdict")
+        with Horizontal(id="evidence", classes="-turn-0"):
+            with Vertical(id="choices"):
+                yield SheetView(id="splits")
+                yield Static(id="reading", classes="pane")
+            with Container(id="exhibits"):
+                for name in ("valley", "stability", "squares", "silhouettes", "rows"):
+                    yield PictureView(id=name)
+
+    def present(self, shown: Shown, look: Look) -> None:
+        if self._known is None or self._known.data is not shown.data:
+            self._known = _Known(shown.data)
+            self.compute(partial(_judge, shown.data), self._learn)
+        self._draw()
+
+    def _learn(self, found: Suggestion | Evidence | tuple[Split, Floats]) -> None:
+        assert self._known
+        if isinstance(found, Suggestion):
+            self._known.suggestion = found
+        elif isinstance(found, Evidence):
+            self._known.evidence = found
+            self.query_one(SheetView).cursor = found.splits.index(found.featured)
+        else:
+            self._known.stabilities[found[0]] = found[1]
+        self._draw()
+
+    def _draw(self) -> None:
+        assert self._known
+        suggestion, evidence, look = (
+            self._known.suggestion,
+            self._known.evidence,
+            self.explorer.look,
+        )
+        lines = [Text("Looking for groups…", look.muted)]
+        if suggestion:
+            lines = [verdict_text(suggestion, look)]
+            if notes := suggestion.notes + (evidence.notes if evidence else ()):
+                lines.append(Text(printable(" ".join(notes)), look.muted))
+        self.query_one("#verdict", Static).update(Text("\n").join(lines))
+        self.query_one("#evidence").display = evidence is not None
+        if evidence:
+            self._draw_evidence(evidence, self._known.stabilities, look)
+        self.refresh_bindings()
+
+    def _draw_evidence(
+        self, evidence: Evidence, stabilities: dict[Split, Floats], look: Look
+    ) -> None:
+        table, reading = self.query_one(SheetView), self.query_one("#reading", Static)
+        table.border_title, table.border_subtitle = "Clusters", "↑↓ choose · enter shows it"
+        table.show(splits_sheet(evidence, look), selectable=True)
+        table.focus()
+        reading.border_title = "How to read"
+        reading.update(
+            Text("\n\n").join(
+                Text.assemble((f"{name}. ", "bold"), (text, look.muted))
+                for name, text in HOW_TO_READ.items()
+            )
+        )
+        split = evidence.splits[table.cursor]
+        shown = exhibits(evidence, split, stabilities.get(split), look)
+        for name, exhibit in zip(_PLOTS, shown, strict=True):
+            view = self.query_one(f"#{name}", PictureView)
+            view.label(Text(exhibit.title), Text(exhibit.caption))
+            view.show(exhibit.paint)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        known = self._known
+        if action == "take":
+            return bool(known and known.suggestion and known.suggestion.method)
+        if action == "turn":
+            all_fit = self.has_class("-tall") and not self.has_class("-narrow")
+            return bool(known and known.evidence) and not all_fit
+        return True
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.refresh_bindings)
+
+    def action_turn(self, direction: int) -> None:
+        self._turn = (self._turn + direction) % _TURNS
+        self.query_one("#evidence").set_classes(f"-turn-{self._turn}")
+
+    def action_take(self) -> None:
+        if self._known and (suggestion := self._known.suggestion) and suggestion.method:
+            self._show(suggestion.method, suggestion.columns)
+
+    def _show(self, method: Method, columns: tuple[str, ...] = ()) -> None:
+        self.explorer.change(**settings_for(method, columns))
+        self.explorer.action_page("Watch")
+
+    @on(SheetView.Moved)
+    def _choose(self) -> None:
+        self._draw()
+
+    @on(SheetView.Picked)
+    def _pick(self, event: SheetView.Picked) -> None:
+        if self._known and (evidence := self._known.evidence):
+            if (split := evidence.splits[event.row]) is evidence.by_density:
+                self.action_take()
+            else:
+                self._show(split.method)
+
+
+def _judge(
+    data: Dataset, progress: Progress
+) -> Iterator[Suggestion | Evidence | tuple[Split, Floats]]:
+    yield (suggestion := suggest(data, progress))
+    if evidence := gather_evidence(data, suggestion, progress):
+        yield evidence
+        first = evidence.splits.index(evidence.featured)
+        for place in sorted(range(len(evidence.splits)), key=lambda place: abs(place - first)):
+            yield evidence.splits[place], stability(evidence.splits[place], progress)
