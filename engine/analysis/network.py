@@ -26,6 +26,8 @@ _HIDDEN_UNITS = (5, 64)
 _STEPS, _BATCH, _RATE, _DECAY = 600, 128, 0.1, 0.1
 # Adam's usual memory of the gradient and of its square.
 _MOMENTUM, _SMOOTHING = 0.9, 0.999
+# A mean of equal values can differ from them by this much of itself.
+_ROUNDING = 1e-12
 
 WHY_UNFAIR = (
     "The comparison favours the network: it was taught the classes, while the clustering never "
@@ -43,7 +45,8 @@ class Network:
     """The hidden layer's weights and biases, then the output layer's."""
 
     def predict(self, inputs: Floats) -> Ints:
-        return _forward(self.weights, (inputs - self.mean) / self.deviation)[1].argmax(axis=1)
+        standard = np.nan_to_num((inputs - self.mean) / self.deviation)
+        return _forward(self.weights, standard)[1].argmax(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,14 +162,20 @@ def stratified_folds(truth: Ints, folds: int, random: np.random.Generator) -> In
 
 
 def _inputs(data: Dataset, rows: Ints) -> Floats:
-    """The clustered columns; a column of categories becomes one input for each."""
+    """The clustered columns; a column of categories becomes one input for each.
+
+    Missing values are NaN again, since they were filled in from all rows, the held-out ones too.
+    """
     values = data.scaling.undo(data.values[rows])
+    values /= [1 if at in data.levels else safe_unit(column) for at, column in enumerate(values.T)]
+    if data.filled is not None:
+        values[data.filled[rows]] = np.nan
     numbers = np.delete(values, list(data.levels), axis=1)
     marks = [
         np.rint(values[:, [column]]) == np.arange(len(names))
         for column, names in data.levels.items()
     ]
-    return np.hstack([numbers / [safe_unit(column) for column in numbers.T], *marks])
+    return np.hstack([numbers, *marks])
 
 
 def train(
@@ -177,9 +186,12 @@ def train(
     watch: Callable[[float], None],
 ) -> Network:
     """Back-propagation with Adam's step sizes. Even the scaling is learnt from these rows alone."""
-    mean = inputs.mean(axis=0)
+    gaps = np.isnan(inputs)
+    mean = np.nansum(inputs, axis=0) / np.maximum((~gaps).sum(axis=0), 1)
+    inputs = np.where(gaps, mean, inputs)
     # An input that never varies here has taught nothing, whatever it holds in other rows.
-    deviation = np.where(np.ptp(inputs, axis=0) > 0, inputs.std(axis=0), np.inf)
+    varies = np.ptp(inputs, axis=0) > _ROUNDING * np.abs(mean)
+    deviation = np.where(varies, inputs.std(axis=0), np.inf)
     inputs, targets = (inputs - mean) / deviation, np.eye(layers[2])[truth]
     weights = (
         random.normal(0, 2 * layers[0] ** -0.5, layers[:2]),

@@ -76,6 +76,14 @@ def test_typical_rows_are_the_first_members_even_with_ties_and_tiny_clusters():
         assert rows.tolist() == description.report.members(cluster)[:3].tolist()
 
 
+def test_a_row_is_not_typical_for_having_been_filled_in(tmp_path):
+    path = tmp_path / "gaps.csv"
+    path.write_text("a,b\n0.5,\n1.5,1.5\n-1.5,-1.5\n2.5,-2.5\n-2.5,2.5\n")
+    description = described(engine.load(path), engine.KMeans(k=1))
+    assert description.report.members(0)[0] == 0
+    assert description.to_json()["typical_rows"] == [[2, 3, 4]]
+
+
 def test_clusters_that_words_cannot_tell_apart_get_their_figures():
     sentences = described(np.repeat([0.0, 1, 10, 11], 5), engine.KMeans(k=4)).sentences
     assert sentences[2:] == ("25 % of rows: high on x1 (10).", "25 % of rows: high on x1 (11).")

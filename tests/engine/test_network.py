@@ -69,6 +69,19 @@ def test_a_held_out_row_has_no_effect_on_the_guesses_for_its_fold(brief_training
     assert changed.any()
 
 
+def test_what_was_filled_in_from_all_rows_has_no_effect(brief_training):
+    random = np.random.default_rng(0)
+    values, filled = random.normal(size=(60, 3)), random.random((60, 3)) < 0.2
+    first, second = (
+        network.cross_validate(
+            replace(labelled(np.where(filled, fill, values), [0, 1] * 30), filled=filled)
+        )
+        for fill in (0, 9)
+    )
+    assert first.guesses.tolist() == second.guesses.tolist()
+    assert set(first.guesses.tolist()) == {0, 1}
+
+
 def test_every_fold_gets_its_share_of_every_class():
     truth = np.repeat([0, 1, 2], [50, 12, 3])
     folds = network.stratified_folds(truth, 5, np.random.default_rng(0))

@@ -162,6 +162,31 @@ def test_the_report_has_the_result_and_a_command_that_reproduces_it(words):
     assert {**repeated, "notes": None} == {**answer, "notes": None}
 
 
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("x\n1.5\n", ["-k", 1]),
+        ("x,y\n1.5,2\n3.5,2\n", ["-k", 2, "--columns", "x,y"]),
+        ("0,1,5\n1,0,4\n5,4,0\n", ["-k", 2, "--method", "hierarchical", "--metric", "precomputed"]),
+        (
+            "x,kind\n1.5,a\n2.5,a\n7.5,b\n8.5,c\n9.5,b\n",
+            ["-k", 2, "--method", "hierarchical", "--metric", "gower", "--columns", "x,kind"],
+        ),
+        (
+            "x,y\n" + "".join(f"{i**1.5},{i % 7}.5\n" for i in range(260)),
+            ["--eps", 1e-6, "--min-samples", 1],
+        ),
+    ],
+    ids=["one row", "a constant", "a matrix", "categories", "260 clusters"],
+)
+def test_unusual_data_is_printed_exported_and_reported(content, options):
+    Path("in.csv").write_text(content)
+    outcome = command("run", "in.csv", *options, "--output", "out.csv", "--report", "out.md")
+    assert outcome.exit_code == 0, outcome.stderr
+    assert "Groups" in outcome.stdout and "## Groups" in Path("out.md").read_text(encoding="utf-8")
+    assert [row[:-2] for row in read("out.csv")[1:]] == read("in.csv")[content[0] == "x" :]
+
+
 def test_users_text_stays_text_in_the_report():
     names = ["<b>x</b>", "a|b", "```", "[x](y)", "*it*", "h\x1b[2J"]
     rows = np.random.default_rng(0).normal(size=(30, 6)).round(2).astype(str)

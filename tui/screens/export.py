@@ -148,4 +148,4 @@ class ExportDialog(ResultDialog):
     def action_copy_command(self) -> None:
         self.app.copy_to_clipboard(reproducing_command(self.shown))
         if not self._replacing:
-            self.say("Sent to the clipboard. If your terminal did not take it, select it below.")
+            self.say("Sent to the clipboard. If it did not arrive, Shift+drag selects it.")

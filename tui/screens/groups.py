@@ -10,6 +10,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from engine import Report
+from engine.analysis.consensus import alphabet
 from engine.analysis.describe import Description, describe
 from engine.progress import Progress
 from engine.wording import printable
@@ -116,7 +117,7 @@ class GroupsPage(Page):
         sentences.show(text, cursor=cursor)
         sentences.styles.height = "1fr" if self._zoom else min(lines + 2, self.size.height // 2)
         hidden = lines + 2 > self.size.height // 2 and not self._zoom
-        offer = "w drops the column that decided · " * bool(description.sole_driver)
+        offer = "w drops the column that decided · " * bool(_droppable(description))
         sentences.border_subtitle = (offer + "z shows them all") * hidden
         width = (self.size.width * 5 // 8 if self._side_by_side else self.size.width) - _FRAME
         for name, content in _tables(description, look, width).items():
@@ -145,7 +146,7 @@ class GroupsPage(Page):
             self._arrange()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "without" or bool(self._description and self._description.sole_driver)
+        return action != "without" or bool(_droppable(self._description))
 
     def action_turn(self, direction: int) -> None:
         names = list(_PANES)
@@ -160,16 +161,23 @@ class GroupsPage(Page):
         self._fill()
 
     def action_without(self) -> None:
-        if self._description and (column := self._description.sole_driver):
+        if column := _droppable(self._description):
             ignored = self.explorer.recipe.column_options.ignore
             self.explorer.change(ignore=(*ignored, column))
             self.explorer.tell(f"{column} is set aside. The page Columns (2) can bring it back.")
 
 
+def _droppable(description: Description | None) -> str | None:
+    """The column that decided alone. One position of a sequence cannot be set aside."""
+    if description is None or alphabet(description.report.data):
+        return None
+    return description.sole_driver
+
+
 def _sentences(description: Description, look: Look) -> Prose:
     sheet = descriptions.sentences_sheet(description, look)
     rows: list[list[Cell]] = [list(row) for row in sheet.rows]
-    if column := description.sole_driver:
+    if column := _droppable(description):
         offer = f"Press w to run again without {shorten(column, 30)}."
         rows.append(["", Text(offer, f"bold {look.accent}")])
     differing = [each.sentence for each in description.contrasts if each.differs]

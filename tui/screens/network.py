@@ -15,7 +15,7 @@ from tui.screens.result_dialog import ResultDialog
 from tui.widgets.sheet_view import SheetView
 
 # Lines that the box, its sentences and their margins need.
-_AROUND_TABLE = 13
+_AROUND_TABLE = 12
 
 
 class NetworkDialog(ResultDialog):

@@ -29,11 +29,15 @@ def row_names(data: Dataset, rows: Ints) -> list[str]:
 
 
 def typical_rows(report: Report) -> tuple[Ints, ...]:
-    """The first few of each cluster's `members`, found without sorting all the rows."""
+    """The few rows nearest to each centre, found without sorting all the rows."""
     labels, clusters = report.result.labels, report.result.clusters
     if not clusters:
         return ()
     waiting, places = labels >= 0, []
+    if report.data.filled is not None:  # A filled-in mean makes any row look central.
+        complete = waiting & ~report.data.filled.any(axis=1)
+        has_enough = np.bincount(labels[complete], minlength=clusters) >= _TYPICAL_ROWS
+        waiting &= complete | ~has_enough[labels]
     for _ in range(_TYPICAL_ROWS):
         least, first = np.full(clusters, np.inf), np.full(clusters, len(labels))
         np.minimum.at(least, labels[waiting], report.distances[waiting])
