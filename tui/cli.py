@@ -14,10 +14,13 @@ from tui.launch import COMMANDS
 
 _EXAMPLES = """\b
 Examples:
-  groupup                       watch k-means on random blobs
-  groupup iris                  ... on a sample; list them with: groupup samples
-  groupup survey.csv -k 3       ... on your own file
-  groupup run iris -k 3 --json  the result alone, for a script
+  groupup                          watch k-means on random blobs
+  groupup iris                     ... on a sample; list them: groupup samples
+  groupup survey.csv -k 3          ... on your own file
+  groupup run iris -k 3 --json     the result alone, for a script
+  groupup suggest survey.csv       are there groups, and how many?
+  groupup sweep iris --vary k=1:8  the scores as one setting varies
+  groupup check clustering.py      test a student's k-means
 
 \b
 For the options: groupup run --help

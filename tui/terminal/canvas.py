@@ -18,6 +18,7 @@ from tui.terminal.pens import Pen, change, pens_for
 Cell = tuple[str, Pen]
 """The cell after a double-width character holds an empty string."""
 
+_CLEAR = "\x1b[0m\x1b[2J"
 _BLANK: Cell = (" ", Pen())
 # Moving the cursor takes four bytes, so fewer unchanged cells than this are written again.
 _WORTH_SKIPPING = 4
@@ -32,8 +33,9 @@ class Canvas:
 
     def forget(self) -> None:
         """Assume nothing about the screen: the next `changes` draws all of it."""
-        self._shown: list[list[Cell | None]] = [[None] * self.width for _ in range(self.height)]
-        self._pen: Pen | None = None
+        self._shown = [[_BLANK] * self.width for _ in range(self.height)]
+        self._pen = Pen()
+        self._cleared = False
 
     def draw(self, x: int, y: int, segments: Iterable[Segment], look: Look) -> None:
         if not (0 <= y < self.height and 0 <= x < self.width):
@@ -51,7 +53,8 @@ class Canvas:
 
     def changes(self) -> str:
         """The codes and text that bring the screen up to date."""
-        parts: list[str] = []
+        parts = [] if self._cleared else [_CLEAR]
+        self._cleared = True
         for y, (wanted, shown) in enumerate(zip(self._wanted, self._shown, strict=True)):
             if wanted != shown:
                 self._update_row(y, parts)
@@ -84,8 +87,8 @@ class Canvas:
     def _serves(self, char: str, pen: Pen) -> bool:
         """Whether the pen in hand draws this cell as `pen` would."""
         held = self._pen
-        if held is None or pen == held or not char:
-            return held is not None
+        if pen == held or not char:
+            return True
         return (
             char == " " and pen.paper == held.paper and not (pen.marks_spaces or held.marks_spaces)
         )

@@ -57,8 +57,8 @@ def pens_for(style: Style | None, colors: int, dark: bool) -> tuple[Pen, Pen]:
 
 
 @lru_cache(maxsize=4096)
-def change(held: Pen | None, wanted: Pen) -> str:
-    if held is None or not set(held.attributes) <= set(wanted.attributes):
+def change(held: Pen, wanted: Pen) -> str:
+    if not set(held.attributes) <= set(wanted.attributes):
         codes = ["0", *wanted.attributes, wanted.ink, wanted.paper]
     else:
         codes = [code for code in wanted.attributes if code not in held.attributes]
