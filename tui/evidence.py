@@ -19,7 +19,7 @@ from tui.sheet import Cell, Sheet
 from tui.tables import score_text
 
 HOW_TO_READ = {
-    "Valley": "Groups are separate only if the data thins out between them. This alone decides.",
+    "Valley": "Groups are separate only if the data thins out between them.",
     "Sum of squares": "It always falls. An elbow hints at a k.",
     "Silhouette": "Near 1, a row is far from the next cluster; below 0, it is nearer to that one.",
     "Stability": f"How much of each cluster comes back in {RESAMPLES} runs on "

@@ -12,6 +12,7 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
 from engine import Dataset, Method
+from engine.analysis.describe import Description, describe
 from engine.analysis.verdict import Suggestion, suggest
 from engine.analysis.verdict.evidence import Evidence, Split, gather_evidence, stability
 from engine.analysis.verdict.suggestion import settings_for
@@ -30,6 +31,13 @@ _PLOTS = ("valley", "squares", "rows", "silhouettes", "stability")
 _TURNS = 3
 
 
+@dataclass(frozen=True, eq=False)
+class _Detail:
+    split: Split
+    overlaps: Floats
+    description: Description
+
+
 @dataclass(eq=False)
 class _Known:
     """What has been worked out for one data set so far."""
@@ -37,7 +45,7 @@ class _Known:
     data: Dataset
     suggestion: Suggestion | None = None
     evidence: Evidence | None = None
-    stabilities: dict[Split, Floats] = field(default_factory=dict)
+    details: dict[Split, _Detail] = field(default_factory=dict)
 
 
 class HowManyPage(Page):
@@ -64,7 +72,11 @@ class HowManyPage(Page):
         with Horizontal(id="evidence", classes="-turn-0"):
             with Vertical(id="choices"):
                 yield SheetView(id="splits")
-                yield Static(id="reading", classes="pane")
+                yield Static(id="words", classes="pane")
+                with Vertical(id="reading", classes="pane") as reading:
+                    reading.border_title = "How to read"
+                    for name, text in HOW_TO_READ.items():
+                        yield Static(Text.assemble((f"{name}. ", "bold"), (text, "dim")))
             with Container(id="exhibits"):
                 for name in ("valley", "stability", "squares", "silhouettes", "rows"):
                     yield PictureView(id=name)
@@ -75,15 +87,16 @@ class HowManyPage(Page):
             self.compute(partial(_judge, shown.data), self._learn)
         self._draw()
 
-    def _learn(self, found: Suggestion | Evidence | tuple[Split, Floats]) -> None:
+    def _learn(self, found: Suggestion | Evidence | _Detail) -> None:
         assert self._known
         if isinstance(found, Suggestion):
             self._known.suggestion = found
         elif isinstance(found, Evidence):
             self._known.evidence = found
             self.query_one(SheetView).cursor = found.splits.index(found.featured)
+            self.call_after_refresh(self.query_one(SheetView).focus)
         else:
-            self._known.stabilities[found[0]] = found[1]
+            self._known.details[found.split] = found
         self._draw()
 
     def _draw(self) -> None:
@@ -101,25 +114,18 @@ class HowManyPage(Page):
         self.query_one("#verdict", Static).update(Text("\n").join(lines))
         self.query_one("#evidence").display = evidence is not None
         if evidence:
-            self._draw_evidence(evidence, self._known.stabilities, look)
+            self._draw_evidence(evidence, self._known.details, look)
         self.refresh_bindings()
 
-    def _draw_evidence(
-        self, evidence: Evidence, stabilities: dict[Split, Floats], look: Look
-    ) -> None:
-        table, reading = self.query_one(SheetView), self.query_one("#reading", Static)
+    def _draw_evidence(self, evidence: Evidence, details: dict[Split, _Detail], look: Look) -> None:
+        table, words = self.query_one("#splits", SheetView), self.query_one("#words", Static)
         table.border_title, table.border_subtitle = "Clusters", "↑↓ choose · enter shows it"
         table.show(splits_sheet(evidence, look), selectable=True)
-        table.focus()
-        reading.border_title = "How to read"
-        reading.update(
-            Text("\n\n").join(
-                Text.assemble((f"{name}. ", "bold"), (text, look.muted))
-                for name, text in HOW_TO_READ.items()
-            )
-        )
         split = evidence.splits[table.cursor]
-        shown = exhibits(evidence, split, stabilities.get(split), look)
+        detail = details.get(split)
+        words.border_title = "In words"
+        words.update(_in_words(detail.description, look) if detail else "")
+        shown = exhibits(evidence, split, detail.overlaps if detail else None, look)
         for name, exhibit in zip(_PLOTS, shown, strict=True):
             view = self.query_one(f"#{name}", PictureView)
             view.label(Text(exhibit.title), Text(exhibit.caption))
@@ -162,12 +168,18 @@ class HowManyPage(Page):
                 self._show(split.method)
 
 
-def _judge(
-    data: Dataset, progress: Progress
-) -> Iterator[Suggestion | Evidence | tuple[Split, Floats]]:
+def _in_words(description: Description, look: Look) -> Text:
+    return Text("\n").join(
+        Text.assemble(look.tag(label), " ", printable(sentence))
+        for label, sentence in enumerate(description.sentences)
+    )
+
+
+def _judge(data: Dataset, progress: Progress) -> Iterator[Suggestion | Evidence | _Detail]:
+    """The quickest first; then the splits, outwards from the one that is shown first."""
     yield (suggestion := suggest(data, progress))
     if evidence := gather_evidence(data, suggestion, progress):
         yield evidence
         first = evidence.splits.index(evidence.featured)
-        for place in sorted(range(len(evidence.splits)), key=lambda place: abs(place - first)):
-            yield evidence.splits[place], stability(evidence.splits[place], progress)
+        for _, split in sorted(enumerate(evidence.splits), key=lambda item: abs(item[0] - first)):
+            yield _Detail(split, stability(split, progress), describe(split.report))

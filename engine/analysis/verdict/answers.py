@@ -15,6 +15,8 @@ _NEARLY_THROUGHOUT = 0.75
 _YES_NO_MARGIN = 2
 # Enough that the twin's own sampling noise is small beside the data's.
 _TWIN_ROWS = 8000
+# Added to each cell of a cross table. The usual 1/2 makes the twin of small data too loose.
+_PRIOR_COUNT = 0.1
 
 
 def blur_steps(values: Floats, rng: np.random.Generator, width: float = 0.5) -> Floats:
@@ -72,7 +74,8 @@ def groupless_twin(values: Floats, rng: np.random.Generator) -> Floats:
     low, high = values.min(axis=0), values.max(axis=0)
     yes = (values == high).astype(float)
     no = 1 - yes
-    odds = (yes.T @ yes + 0.5) * (no.T @ no + 0.5) / ((yes.T @ no + 0.5) * (no.T @ yes + 0.5))
+    both, neither, one = (a.T @ b + _PRIOR_COUNT for a, b in ((yes, yes), (no, no), (yes, no)))
+    odds = both * neither / (one * one.T)
     # Pearson's approximation to the correlation of the normal traits behind two items.
     correlations = np.cos(np.pi / (1 + np.sqrt(odds)))
     np.fill_diagonal(correlations, 1)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from engine.analysis.agreement import cross_table
 from engine.analysis.report import Report, evaluate
 from engine.analysis.verdict.finding import for_share_of_rows
+from engine.analysis.verdict.mixture import fit_mixture
 from engine.analysis.verdict.round_groups import ALWAYS_TRIED, MOST_GROUPS, SMALLEST_GROUP
 from engine.analysis.verdict.selection import MOST_ROWS, select
 from engine.analysis.verdict.space import Space
@@ -182,6 +183,9 @@ def _rows_of(data: Dataset, rows: Ints) -> Dataset:
 
 
 def _valley(space: Space, labels: Ints, method: Method) -> Valley | None:
+    if isinstance(method, KMeans):
+        # As in the verdict: the border that k-means draws may lie beside the valley.
+        labels = fit_mixture(space.points, labels).labels
     large = np.flatnonzero(_sizes(labels, 0) >= SMALLEST_GROUP)
     if len(large) < 2:
         return None

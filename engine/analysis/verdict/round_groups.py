@@ -25,8 +25,11 @@ _STARTS, _ITERATIONS = 4, 8
 _FAIR_SHARE = 0.4
 _NEARLY_EMPTY = 0.3
 _NOTABLE_GAIN = 10
+# Leaving out more of the rows than this would dig the valleys.
+_MOST_STRAYS = 0.1
 # Any mixture fits yes/no answers better than one normal cloud, and the twin is itself an estimate.
-_DEEPER_THAN_TWIN = 2.5
+# So they need this z, and a floor below this.
+_AGAINST_TWIN = 2.5, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,18 +54,20 @@ def find_round_groups(space: Space, progress: Progress) -> Groups | None:
     for mixture in mixtures:
         progress("looking for valleys", 1)
         sizes = np.bincount(mixture.labels)
-        if (sizes >= SMALLEST_GROUP).sum() < 2:
+        large = sizes >= SMALLEST_GROUP
+        if large.sum() < 2 or sizes[~large].sum() > _MOST_STRAYS * sizes.sum():
             continue
-        labels = np.where(sizes[mixture.labels] >= SMALLEST_GROUP, mixture.labels, OUTLIER)
+        labels = np.where(large[mixture.labels], mixture.labels, OUTLIER)
         gain = mixture.fit - single
-        if best_gain > _NOTABLE_GAIN and gain < _FAIR_SHARE * best_gain:
-            needed, highest_floor = DEEP, _NEARLY_EMPTY
-        elif even_gain > max(gain, 0):
-            needed, highest_floor = BEYOND_DOUBT, 1.0
-        else:
-            needed, highest_floor = SHALLOW if gain > 0 else DEEP, 1.0
+        highest_floor = 1.0
         if space.twin is not None:
-            needed = _DEEPER_THAN_TWIN
+            needed, highest_floor = _AGAINST_TWIN
+        elif even_gain > max(gain, 0):
+            needed = BEYOND_DOUBT
+        else:
+            needed = SHALLOW if gain > 0 else DEEP
+        if best_gain > _NOTABLE_GAIN and gain < _FAIR_SHARE * best_gain:
+            needed, highest_floor = max(needed, DEEP), _NEARLY_EMPTY
         valley = shallowest_valley(space, labels, give_up_at=needed)
         if valley.z > needed and valley.floor < highest_floor:
             return Groups(labels, _is_clear(valley, gain), mixture is mixtures[0])

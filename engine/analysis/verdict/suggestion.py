@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,9 +37,18 @@ class Suggestion:
     """The columns to give `method`, if the others hide the groups from it."""
 
 
+_judged: WeakKeyDictionary[Dataset, Suggestion] = WeakKeyDictionary()
+
+
 def suggest(data: Dataset | ArrayLike, progress: Progress = unwatched) -> Suggestion:
     """Whether the data falls into separate groups, and into how many at least."""
     data = as_dataset(data)
+    if data not in _judged:
+        _judged[data] = _judge(data, progress)
+    return _judged[data]
+
+
+def _judge(data: Dataset, progress: Progress) -> Suggestion:
     if reason := why_not_measurements(data):
         return Suggestion(None, f"There is no verdict: it needs measurements, and {reason}.")
     selection = select(data)
