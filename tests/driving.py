@@ -117,7 +117,10 @@ class Terminal:
 
     @property
     def screen(self):
-        return "\n".join(self.emulator.display)
+        if self.emulator.dirty:
+            self.emulator.dirty.clear()
+            self._screen = "\n".join(self.emulator.display)
+        return self._screen
 
     def resize(self, columns, rows):
         self.emulator.resize(rows, columns)
