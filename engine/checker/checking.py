@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.checker import pieces, repeats, stability
-from engine.checker.finding import CHECKS, Finding, Wrong
+from engine.checker.finding import CHECKS, FAULTS, Finding, Wrong
 from engine.checker.process import start_child
 from engine.checker.student import PLAIN, TEMPLATE, Student, missing
 from engine.errors import DataError, GroupupError, SettingError
@@ -72,20 +72,20 @@ def _with_fitting_holder(student: Student, name: str, progress: Progress) -> Fin
     Lists go first: code for arrays fails on them at once, while code for lists may spoil an array
     and hang.
     """
-    attempts = []
+    attempts: dict[tuple[int, ...], Finding] = {}
     for holder in ("list", "array", "tuple") if student.has_numpy else ("list", "tuple"):
         student.holder, student.answers, student.notes = holder, 0, []
         finding = _run_checks(student, name, progress)
-        if finding.mistake is None or student.ended:
+        if finding.mistake is None:
             return finding
-        raised = finding.mistake.check == "error"
-        likely = holder == ("array" if student.uses_numpy else "list")
-        attempts.append(
-            ((len(finding.passed), not raised, raised * student.answers, likely), finding)
-        )
-        if holder == "array" and not raised:
+        answered = finding.mistake.check not in FAULTS
+        likely = holder == ("array" if student.uses_numpy and student.has_numpy else "list")
+        calls = 0 if answered else student.answers
+        merit = len(finding.passed), answered, calls, student.ended, likely
+        attempts.setdefault(merit, finding)
+        if student.ended or (answered and likely):
             break
-    return max(attempts, key=lambda attempt: attempt[0])[1]
+    return attempts[max(attempts)]
 
 
 def _run_checks(student: Student, name: str, progress: Progress) -> Finding:

@@ -11,14 +11,14 @@ from engine.wording import printable
 
 CHECKS = {
     "distance": "squared distances",
-    "assignment": "each point joins its nearest centre",
+    "assignment": "assigning points to centres",
     "changed": "the changed flag",
     "sum_of_squares": "the sum of squares",
-    "means": "centres are means",
+    "means": "the means",
     "result": "what is returned",
-    "clusters": "k clusters come out",
-    "stable": "it runs until nothing changes",
-    "repeats": "the best repeat is kept",
+    "clusters": "the number of clusters",
+    "stable": "running until stable",
+    "repeats": "keeping the best repeat",
 }
 FAULTS = {
     "syntax": "syntax error",

@@ -20,6 +20,7 @@ _FEWEST_TRIALS = 3
 _ERROR_HINTS = {
     "NotImplementedError": "This part is still to be written.",
     "ZeroDivisionError": "Can a cluster be left without points, as when two centres start alike?",
+    "TypeError": "Do the arguments match the call, and what kinds of values meet on this line?",
     "RecursionError": "What is meant to end the recursion, and can that ever happen?",
     "NameError": "Is the name spelt as where it is set, and is it set before this line runs?",
     "UnboundLocalError": "Is there a way to reach this line without setting the name first?",
@@ -129,7 +130,8 @@ class Student:
             "time": (
                 f"It was still {'waiting' if text == 'waiting' else 'running'} "
                 f"after {written(float(seconds))} s, like an endless loop.",
-                "What is meant to end it, and does anything bring that about?",
+                "What is meant to end it, and does anything bring that about? "
+                "A centre that has become NaN, for want of points, can also keep a loop going.",
             ),
             "memory": (
                 "It asked for more than 1 GB of memory.",

@@ -10,6 +10,7 @@ import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import wraps
 from numbers import Number
 from typing import Any
 
@@ -70,7 +71,7 @@ class Calls:
             "places": {name: self._place(each) for name, each in found.items() if callable(each)},
             "defaults": defaults,
             "first_skipped": self._loader.first_skipped,
-            "uses_numpy": "numpy" in sys.modules,
+            "uses_numpy": "numpy" in sys.modules or b"numpy" in self._loader.file.read_bytes(),
             "has_numpy": importlib.util.find_spec("numpy") is not None,
         }
 
@@ -119,17 +120,18 @@ class Calls:
         lowest: dict[str, Any] = {"sum": math.inf, "centers": None}
         original = names.get("find_clusters")
 
+        if original is None:
+            yield lowest
+            return
+
+        @wraps(original)
         def find_clusters(*args: Any, **kwargs: Any) -> Any:
-            result = original(*args, **kwargs)  # type: ignore[misc]
+            result = original(*args, **kwargs)
             with suppress(Exception):
                 if result[1] < lowest["sum"]:
                     lowest.update(sum=float(result[1]), centers=args[1])
             return result
 
-        if original is None:
-            yield lowest
-            return
-        find_clusters.__dict__ = getattr(original, "__dict__", {})
         names["find_clusters"] = find_clusters
         try:
             yield lowest

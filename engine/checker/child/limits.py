@@ -16,11 +16,10 @@ from types import FrameType
 MEMORY_BYTES = 2**30
 _FILE_BYTES = 2**25
 _TICK_SECONDS = 0.05
-# A tick costs at least this share of its length, so that waiting for ever ends too. Ticks that
-# fall due while the machine is busy elsewhere merge into one.
+# A busy machine hands out longer slices than this, so a tick that used less was spent waiting.
+# Such a tick costs a share of its length, so that waiting for ever ends too.
+_IDLE_SECONDS = 0.001
 _WAITING_SHARE = 0.5
-# The ticks themselves take about a hundredth of the time; a call that took under this was waiting.
-_IDLE_SHARE = 0.05
 # Importing, drawing and compiling are slow through no fault of the student's.
 _SLOW_LIBRARIES = ("importlib", "matplotlib", "numba")
 _SLOW_SHARE = 0.1
@@ -28,6 +27,11 @@ _SLOW_SHARE = 0.1
 
 class ScriptTooSlow(BaseException):
     """Script code has had its time."""
+
+
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def limit_space() -> None:
@@ -54,15 +58,16 @@ class Clock:
         self, owns: Callable[[str], bool], give_up: Callable[[str, tuple[str, int] | None], None]
     ) -> None:
         self._owns, self._give_up = owns, give_up
-        self._allowed = self._spent = self._started_at = self._read_at = 0.0
+        self._allowed = self._spent = self._waited = self._read_at = 0.0
         self._lasting: list[tuple[FrameType, set[int]]] = []
         """The frames on the stack at every recent tick, outermost first, with the lines seen."""
+        self.last_seen: tuple[str, int] | None = None
         self.lenient = False
         """Whether running out of time is no fault, this once."""
 
     @contextmanager
     def allowing(self, seconds: float) -> Iterator[None]:
-        self._allowed, self._spent, self._started_at = seconds, 0.0, time.process_time()
+        self._allowed, self._spent, self._waited, self.last_seen = seconds, 0.0, 0.0, None
         self._wind()
         signal.signal(signal.SIGALRM, self._tick)
         signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
@@ -74,8 +79,8 @@ class Clock:
 
     def _wind(self) -> None:
         """No tick interrupts a loop inside compiled code, so the kernel has to end that."""
-        self._read_at = time.process_time()
-        _set_limit(resource.RLIMIT_CPU, math.ceil(self._read_at + self._allowed))
+        self._read_at = cpu_seconds()
+        _set_limit(resource.RLIMIT_CPU, math.ceil(time.process_time() + self._allowed))
 
     def _tick(self, _: int, frame: FrameType | None) -> None:
         own: list[FrameType] = []
@@ -86,16 +91,21 @@ class Clock:
             elif not own and any(name in frame.f_code.co_filename for name in _SLOW_LIBRARIES):
                 share = _SLOW_SHARE
             frame = frame.f_back
-        used = time.process_time() - self._read_at
-        self._spent += share * max(used, _WAITING_SHARE * _TICK_SECONDS)
+        used = cpu_seconds() - self._read_at
+        if used < _IDLE_SECONDS:
+            used = _WAITING_SHARE * _TICK_SECONDS
+            self._waited += share * used
+        self._spent += share * used
+        if own:
+            self.last_seen = own[-1].f_code.co_filename, own[-1].f_lineno
         self._wind()
         self._follow(own)
         if self._spent > self._allowed:
             if self.lenient:
                 self.lenient, self._spent = False, 0.0
                 raise ScriptTooSlow
-            if own and self._read_at - self._started_at < self._allowed * _IDLE_SHARE:
-                self._give_up("waiting", (own[-1].f_code.co_filename, own[-1].f_lineno))
+            if self._waited > self._spent / 2:
+                self._give_up("waiting", self.last_seen)
             self._give_up("", _loop_of(*self._lasting[-1]) if self._lasting else None)
 
     def _follow(self, stack: list[FrameType]) -> None:

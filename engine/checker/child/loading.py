@@ -23,7 +23,6 @@ from .statements import Statement, needed_for, read_statements
 
 PIECES = ("Point", "find_clusters", "calculate_cluster_centers")
 TEMPLATE, PLAIN = "k_means_clustering_algorithm", "kmeans"
-_ASKS_THE_USER = {"input", "stdin", "argv", "parse_args"}
 _LARGEST_COPY = 2**24
 
 
@@ -109,7 +108,7 @@ class Loader:
             home = "__name__" if isinstance(value, ModuleType) else "__module__"
             if getattr(value, home, None) in self._own_modules:
                 return True
-        return bool(_ASKS_THE_USER & (statement.reads | statement.members))
+        return statement.asks
 
     def _attempt(
         self,
@@ -118,7 +117,8 @@ class Loader:
         excusing: tuple[type[BaseException], ...] = (),
     ) -> bool:
         """Run script code. False if it fails for a reason that may lie in its surroundings."""
-        self._clock.lenient = not any(isinstance(n, ast.While) for n in ast.walk(statement.node))
+        may_be_endless = any(isinstance(node, ast.While) for node in ast.walk(statement.node))
+        self._clock.lenient = statement.asks or not may_be_endless
         excused: tuple[type[BaseException], ...] = (ScriptTooSlow, OSError, *excusing)
         try:
             exec(statement.code, names)
@@ -127,12 +127,12 @@ class Loader:
         except excused:
             return False
         except SystemExit:
-            if isinstance(statement.node, ast.If) or {TEMPLATE, PLAIN} & set(names):
+            if isinstance(statement.node, (ast.If, ast.Try)) or {TEMPLATE, PLAIN} & set(names):
                 return False
             raise
         except Exception as error:
             in_library = not self.owns(traceback.extract_tb(error.__traceback__)[-1].filename)
-            if in_library or _ASKS_THE_USER & (statement.reads | statement.members):
+            if in_library or statement.asks:
                 return False
             raise
         finally:

@@ -7,7 +7,6 @@ import linecache
 import os
 import random
 import sys
-import time
 import traceback
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ from typing import Any
 
 from . import unattended
 from .calls import Calls
-from .limits import Clock, limit_space, make_room
+from .limits import Clock, cpu_seconds, limit_space, make_room
 from .loading import Loader
 
 _LONGEST_TEXT = 300
@@ -48,26 +47,27 @@ def serve(line: int, file: Path, scratch: Path) -> None:
     limit_space()
     with open(line, closefd=False) as requests:
         for text in requests:
-            request, started = json.loads(text), time.process_time()
+            request, started = json.loads(text), cpu_seconds()
             try:
                 with clock.allowing(request["seconds"]):
                     reply = {"value": getattr(calls, request["call"])(**request["with"])}
             except BaseException as error:
-                reply = {"fault": _describe(error, loader)}
+                reply = {"fault": _describe(error, loader, clock)}
             unattended.close_figures()
             if os.getpid() != worker:
                 real_exit(0)  # A fork of the student's has come back out of the call.
-            send(line, {**reply, "seconds": time.process_time() - started})
+            send(line, {**reply, "seconds": cpu_seconds() - started})
 
 
-def _describe(error: BaseException, loader: Loader) -> dict[str, Any]:
+def _describe(error: BaseException, loader: Loader, clock: Clock) -> dict[str, Any]:
     if isinstance(error, MemoryError):
         make_room()
     where = loader.innermost(traceback.extract_tb(error.__traceback__))
     if isinstance(error, SyntaxError) and loader.owns(error.filename or ""):
         return _fault("syntax", error.msg, (str(error.filename), error.lineno or 1))
     if isinstance(error, MemoryError):
-        return _fault("memory", "", where)
+        # There may have been no room for a traceback.
+        return _fault("memory", "", where or clock.last_seen)
     if isinstance(error, ModuleNotFoundError) and error.name:
         return _fault("module", error.name, where)
     if isinstance(error, SystemExit):

@@ -10,6 +10,7 @@ from types import CodeType
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_ASKING = {"input", "stdin", "argv", "parse_args"}
 _MAIN_GUARDS = [
     ast.dump(ast.parse(test, mode="eval").body)
     for test in ("__name__ == '__main__'", "'__main__' == __name__")
@@ -27,6 +28,8 @@ class Statement:
         self.reads = _names(inside, "LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS")
         self.members = _names(inside, "LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
         """Names that it looks up in other modules and objects."""
+        self.asks = bool(_ASKING & (self.reads | self.members))
+        """Whether it turns to the user."""
         self.binds = _names(dis.get_instructions(self.code), "STORE_NAME", "STORE_GLOBAL")
         self.sets_globals = _names(inside, "STORE_GLOBAL")
         self.alters = set() if self.defines else set(_altered(node))
