@@ -78,6 +78,7 @@ def adjusted_rand(table: Ints) -> float:
     """Agreement on which pairs of rows belong together: 1 if complete, 0 if by chance."""
 
     def pairs(counts: Ints) -> int:
+        counts = counts[counts > 1]  # A table of many clusters is large and nearly empty.
         return int((counts * (counts - 1) // 2).sum())
 
     both, first, second = pairs(table), pairs(table.sum(axis=1)), pairs(table.sum(axis=0))
