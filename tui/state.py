@@ -5,9 +5,12 @@ from typing import Any
 
 from engine import Dataset, Method, Report, Result
 from engine.methods.hierarchical import TreeResult
+from engine.reading import ColumnOptions
 from engine.recipe import Recipe
 from engine.settings import Setting
 from tui.plots.plot import Scene
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,16 @@ class Shown:
     @property
     def settings(self) -> dict[str, Setting]:
         return self.recipe.declared(type(self.method))
+
+    @property
+    def form_settings(self) -> list[Setting]:
+        """Those worth a line in the form. Simulated data has nothing to tidy or rename."""
+        needless: set[str] = set()
+        if self.recipe.sample.generator:
+            needless = ColumnOptions.declared().keys() - {"scale"}
+        elif not self.recipe.source.lower().endswith(_WORKBOOKS):
+            needless = {"sheet"}
+        return [s for s in self.settings.values() if s.in_form and s.name not in needless]
 
     @property
     def values(self) -> dict[str, Any]:

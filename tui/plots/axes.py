@@ -6,11 +6,13 @@ on the grid of braille dots (2 by 4 in a cell), clipped, and de-duplicated.
 
 import math
 import re
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from types import ModuleType, SimpleNamespace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +40,8 @@ _STYLED_RUN = re.compile(r"(?:\x1b\[38;2;(\d+);(\d+);\d+m)?(?:\x1b\[48[\d;]*m)?(
 @cache
 def load_plotext() -> Any:
     """Its import is slow, so the explorer's worker does it after the first paint."""
+    # Five sixths of that time would go to building its help pages, which nothing here reads.
+    sys.modules.setdefault("plotext._doc.doc", cast(ModuleType, SimpleNamespace(docs=None)))
     import plotext
 
     plotext.terminal.limit(False, False)

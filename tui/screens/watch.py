@@ -121,7 +121,7 @@ class WatchPage(Page):
         scatter.play(Scatter, shown.scene, self._view, look, frame, title)
         still = View(0, 0)  # The other plots need no rebuilding when the scatter's view changes.
         kind = suitable[self._companion % len(suitable)]
-        companion.set_class(kind.needs_width, "-broad")
+        self.query_one("#plots").set_class(kind.needs_width, "-broad")
         place = f"  v {self._companion % len(suitable) + 1}/{len(suitable)}" * (len(suitable) > 1)
         companion.play(
             kind,
@@ -137,7 +137,7 @@ class WatchPage(Page):
             self._timer = self.set_timer(playback.pause(self._speed), self._tick)
 
     def _tick(self) -> None:
-        if self.is_current and (playback := self.explorer.playback) and playback.result:
+        if self.is_active and (playback := self.explorer.playback) and playback.result:
             playback.advance(self._speed)
             self._draw()
 

@@ -63,7 +63,7 @@ class Form(Widget, can_focus=True):
         if self._shown and shown.recipe is not self._shown.recipe:
             self._error = None
         self._shown = shown
-        self._fields = [setting for setting in shown.settings.values() if setting.in_form]
+        self._fields = shown.form_settings
         self._cursor = min(self._cursor, len(self._fields) - 1)
         self.refresh()
 

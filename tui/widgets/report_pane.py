@@ -81,10 +81,14 @@ class ReportPane(SheetView):
         if report and self.tab == "Restarts":
             line = Content("↑↓ choose a restart · enter replays it")
         elif report:
-            for name, value in tables.score_texts(report).items():
-                longer = line + Content.assemble(
-                    "  " * bool(line), f"{name} ", (value, "bold $text")
-                )
-                if longer.cell_length <= self.outer_size.width - 6:
-                    line = longer
+            scores, room = tables.score_texts(report), self.outer_size.width - 4
+            fitting = set()
+            for name in sorted(scores, key=lambda name: name != "accuracy"):
+                if (room := room - len(f"{name} {scores[name]}  ")) >= 0:
+                    fitting.add(name)
+            line = Content("  ").join(
+                Content.assemble(f"{name} ", (value, "bold $text"))
+                for name, value in scores.items()
+                if name in fitting
+            )
         self.border_subtitle = line
