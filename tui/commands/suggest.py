@@ -1,6 +1,5 @@
 """groupup suggest"""
 
-import shlex
 import shutil
 import sys
 from dataclasses import dataclass, replace
@@ -19,7 +18,6 @@ from engine.arrays import Floats
 from engine.methods import METHODS
 from engine.progress import Progress
 from engine.recipe import Recipe
-from engine.wording import printable
 from tui.commands.options import all_settings, takes_recipe
 from tui.commands.output import (
     current_look,
@@ -29,6 +27,7 @@ from tui.commands.output import (
     progress_line,
     terminal_options,
 )
+from tui.terminal.quoting import shell_command
 
 _EXAMPLES = """\b
 Examples:
@@ -47,8 +46,8 @@ class _Answer:
     overlaps: Floats | None
     """The stability of the featured split."""
     description: Description | None
-    command: str | None
-    """The command that shows the groups."""
+    command: list[str] | None
+    """The words of the command that shows the groups."""
 
 
 @click.command(epilog=_EXAMPLES)
@@ -83,7 +82,7 @@ def _answer(recipe: Recipe, progress: Progress) -> _Answer:
             clustered = recipe.prepare(table)
         result = engine.cluster(clustered, method, progress)
         description = describe(engine.evaluate(clustered, result, progress))
-        command = shlex.join(["groupup", *recipe.arguments(type(method))])
+        command = ["groupup", *recipe.arguments(type(method))]
     evidence = gather_evidence(clustered, suggestion, progress)
     overlaps = stability(evidence.featured, progress) if evidence else None
     return _Answer(data, suggestion, evidence, overlaps, description, command)
@@ -103,7 +102,7 @@ def _json(answer: _Answer) -> dict[str, Any]:
         "verdict": suggestion.verdict,
         "strength": suggestion.strength,
         "settings": suggestion.method and settings_for(suggestion.method, suggestion.columns),
-        "command": answer.command,
+        "command": answer.command and shell_command(answer.command, False),
         "columns": answer.data.columns,
         "scale": answer.data.scaling.kind,
         "by_k": [split.to_json() for split in evidence.by_k] if evidence else None,
@@ -137,5 +136,7 @@ def _print_plots(answer: _Answer) -> None:
     if answer.description:
         parts += description_sheets(answer.description, look)
     if answer.command:
-        parts.append(Text.assemble(("To see them: ", "bold"), printable(answer.command)))
+        parts.append(
+            Text.assemble(("To see them: ", "bold"), shell_command(answer.command, look.ascii))
+        )
     print_rich(*parts)

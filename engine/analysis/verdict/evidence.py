@@ -117,7 +117,9 @@ def gather_evidence(
     if isinstance(suggestion.method, KMeans):
         top = max(top, suggestion.method.k)
     top = min(top, len(np.unique(data.values, axis=0)))
-    by_k = tuple(split(KMeans(k), (k - 1) / top) for k in range(1, top + 1))
+    # Only the whole data must give the very numbers that a run gives.
+    restarts = None if data is whole else 1
+    by_k = tuple(split(KMeans(k, restarts=restarts), (k - 1) / top) for k in range(1, top + 1))
     by_density = None
     if isinstance(suggestion.method, DBSCAN):
         by_density = split(for_share_of_rows(suggestion.method, len(data) / len(whole)), 1)

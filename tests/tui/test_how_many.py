@@ -1,0 +1,140 @@
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks import simulated_groups as simulated
+from engine import DBSCAN
+from tests.driving import command, command_json, exploring
+from tui.screens import how_many
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+QUESTIONS, SURVEY = INPUTS / "questions.txt", INPUTS / "survey_export.csv"
+PLOTS = (
+    "The two closest clusters",
+    "Sum of squares by k",
+    "Silhouette of each row",
+    "Silhouette by k",
+    "Stability",
+)
+
+
+@pytest.fixture
+def noisy(tmp_path):
+    """Two groups in the first column, beside six louder columns of noise."""
+    rng = np.random.default_rng(0)
+    values = np.hstack([simulated.blobs(rng, 200, 2, 1, 7), rng.normal(0, 10, (200, 6))])
+    np.savetxt(tmp_path / "noisy.csv", values, delimiter=",", header="a,b,c,d,e,f,g", comments="")
+    return tmp_path / "noisy.csv"
+
+
+def test_the_command_prints_the_sentence_then_the_plots_then_the_groups():
+    printed = command("suggest", SURVEY).stdout
+    assert printed.startswith("There are clear groups, at least 3")
+    assert all(title in printed for title in PLOTS)
+    assert "a deep valley" in printed and "33 % of rows: " in printed
+    assert printed.replace("\n", "").rstrip().endswith("-k 3")
+
+
+def test_without_groups_it_claims_no_valley_and_no_elbow_and_describes_nothing():
+    printed = command("suggest", QUESTIONS, "--ascii").stdout
+    assert printed.startswith("There is no evidence of separate groups") and printed.isascii()
+    assert "no valley" in printed and "no elbow" in printed and "% of rows:" not in printed
+
+
+def test_the_json_has_the_numbers_that_run_gives():
+    answer, run = command_json("suggest", "wine"), command_json("run", "wine", "-k", 3)
+    assert (answer["k"], answer["settings"]) == (3, {"method": "kmeans", "k": 3})
+    for key in ("sum_of_squares", "silhouette"):
+        assert answer["by_k"][2][key] == answer["split"][key] == run[key]
+    assert answer["split"]["sizes"] == run["sizes"]
+    assert answer["description"] == run["description"]
+    assert len(answer["split"]["stability"]) == 3
+
+
+@pytest.mark.parametrize("text", ["1 2\n", "1 2\n1 2\n1 2\n", "1\n2\n9\n"])
+def test_a_tiny_file_gets_no_verdict_and_no_fault(text, tmp_path):
+    (tmp_path / "tiny.txt").write_text(text)
+    assert command_json("suggest", tmp_path / "tiny.txt")["k"] is None
+    assert "too little data" in command("suggest", tmp_path / "tiny.txt").stdout
+
+
+def test_categories_get_no_verdict_and_no_evidence():
+    answer = command_json("suggest", "sites")
+    assert (answer["k"], answer["by_k"], answer["split"]) == (None, None, None)
+
+
+def test_a_given_k_is_said_to_have_no_effect():
+    answer = command_json("suggest", "iris", "-k", 5)
+    assert answer["k"] == 2 and "-k has no effect on the verdict." in answer["notes"]
+
+
+def test_the_printed_command_leaves_out_the_noise(noisy):
+    answer = command_json("suggest", noisy)
+    assert answer["split"]["sizes"] == [100, 100]
+    assert command_json("run", *answer["command"].split()[1:])["columns"] == ["a"]
+
+
+async def test_a_small_screen_shows_the_plots_in_turn_and_enter_shows_a_k():
+    async with exploring(QUESTIONS) as user:
+        await user.press("3")
+        await user.sees("no evidence of separate groups", *PLOTS[:2], "no valley", "no elbow")
+        assert "show the groups" not in user.screen
+        await user.press("tab")
+        await user.sees(*PLOTS[2:4])
+        await user.press("tab", "down", "down")
+        await user.sees("Stability, k = 4", "◆ 3")
+        await user.press("enter")
+        await user.sees("k-means, k = 4", "Scatter")
+
+
+async def test_a_large_screen_shows_all_at_once_and_follows_new_data():
+    async with exploring(SURVEY, size=(160, 48)) as user:
+        await user.press("3")
+        await user.sees("clear groups, at least 3", "3 ★", *PLOTS, "100 % stable", "33 % of rows")
+        assert "more plots" not in user.screen
+        user.app.open_or_pick("iris")
+        await user.sees("at least 2", "2 ★", "152.348")
+        user.app.open_or_pick("sites")
+        await user.sees("There is no verdict")
+        await user.until(lambda: PLOTS[0] not in user.screen)
+
+
+async def test_the_sentence_comes_before_the_evidence_which_is_gathered_once(monkeypatch):
+    may_go_on, calls, gather = threading.Event(), [], how_many.gather_evidence
+
+    def held_back(*arguments):
+        calls.append(may_go_on.wait(60))
+        return gather(*arguments)
+
+    monkeypatch.setattr(how_many, "gather_evidence", held_back)
+    async with exploring("iris") as user:
+        await user.press("3")
+        await user.sees("clear groups, at least 2")
+        assert PLOTS[0] not in user.screen
+        may_go_on.set()
+        await user.sees(PLOTS[0])
+        await user.press("enter")
+        await user.sees("k-means, k = 2")
+        await user.press("3")
+        await user.sees(PLOTS[0])
+        assert calls == [True]
+
+
+async def test_one_key_takes_the_offered_dbscan():
+    async with exploring("moons") as user:
+        await user.press("3")
+        await user.sees("follows their shapes", "g show the groups")
+        await user.press("g")
+        await user.sees("Scatter", "DBSCAN, eps")
+        await user.waits()
+        assert isinstance(user.app.shown.method, DBSCAN) and user.app.shown.report.accuracy == 1
+
+
+async def test_the_same_key_leaves_out_the_noise(noisy):
+    async with exploring(noisy) as user:
+        await user.press("3")
+        await user.sees("The groups lie in a.")
+        await user.press("g")
+        await user.sees("1 column")
