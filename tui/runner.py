@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import engine
 from engine import KMeans, Result, Step
@@ -51,13 +52,16 @@ def _run_plan(
     recipe: Recipe, scene: Scene, plan: Plan, progress: Progress
 ) -> Generator[Update, None, Shown]:
     data, method = scene.data, plan.method
-    shown = Shown(recipe, scene, method.resolved(data), plan.notes)
-    steps = engine.stream(data, method, progress)
+    steps, best = engine.stream(data, method, progress), None
     if isinstance(method, KMeans) and method.starts_given:
         best = engine.cluster(data, KMeans(method.k), progress)
-        shown, steps = replace(shown, best_known=best), (_against(best, step) for step in steps)
-    for index, batch in enumerate(_batches(steps)):
-        yield Steps(batch, None if index else shown)
+        steps = map(partial(_against, best), steps)
+    batches = _batches(steps)
+    batch = next(batches)  # Before `resolved`: this can be cancelled while it chooses an eps.
+    shown = Shown(recipe, scene, method.resolved(data), plan.notes, best_known=best)
+    yield Steps(batch, shown)
+    for batch in batches:
+        yield Steps(batch)
     assert batch[-1].result
     shown = replace(shown, report=engine.evaluate(data, batch[-1].result, progress))
     yield shown

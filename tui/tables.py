@@ -6,12 +6,15 @@ from rich.text import Text
 from engine import Report
 from engine.analysis.consensus import alphabet, consensus, letter_shares
 from engine.arrays import Floats
+from engine.methods.base import OUTLIER
 from engine.methods.kmeans import SAME_OPTIMUM
 from engine.wording import number, percent, printable
 from tui.look import Look
-from tui.sheet import Cell, Sheet
+from tui.sheet import Cell, LazyRows, Sheet
 
 _BAR = 10
+# DBSCAN can find a cluster for every few rows. JSON and the CSV export have them all.
+_MOST_LISTED = 200
 # Name and meaning, the most telling first.
 _SCORES = {
     "homogeneity": ("homogeneity", "rows that are of their cluster's commonest class"),
@@ -27,39 +30,43 @@ def share_bar(share: float, style: str, width: int = _BAR) -> Text:
     return Text("━" * max(round(share * width), int(share > 0)), style)
 
 
+def listed_clusters(report: Report) -> list[int]:
+    """All clusters in order; or, of very many, the largest."""
+    return np.sort(np.argsort(-report.sizes, kind="stable")[:_MOST_LISTED]).tolist()
+
+
+def _titled(title: str, report: Report) -> str:
+    clusters = report.result.clusters
+    return title + f" (the {_MOST_LISTED} largest of {clusters:,})" * (clusters > _MOST_LISTED)
+
+
 def clusters_sheet(report: Report, look: Look) -> Sheet:
-    agreement, total = report.agreement, len(report.data)
-    silhouettes = report.cluster_silhouettes()
-    spreads = figures(report.spreads)
-    rows: list[list[Cell]] = []
-    for cluster, size in enumerate(report.sizes):
-        row: list[Cell] = [look.tag(cluster), f"{size:,}", percent(size / total, 0)]
-        row += [share_bar(size / report.sizes.max(), look.color(cluster))]
-        row += [spreads[cluster], score_text("silhouette", silhouettes[cluster])]
-        if agreement:
-            counts, dominant = agreement.table[:, cluster], agreement.dominant_class[cluster]
-            known = counts.sum()
-            row += (
-                [agreement.classes[dominant], percent(counts[dominant] / known, 0)]
-                if known
-                else ["", ""]
-            )
-        rows.append(row)
+    agreement, listed = report.agreement, listed_clusters(report)
     headers = ["cluster", "rows", "share", "", "spread", "silhouette"]
     headers += ["mostly", ""] if agreement else []
+
+    def row(name: Cell, size: int, *cells: Cell) -> list[Cell]:
+        cells = (name, f"{size:,}", percent(size / len(report.data), 0), *cells)
+        return [*cells, *[""] * (len(headers) - len(cells))]
+
+    rows, silhouettes = [], report.cluster_silhouettes()
+    for cluster, spread in zip(listed, figures(report.spreads[listed]), strict=True):
+        size = report.sizes[cluster]
+        cells: list[Cell] = [share_bar(size / report.sizes.max(), look.color(cluster)), spread]
+        cells.append(score_text("silhouette", silhouettes[cluster]))
+        if agreement and (counts := agreement.table[:, cluster]).any():
+            dominant = agreement.dominant_class[cluster]
+            cells += [agreement.classes[dominant], percent(counts[dominant] / counts.sum(), 0)]
+        rows.append(row(look.tag(cluster), size, *cells))
+    if unlisted := report.result.clusters - len(listed):
+        rows.append(row(f"{unlisted:,} smaller", report.sizes.sum() - report.sizes[listed].sum()))
     if report.outliers:
-        row = [
-            look.tag(-1),
-            f"{report.outliers:,}",
-            percent(report.outliers / total, 0),
-            "outliers",
-        ]
-        rows.append(row + [""] * (len(headers) - len(row)))
+        rows.append(row(look.tag(OUTLIER), report.outliers, "outliers"))
     return Sheet("Clusters", headers, rows, (0, 3, 6))
 
 
 def centres_sheet(report: Report, look: Look) -> Sheet | None:
-    data = report.data
+    data, listed = report.data, listed_clusters(report)
     if report.result.metric == "precomputed":
         return None
     if letters := alphabet(data):
@@ -68,22 +75,23 @@ def centres_sheet(report: Report, look: Look) -> Sheet | None:
         [data.levels[column][round(code)] for code in centers]
         if column in data.levels
         else figures(centers)
-        for column, centers in enumerate(report.centers.T)
+        for column, centers in enumerate(report.centers[listed].T)
     ]
-    tags = [look.tag(cluster) for cluster in range(report.result.clusters)]
+    tags = [look.tag(cluster) for cluster in listed]
     if len(data.columns) > max(len(tags), 5):
         rows: list[list[Cell]] = [
             [name, *row] for name, row in zip(data.columns, cells, strict=True)
         ]
-        return Sheet("Centres", ["column", *tags], rows)
+        return Sheet(_titled("Centres", report), ["column", *tags], rows)
     rows = [[tag, *(column[cluster] for column in cells)] for cluster, tag in enumerate(tags)]
-    return Sheet("Centres", ["cluster", *data.columns], rows)
+    return Sheet(_titled("Centres", report), ["cluster", *data.columns], rows)
 
 
 def _letters_sheet(report: Report, letters: tuple[str, ...], look: Look) -> Sheet:
     rows: list[list[Cell]] = []
     all_shares = letter_shares(report.data, report.result.labels, report.result.clusters)
-    for cluster, shares in enumerate(all_shares):
+    for cluster in listed_clusters(report):
+        shares = all_shares[cluster]
         name = Text.assemble(look.tag(cluster), " ", consensus(shares, letters))
         for code, letter in enumerate(letters):
             cells = [
@@ -92,7 +100,7 @@ def _letters_sheet(report: Report, letters: tuple[str, ...], look: Look) -> Shee
             ]
             rows.append(["" if code else name, letter, *cells])
     positions = [str(position + 1) for position in range(len(report.data.columns))]
-    return Sheet("Consensus and letter shares", ["cluster", "", *positions], rows)
+    return Sheet(_titled("Consensus and letter shares", report), ["cluster", "", *positions], rows)
 
 
 def figures(values: Floats) -> list[str]:
@@ -108,20 +116,22 @@ def figures(values: Floats) -> list[str]:
 def classes_sheet(report: Report, look: Look) -> Sheet | None:
     if (agreement := report.agreement) is None:
         return None
-    headers: list[Cell] = ["class", *map(look.tag, range(report.result.clusters))]
-    headers += [look.tag(-1)] * bool(report.outliers) + ["mostly in", ""]
-    rows = []
-    for index, (name, counts) in enumerate(zip(agreement.classes, agreement.table, strict=True)):
-        home, outliers = agreement.dominant_cluster[index], agreement.outliers[index]
-        row: list[Cell] = [name]
-        row += [
-            Text(f"{amount:,}", "bold" if cluster == home else "" if amount else "dim")
-            for cluster, amount in enumerate(counts)
+    listed = listed_clusters(report)
+    headers: list[Cell] = ["class", *map(look.tag, listed)]
+    headers += [look.tag(OUTLIER)] * bool(report.outliers) + ["mostly in", ""]
+
+    def row(index: int) -> list[Cell]:
+        counts, outliers = agreement.table[index], agreement.outliers[index]
+        home = agreement.dominant_cluster[index]
+        cells: list[Cell] = [
+            Text(f"{counts[each]:,}", "bold" if each == home else "" if counts[each] else "dim")
+            for each in listed
         ]
-        row += [f"{outliers:,}"] * bool(report.outliers)
+        cells += [f"{outliers:,}"] * bool(report.outliers)
         share = percent(counts[home] / (counts.sum() + outliers), 0) if home >= 0 else ""
-        rows.append([*row, look.tag(home), share])
-    return Sheet("Known classes", headers, rows)
+        return [agreement.classes[index], *cells, look.tag(home), share]
+
+    return Sheet(_titled("Known classes", report), headers, LazyRows(len(agreement.classes), row))
 
 
 def restarts_sheet(report: Report, look: Look) -> Sheet | None:

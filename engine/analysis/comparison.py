@@ -8,7 +8,10 @@ from engine.analysis.agreement import adjusted_rand, cross_table, match_labels
 from engine.analysis.report import Report
 from engine.arrays import Ints
 from engine.dataset import Dataset
+from engine.errors import DataError
 from engine.methods.base import OUTLIER, UNASSIGNED
+
+MOST_COMPARED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,8 @@ def compare(first: Report, second: Report) -> Comparison:
     by_table_row[rows_before] = first.result.labels
     before, after = by_table_row[rows_after], second.result.labels
     old, new = first.result.clusters, second.result.clusters
+    if max(old, new) > MOST_COMPARED:
+        raise DataError(f"Results of more than {MOST_COMPARED:,} clusters cannot be compared.")
     table = cross_table(
         np.where(before == OUTLIER, old, before),
         np.where(after == OUTLIER, new, after),

@@ -126,6 +126,8 @@ class Scatter(Plot):
         self.axes.draw_lines(window, list(zip(x, y, strict=True)), styles, marks)
 
     def _draw_centers(self, window: Picture, centers: Floats) -> None:
+        if len(centers) > window.chars.size // 3:
+            return  # Their numbers would hide the points, and each other.
         across, down = self.axes.dots_at(*self.place(centers))
         padding = " " * (len(centers) <= 12 and window.width >= 60)
         for label, (column, row) in enumerate(zip(across // 2, down // 4, strict=True)):
