@@ -100,7 +100,7 @@ def peak_memory() -> Table:
             # The first run only compiles.
             _, tenth, whole = (
                 _run(folder, _GROUPUP, "run", _written(folder, points[:rows]), *command)
-                for rows in (1000, len(points) // 10, len(points))
+                for rows in (len(points) // 10, len(points) // 10, len(points))
             )
             labelled = sum(label is not None for label in whole.output["labels"])
             if (labelled, len(whole.output["columns"])) != points.shape:

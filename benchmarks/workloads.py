@@ -43,7 +43,7 @@ def eight_columns(rows: int) -> Floats:
 
 
 def simulated_sets() -> list[Labelled]:
-    """Many groups, overlapping ones, unequal ones, many columns, and many rows."""
+    """Few groups and many, overlapping ones, unequal ones, many columns, and many rows."""
     rng = np.random.default_rng(0)
 
     def grid(name: str, across: int, sizes: list[int], gap: float, jitter: float) -> Labelled:
@@ -53,6 +53,7 @@ def simulated_sets() -> list[Labelled]:
 
     wide = rng.normal(0, 2, (40, 32))
     return [
+        grid("three", 2, [1000] * 3, 2.5, 0.1),
         grid("twenty", 5, [150] * 20, 6, 0.2),
         grid("fifty", 7, [150] * 50, 6, 0.2),
         grid("overlapping", 4, [330] * 15, 3.8, 0.15),

@@ -91,11 +91,19 @@ def test_refinement_continues_the_winner_and_each_jump_ends_lower():
 
 
 def test_automatic_restarts_are_many_on_small_data_and_few_on_large():
-    def restarts(rows, **settings):
-        return KMeans(2, **settings).resolved(as_dataset(np.arange(rows))).restarts
+    def restarts(rows, k, **settings):
+        return KMeans(k, **settings).resolved(as_dataset(np.arange(rows))).restarts
 
-    assert (restarts(150), restarts(100_000), restarts(100_000, restarts=7)) == (10, 1, 7)
-    assert restarts(100_000, refine=False) == 10
+    assert [restarts(rows, 10) for rows in (150, 2000, 100_000)] == [10, 4, 1]
+    assert restarts(100_000, 10, restarts=7) == 7
+    assert restarts(100_000, 10, refine=False) == 10
+
+
+def test_two_centres_on_many_rows_cut_a_rectangle_of_groups_the_better_way():
+    points = grid_of_groups(2, 1500)[0] * [1.2, 1]
+    for seed in range(10):
+        labels = cluster(points, KMeans(2, seed=seed)).labels
+        assert labels.tolist() == [0] * 3000 + [1] * 3000
 
 
 def test_progress_rises_through_the_restarts_and_the_refinement():

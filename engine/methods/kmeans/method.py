@@ -28,6 +28,9 @@ TEXTBOOK = {"init": "random", "restarts": 10, "refine": False}
 # that only fresh starts find; on large data, refining one start does better than ten more.
 _RESTARTED_ROWS = 5000
 _RESTARTED_ROWS_UNREFINED = 1_000_000
+# But few centres leave few jumps to try, so the restarts place at least this many centres, over the
+# fourth root of the rows. Measured on mixtures of more groups than k, where one start often failed.
+_RESTARTED_CENTERS = 300
 _MOST_AUTOMATIC_RESTARTS = 10
 # A given centre is brought this near, in the data's unit, so that its square can be taken.
 _FARTHEST_START = 1e100
@@ -104,10 +107,13 @@ class KMeans(Method):
                 f"k is {self.k}, but the data has only {count(distinct, 'distinct point')}. "
                 f"Choose k of at most {distinct}.",
             )
-        rows = _RESTARTED_ROWS if self.refine else _RESTARTED_ROWS_UNREFINED
-        automatic = max(1, min(_MOST_AUTOMATIC_RESTARTS, rows // len(data)))
-        restarts = 1 if self.starts_given else self.restarts or automatic
+        restarts = 1 if self.starts_given else self.restarts or self._automatic_restarts(len(data))
         return self if restarts == self.restarts else replace(self, restarts=restarts)
+
+    def _automatic_restarts(self, rows: int) -> int:
+        by_rows = (_RESTARTED_ROWS if self.refine else _RESTARTED_ROWS_UNREFINED) // rows
+        by_centers = int(_RESTARTED_CENTERS / rows**0.25 / self.k)
+        return min(max(1, by_rows, by_centers), _MOST_AUTOMATIC_RESTARTS)
 
     def steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
         settings = self.resolved(data)

@@ -17,7 +17,7 @@ SAME_OPTIMUM = 1e-9
 _SMALL_ROWS = 2500
 _SMALL_CELLS = 20_000_000
 _GAMBLES_ON_SMALL_DATA = 8
-_GAMBLES_ON_LARGE_DATA = 3
+_GAMBLES_ON_LARGE_DATA = 5
 # A trial is given up when this many more iterations at its present pace would not pay.
 _PATIENCE = 8
 # Two centres in one large group can circle for hundreds of iterations. A run cut short with no
