@@ -34,7 +34,7 @@ def test_the_command_prints_the_sentence_then_the_plots_then_the_groups():
     assert printed.startswith("There are clear groups, at least 3")
     assert all(title in printed for title in PLOTS)
     assert "a deep valley" in printed and "33 % of rows: " in printed
-    assert printed.replace("\n", "").rstrip().endswith("-k 3")
+    assert printed.endswith("survey_export.csv --method kmeans -k 3\n")
 
 
 def test_without_groups_it_claims_no_valley_and_no_elbow_and_describes_nothing():

@@ -24,6 +24,7 @@ from tui.commands.output import (
     print_json,
     print_notes,
     print_rich,
+    print_text,
     progress_line,
     terminal_options,
 )
@@ -118,8 +119,6 @@ def _numbers(values: Floats) -> list[float | None]:
 
 def _print_plots(answer: _Answer) -> None:
     # These draw; JSON must not wait for them.
-    from rich.text import Text
-
     from tui.descriptions import description_sheets
     from tui.evidence import exhibits, side_by_side, splits_sheet, verdict_text
 
@@ -135,8 +134,6 @@ def _print_plots(answer: _Answer) -> None:
         parts.append(splits_sheet(evidence, look))
     if answer.description:
         parts += description_sheets(answer.description, look)
-    if answer.command:
-        parts.append(
-            Text.assemble(("To see them: ", "bold"), shell_command(answer.command, look.ascii))
-        )
     print_rich(*parts)
+    if answer.command:  # Not by Rich, which would break the line.
+        print_text(f"To see them: {shell_command(answer.command, look.ascii)}")

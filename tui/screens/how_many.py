@@ -19,6 +19,7 @@ from engine.analysis.verdict.suggestion import settings_for
 from engine.arrays import Floats
 from engine.progress import Progress
 from engine.wording import printable
+from tui.descriptions import sentences_sheet
 from tui.evidence import HOW_TO_READ, exhibits, splits_sheet, verdict_text
 from tui.look import Look
 from tui.screens.page import Page
@@ -95,6 +96,7 @@ class HowManyPage(Page):
             self._known.evidence = found
             self.query_one(SheetView).cursor = found.splits.index(found.featured)
             self.call_after_refresh(self.query_one(SheetView).focus)
+            self.call_after_refresh(self.update)  # Only then has the text's pane a width.
         else:
             self._known.details[found.split] = found
         self._draw()
@@ -124,7 +126,8 @@ class HowManyPage(Page):
         split = evidence.splits[table.cursor]
         detail = details.get(split)
         words.border_title = "In words"
-        words.update(_in_words(detail.description, look) if detail else "")
+        prose = sentences_sheet(detail.description, look) if detail else None
+        words.update(prose.wrapped(self.app.console, words.size.width) if prose else "")
         shown = exhibits(evidence, split, detail.overlaps if detail else None, look)
         for name, exhibit in zip(_PLOTS, shown, strict=True):
             view = self.query_one(f"#{name}", PictureView)
@@ -141,7 +144,7 @@ class HowManyPage(Page):
         return True
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.refresh_bindings)
+        self.call_after_refresh(self.update)
 
     def action_turn(self, direction: int) -> None:
         self._turn = (self._turn + direction) % _TURNS
@@ -166,13 +169,6 @@ class HowManyPage(Page):
                 self.action_take()
             else:
                 self._show(split.method)
-
-
-def _in_words(description: Description, look: Look) -> Text:
-    return Text("\n").join(
-        Text.assemble(look.tag(label), " ", printable(sentence))
-        for label, sentence in enumerate(description.sentences)
-    )
 
 
 def _judge(data: Dataset, progress: Progress) -> Iterator[Suggestion | Evidence | _Detail]:

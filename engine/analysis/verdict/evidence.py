@@ -33,7 +33,7 @@ _UNSTABLE, _STABLE = 0.6, 0.85
 # Ten exact silhouettes of this much data take a few seconds.
 _MOST_ROWS, _MOST_CELLS, _LEAST_ROWS = 10_000, 500_000, 100
 _MOST_RESAMPLED_CELLS = 100_000
-# One cloud's curve falls about as a power of k; in simulated ones the slope changes by under 2.5.
+# One cloud's sums fall about as a power of k. None of 54 simulated clouds bent this many-fold.
 _ELBOW_BEND = 3.0
 
 
