@@ -36,12 +36,16 @@ class Scaling:
 
 def deviations(values: Floats) -> Floats:
     """(n, d) -> (d,) population deviations; exactly 0 for a constant column."""
-    return np.array([_deviation(np.ascontiguousarray(column)) for column in values.T])
+    return np.array([_deviation(column.astype(float)) for column in values.T])
 
 
 def _deviation(column: Floats) -> float:
+    """Overwrites the column."""
     unit = safe_unit(column)
-    return float((column / unit - column[0] / unit).std() * unit)
+    column /= unit
+    column -= column[0]
+    column -= column.mean()
+    return float(np.sqrt(np.square(column, out=column).mean()) * unit)
 
 
 def spread_ratio(values: Floats) -> float:
@@ -50,7 +54,7 @@ def spread_ratio(values: Floats) -> float:
     spreads = spreads[spreads > 0]
     if not len(spreads):
         return 1.0
-    return float(spreads.max() / np.quantile(spreads, 0.25, method="lower"))
+    return float(spreads.max()) / float(np.quantile(spreads, 0.25, method="lower"))
 
 
 def fit_scaling(values: Floats, kind: str, coded: Sequence[int] = ()) -> Scaling:
@@ -70,7 +74,7 @@ def fit_scaling(values: Floats, kind: str, coded: Sequence[int] = ()) -> Scaling
 def scaling_note(spreads: Floats, names: Sequence[str]) -> str:
     """Why `auto` z-scored columns with these (d,) deviations."""
     widest, narrow = int(spreads.argmax()), int(np.where(spreads > 0, spreads, np.inf).argmin())
-    times = number(spreads[widest] / spreads[narrow], 2)
+    times = number(float(spreads[widest]) / float(spreads[narrow]), 2)
     return (
         f"Z-scored the columns, since {names[widest]} varies {times} times as much as "
         f"{names[narrow]}. To keep the units, give --scale none."

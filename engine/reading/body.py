@@ -1,18 +1,17 @@
 """The rows of data, read block by block into columns."""
 
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.errors import DataError
 from engine.progress import Progress
-from engine.reading.cells import folded, read_number
+from engine.reading.cells import folded
 from engine.reading.dialect import SPACES, Dialect, Record, line_end, line_number
 from engine.reading.kinds import Kind, filled, fit, is_comment, kind_of
 from engine.reading.layout import Layout, excerpt
+from engine.reading.store import TypedRows, WordsSoFar
 from engine.table import Words
 from engine.wording import count, listing
 
@@ -20,40 +19,6 @@ from engine.wording import count, listing
 _BLOCK_CHARACTERS = 1 << 17
 # Each column costs a few calls per block, so a wide table's blocks must still have many rows.
 _BLOCK_CHARACTERS_PER_COLUMN = 1 << 9
-_CACHED_CELLS = 500_000
-
-
-@dataclass(eq=False)
-class TypedRows:
-    """The file's own text, kept so that any cell can be given back as it was typed."""
-
-    text: str
-    dialect: Dialect
-    width: int
-    starts: Ints
-    """(rows,) where each row starts in the text."""
-    _last: tuple[bytes, list[list[str]]] = (b"", [])
-
-    def cells(self, place: int, rows: Ints) -> list[str]:
-        step, cells = max(_CACHED_CELLS // self.width, 1), []
-        for first in range(0, len(rows), step):
-            split = self._split(self.starts[rows[first : first + step]])
-            cells += [row[place] if place < len(row) else "" for row in split]
-        return cells
-
-    def _split(self, starts: Ints) -> list[list[str]]:
-        """Callers ask for the same rows of one column after another, so the last are kept."""
-        key, split = self._last
-        if key != starts.tobytes():
-            split = [self.dialect.record(self.text, start).cells for start in starts.tolist()]
-            self._last = (starts.tobytes(), split)
-        return split
-
-
-@dataclass(eq=False)
-class _WordsSoFar:
-    codes: Ints
-    known: dict[str, int] = field(default_factory=dict)
 
 
 class Body:
@@ -66,11 +31,12 @@ class Body:
         self._marks, self._pad, self._width = marks, pad, len(marks)
         self._numbers = np.empty((self._width, lines))
         self._starts = np.empty(lines, dtype=np.int64)
-        self._words: dict[int, _WordsSoFar] = {}
+        self._words: dict[int, WordsSoFar] = {}
         self._skipped: Counter[str] = Counter()
         self._first_remark = ""
         self._headings = list(map(folded, layout.header.headings)) if layout.header else None
-        self._rows = 0
+        self._rows, self._gap_end = 0, -1
+        self._next_header: Record | None = None
 
     def read(self, progress: Progress) -> None:
         text, start = self._text, self._layout.start
@@ -79,13 +45,22 @@ class Body:
             progress("reading", start / len(text))
             end = line_end(text, start + size)
             start = end if self._read_clean(start, end) else self._read_any(start, end)
+            if (
+                self._next_header
+                and self._starts[: self._rows].max(initial=0) > self._next_header.start
+            ):
+                line = line_number(text, self._next_header.start)
+                raise DataError(
+                    f"Line {line:,} starts a second table: {excerpt(*self._next_header.cells)}. To "
+                    f"read that one, give --skip {line - 1}; for the first, save it on its own."
+                )
 
     def numbers(self, place: int) -> Floats:
         return self._numbers[place, : self._rows]
 
     def words(self, place: int) -> Words | None:
         found = self._words.get(place)
-        return Words(list(found.known), found.codes[: self._rows]) if found else None
+        return found.words(self._rows) if found else None
 
     def typed_rows(self) -> TypedRows:
         return TypedRows(self._text, self._dialect, self._width, self._starts[: self._rows])
@@ -158,6 +133,7 @@ class Body:
         cells = filled(row)
         if not cells:
             self._skipped["empty line"] += 1
+            self._gap_end = record.end
             return None
         if is_comment(row, kinds) or self._is_remark(row, cells):
             self._skipped["remark"] += 1
@@ -166,12 +142,23 @@ class Body:
         if self._repeats_header(row):
             self._skipped["repeated header"] += 1
             return None
+        if self._may_head_a_table(record):
+            self._next_header = self._next_header or record
+            self._skipped["remark"] += 1
+            return None
         if len(row) == width or (len(row) > width and not filled(row[width:])):
             return row[:width]
         lacks_only_words = not any(kind.typed for kind in kinds[len(row) :])
         if len(row) < width and (self._pad or (lacks_only_words and not fit(row, kinds).words)):
             return row + [""] * (width - len(row))
         raise self._ragged(record)
+
+    def _may_head_a_table(self, record: Record) -> bool:
+        """Whether words stand in place of all values, after an empty line."""
+        if record.start != self._gap_end:
+            return False
+        values, words = fit(record.cells, self._layout.kinds)
+        return not values and words > 1
 
     def _is_remark(self, row: list[str], cells: list[str]) -> bool:
         """Whether the row is a line of text, such as a source below the table."""
@@ -205,24 +192,7 @@ class Body:
         )
 
     def _store(self, place: int, rows: slice, cells: list[str]) -> None:
-        mark, numbers = self._marks[place], self._numbers[place, rows]
-        if place in self._words:
-            self._words[place].codes[rows] = -1
-        joined = "\n".join(cells)
-        if "_" not in joined and (mark == "." or "." not in joined):
-            plain = cells if mark == "." else [cell.replace(",", ".") for cell in cells]
-            with suppress(ValueError):
-                numbers[:] = np.fromiter(map(float, plain), float, len(cells))
-                if np.isfinite(numbers).all():
-                    return
-        distinct = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
-        indexes = np.fromiter(map(distinct.__getitem__, cells), np.intp, len(cells))
-        values = np.array([read_number(cell, mark) for cell in distinct])
-        numbers[:] = values[indexes]
-        if place not in self._words:
-            self._words[place] = _WordsSoFar(np.full(len(self._starts), -1, dtype=np.int32))
-        known, codes = self._words[place].known, np.full(len(distinct), -1)
-        texts = list(distinct)
-        for index in np.flatnonzero(np.isnan(values)).tolist():
-            codes[index] = known.setdefault(texts[index], len(known))
-        self._words[place].codes[rows] = codes[indexes]
+        words = self._words.get(place) or WordsSoFar(len(self._starts))
+        self._numbers[place, rows] = words.read(cells, rows, self._marks[place])
+        if words.known:
+            self._words[place] = words

@@ -5,6 +5,8 @@ import re
 import unicodedata
 
 DNA_LETTERS = ("A", "C", "G", "T")
+EITHER_MARK = ".,"
+"""As a column's decimal mark: some of its cells have a point, and some a comma."""
 
 _BLANKS = frozenset(
     {"", "?", "-", "--", "–", "—", ".", "..", "na", "n/a", "n.a", "<na>", "nan", "null", "\\n"}
@@ -24,6 +26,8 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ])\d{3}(\1\d{3})*(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' ])\d{3}(\1\d{3})*(,\d*)?"),
 }
+# 1,200 is left out, since nothing tells whether it is more than a thousand.
+_MEASURE = re.compile(r"(-?\d{1,15}(?:\.\d+|,(?!\d{3}\b)\d+)?) ([^\W\d][a-z/]{0,6}|°[cf]?)")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
@@ -79,6 +83,8 @@ def read_with(cell: str, mark: str) -> float:
 
 def read_number(cell: str, mark: str = ".") -> float:
     """The cell's number, or NaN. `mark` settles only what can be read both ways, like 1,234."""
+    if mark == EITHER_MARK:
+        mark = "." if "." in cell else ","
     if mark == "." or "." not in cell:
         value = _finite(cell.replace(mark, "."))
         if not math.isnan(value):
@@ -87,6 +93,12 @@ def read_number(cell: str, mark: str = ".") -> float:
         return math.nan
     value = read_with(cell, mark)
     return read_with(cell, "," if mark == "." else ".") if math.isnan(value) else value
+
+
+def with_unit(word: str) -> tuple[float, str] | None:
+    """The parts of "12.5 kg"."""
+    found = _MEASURE.fullmatch(word)
+    return (float(found[1].replace(",", ".")), found[2]) if found else None
 
 
 def is_number(cell: str) -> bool:

@@ -1,7 +1,7 @@
 """What a column holds: numbers, worded answers, sequences, dates or other text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.progress import Progress
 from engine.reading.answers import Scale, best_scale, is_answer, numbered
-from engine.reading.cells import folded, is_blank, is_date, is_non_answer, is_sequence
+from engine.reading.cells import folded, is_blank, is_date, is_non_answer, is_sequence, with_unit
 from engine.reading.missing import find_codes
 from engine.table import Column
 
@@ -132,15 +132,17 @@ class _Tally:
     def content(self, numbering: dict[str, int], codes: tuple[float, ...] | None) -> Content:
         column, is_worded = self.column, bool(numbering)
         numbering = {w: n for w, n in numbering.items() if w in self.words} or self._numbered()
+        measures = {} if numbering else self._measures()
         numbers = 0 if is_worded else self.numbers
-        present = numbers + sum(self.answers[word] for word in numbering)
+        present = numbers + sum(self.answers[word] for word in numbering or measures)
         if not _mostly(present, self.numbers + sum(self.answers.values())):
             present = self.numbers + sum(self.words.values())
             return Content(column, self._kind_of_text(present), column.numbers, present, self.words)
-        strays = {word: n for word, n in self.answers.items() if word not in numbering}
+        meaning: Mapping[str, float] = numbering or measures
+        strays = {word: n for word, n in self.answers.items() if word not in meaning}
         values, found = column.numbers, {}
-        if column.words and numbering:
-            meanings = np.array([numbering.get(word, np.nan) for word in self.texts] + [np.nan])
+        if column.words and meaning:
+            meanings = np.array([meaning.get(word, np.nan) for word in self.texts] + [np.nan])
             said: Ints = column.words.codes
             values = np.where((said >= 0) | is_worded, meanings[said], values)
             if is_worded and self.numbers:
@@ -162,6 +164,16 @@ class _Tally:
         ends = sorted(value for value, _ in parts.values())
         is_between = len(bare) > 0 and ends[0] < bare.min() and bare.max() < ends[-1]
         return {w: value for w, (value, _) in parts.items()} if is_scale or is_between else {}
+
+    def _measures(self) -> dict[str, float]:
+        """Numbers that are all typed with one unit, like "12.5 kg"."""
+        parts = {}
+        for word in self.answers:
+            if not (found := with_unit(word)):
+                return {}
+            parts[word] = found
+        is_one_unit = len({unit for _, unit in parts.values()}) == 1
+        return {word: value for word, (value, _) in parts.items()} if is_one_unit else {}
 
     def _kind_of_text(self, present: int) -> Holds:
         if not present:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from engine.errors import SettingError
-from engine.reading.cells import read_with
+from engine.reading.cells import EITHER_MARK, read_with
 from engine.reading.dialect import Record, line_number
 
 _MARKS = {"point": ".", "comma": ","}
@@ -32,9 +32,9 @@ def find_marks(
     doubts: dict[int, Record] = {}
     for row in sample:
         for place, cell in enumerate(row.cells):
-            if "," in cell or "." in cell:
+            if "," in cell or ("." in cell and not typed):
                 readings = [mark for mark in ".," if not math.isnan(read_with(cell, mark))]
-                if len(readings) == 1 or (readings and typed and "." in cell):
+                if len(readings) == 1:
                     votes[place][readings[0]] += 1
                 elif readings:
                     doubts.setdefault(place, row)
@@ -49,7 +49,9 @@ def find_marks(
         )
     elif mark == ",":
         notes.append("Read commas as decimal marks.")
-    columns = [vote.most_common(1)[0][0] if vote else mark for vote in votes]
+    columns = [EITHER_MARK if len(vote) > 1 else next(iter(vote), mark) for vote in votes]
+    if typed:
+        columns = [EITHER_MARK if each == "," else each for each in columns]
     return Marks("." if typed else mark, columns, tuple(notes))
 
 

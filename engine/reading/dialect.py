@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 from engine.errors import DataError, SettingError
@@ -23,7 +22,7 @@ _NAMED |= dict.fromkeys(("space", "spaces", "whitespace"), SPACES)
 _CANDIDATES = ("\t", ";", ",", "|", SPACES)
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 # What is left in a cell when its line was split at the wrong places.
-_UNSPLIT = re.compile(r'[\t;|]|,(?! )|^"|^\s*[-+.\d]+(\s+[-+.\deE]+)+\s*$')
+_UNSPLIT = re.compile(r'[\t;|"]|,(?! )| -\d+$|^\s*[-+.\d]+(\s+[-+.\deE]+)+\s*$')
 _JUDGED_CHARACTERS = 50_000
 _JUDGED_ROWS = 100
 _JUDGED_CELLS = 12
@@ -147,13 +146,13 @@ def _is_one_column(head: str, options: FileOptions) -> bool:
 
 def _likeness(dialect: Dialect, head: str) -> float:
     """From 0 to 1: rows of one width, with no delimiter left in their cells."""
-    rows = []
-    try:
-        for record in islice(dialect.records(head), _JUDGED_ROWS):
-            if any(record.cells):
-                rows.append(record.cells)
-    except DataError:
-        pass  # The rows before a quote that this dialect cannot close still tell.
+    rows, start = list[list[str]](), 0
+    while start < len(head) and len(rows) < _JUDGED_ROWS:
+        try:
+            _, start, cells = dialect.record(head, start)
+        except DataError:  # A quote that this dialect cannot close counts against it.
+            start, cells = line_end(head, start), ['"']
+        rows += [cells] * any(cells)
     rows = [row for row in rows if not row[0].startswith("#")] or rows
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
@@ -162,9 +161,17 @@ def _likeness(dialect: Dialect, head: str) -> float:
     if regular < _LEAST_REGULAR * len(rows) or (regular == 1 and len(rows[-1]) == 1):
         return 0
     cells = [cell for row in rows if len(row) == width for cell in row[:_JUDGED_CELLS]]
-    clean = sum(not _UNSPLIT.search(cell) or is_number(cell) for cell in cells) / len(cells)
+    clean = sum(_is_clean(cell, head) for cell in cells) / len(cells)
     # R leaves the heading of its row names out.
     regular += len(rows[0]) == width - 1
     if dialect.delimiter == SPACES and "\t" not in head:
         clean *= 0.95  # Words split at spaces always look clean.
     return regular / len(rows) * (0.2 + clean) / 1.2
+
+
+def _is_clean(cell: str, head: str) -> bool:
+    return (
+        not _UNSPLIT.search(cell)
+        or is_number(cell)
+        or '"{}"'.format(cell.replace('"', '""')) in head
+    )

@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats
-from engine.errors import SettingError
+from engine.errors import DataError, SettingError
 from engine.reading.categories import categories, positions
 from engine.reading.cells import DNA_LETTERS
 from engine.reading.content import Content, Holds
 from engine.reading.guess import MOST_CATEGORIES
 from engine.reading.naming import REVERSED, stem_of
 from engine.wording import count, listing, number
+
+# Millions of numbers of this size still have a sum.
+_LARGEST = 1e300
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,11 @@ def features_of(content: Content, place: int, as_category: bool) -> list[Feature
             for position, letters in enumerate(positions(content), 1)
         ]
     if content.numeric and not as_category:
+        if abs(largest := max(content.ends, key=abs)) > _LARGEST:
+            raise DataError(
+                f"{name} holds {largest!r}, which is too large to add up. If it means no value, "
+                f"give --missing-codes {largest!r}."
+            )
         return [Feature(name, content.values, (place,))]
     if content.holds is Holds.NOTHING:
         raise SettingError("include", f"{name} is empty, so it cannot be clustered on.")

@@ -17,7 +17,7 @@ _STANDARD_INPUT = "standard input"
 _CHUNK_BYTES = 1 << 20
 # xlsx and ods are zip archives; xls is a compound file.
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_table(path: str, options: FileOptions, progress: Progress = unwatched) -> Table:

@@ -51,6 +51,8 @@ def guess_roles(contents: Sequence[Content], picture: Picture | None) -> list[Ch
     choices = []
     for place, content in enumerate(contents):
         choice = fixed.get(place) or _by_itself(content, place, fullest)
+        if place == 0 and _is_unnamed_id(contents):
+            choice = _ID
         is_service_id = place in fixed and content.column.name.lower().endswith("id")
         choices.append(_ID if is_service_id and _all_differ(content) else choice)
     for place, choice in _known_class(contents, choices, picture).items():
@@ -138,6 +140,16 @@ def _as_id(content: Content, place: int) -> Choice | None:
     cells = [cell for cell in cells if cell.isdigit()]
     is_padded = len(set(map(len, cells))) == 1 and any(cell[0] == "0" for cell in cells)
     return _ID if (is_padded and high > 0 and len(cells[0]) > 1) or _is_too_long(cells) else None
+
+
+def _is_unnamed_id(contents: Sequence[Content]) -> bool:
+    """With no header to tell: long numbers of one length, in front of answers on short scales."""
+    first, *rest = contents
+    if first.column.heading is not None or not first.whole or first.ends[0] < 10**5:
+        return False
+    answers = [content for content in rest if content.numeric]
+    is_survey = len(answers) > 1 and all(c.whole and max(map(abs, c.ends)) <= 10 for c in answers)
+    return is_survey and len({len(f"{end:.0f}") for end in first.ends}) == 1 and _all_differ(first)
 
 
 def _is_too_long(cells: Sequence[str]) -> bool:

@@ -41,6 +41,8 @@ def head_rows(
             elif _has_row_names(sample):
                 row = ["", *row]
         fits = len(row) == width and (width == 1 or len(filled(row)) > bool(row[0].strip()))
+        if fits and sample and record is above[-1] and record.end < sample[0].start:
+            fits = not _is_sentence(row) or _is_sentence(sample[0].cells)
         if is_comment(record.cells) and not (fits and record is above[-1] and _alone(above, width)):
             passed += bool(heads)
         elif not fits or (heads and (passed or not _adjoins(record, heads[0], kinds))):
@@ -49,6 +51,11 @@ def head_rows(
         else:
             heads.insert(0, Record(record.start, record.end, row))
     return heads
+
+
+def _is_sentence(row: list[str]) -> bool:
+    """A title that was split at its commas has a space after each."""
+    return len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])
 
 
 def _adjoins(upper: Record, lower: Record, kinds: list[Kind]) -> bool:
@@ -80,7 +87,7 @@ def _has_row_names(sample: list[Record]) -> bool:
 
 def read_header(rows: list[list[str]]) -> Header:
     """The names come from the first row that tells the columns apart best."""
-    distinct = [len({folded(cell) for cell in filled(row[1:] or row)}) for row in rows]
+    distinct = [len({folded(cell) for cell in [row[0], *filled(row)]}) for row in rows]
     best = distinct.index(max(distinct))
     others = rows[best + 1 :] + rows[:best]
     others = [row for row in others if not any(cell.startswith('{"') for cell in row)]
@@ -96,6 +103,7 @@ def read_header(rows: list[list[str]]) -> Header:
     return Header(headings, labels, best)
 
 
+@np.errstate(all="ignore")
 def looks_like_header(row: list[str], body: list[list[str]], kinds: list[Kind]) -> bool:
     """For a row that could be data: is it words over words, or years, or 0 1 2?"""
     if not body:

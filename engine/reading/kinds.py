@@ -7,7 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from engine.reading.answers import is_answer
-from engine.reading.cells import folded, is_blank, is_date, is_non_answer, is_number, is_sequence
+from engine.reading.cells import (
+    folded,
+    is_blank,
+    is_date,
+    is_non_answer,
+    is_number,
+    is_sequence,
+    with_unit,
+)
 
 TOP_ROWS = 25
 """Titles and headers are looked for within this many rows."""
@@ -44,6 +52,7 @@ def kind_of(cell: str) -> Kind:
     word = folded(cell)
     tests = (
         (is_non_answer, Kind.BLANK),
+        (with_unit, Kind.NUMBER),
         (is_answer, Kind.ANSWER),
         (is_date, Kind.DATE),
         (is_sequence, Kind.SEQUENCE),

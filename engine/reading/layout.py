@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from engine.errors import DataError
+from engine.reading.cells import is_number
 from engine.reading.dialect import SPACES, Dialect, Record, line_number
 from engine.reading.header import Header, head_rows, looks_like_header, read_header
 from engine.reading.kinds import TOP_ROWS, Kind, column_kinds, filled, fit, is_comment, kind_of
@@ -71,6 +72,10 @@ def find_layout(name: str, text: str, start: int, dialect: Dialect, options: Fil
         notes.append(f"Skipped {skipped} above the table, from {excerpt(*titles[0].cells)}.")
     if header is None:
         notes.append("No row names the columns, so the first row is data.")
+    elif sum(map(is_number, header.headings)) > 1:
+        notes.append(
+            f"Took {excerpt(*header.headings)} as the columns' names. If it is data, give --no-header."
+        )
     elif len(heads) > 1:
         notes.append(f"The header has {len(heads)} rows; the names are from row {header.row + 1}.")
     return Layout(rows[first].start, kinds, header, sample, tuple(notes))

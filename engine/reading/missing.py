@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.arrays import Flags, Floats, Ints
 from engine.errors import DataError, SettingError
 from engine.reading.options import NONE
 from engine.wording import count
@@ -60,7 +60,7 @@ def _far_codes(values: Floats) -> list[float]:
     return [value for value in suspects.tolist() if is_code(value)]
 
 
-def rows_to_keep(gaps: Floats, columns: int, policy: str) -> tuple[Flags, tuple[str, ...]]:
+def rows_to_keep(gaps: Ints, columns: int, policy: str) -> tuple[Flags, tuple[str, ...]]:
     """From each row's number of missing values: which rows stay, and a note on the others."""
     kept = gaps == 0 if policy == "drop" else 2 * gaps <= columns
     lacking = "any" if policy == "drop" else "more than half"
@@ -75,10 +75,8 @@ def rows_to_keep(gaps: Floats, columns: int, policy: str) -> tuple[Flags, tuple[
     return kept, (f"Left out {count(len(kept) - int(kept.sum()), 'row')} {why}.",)
 
 
-def fill(values: Floats, gaps: Flags, by_commonest: Collection[int]) -> tuple[str, ...]:
-    """Fill the gaps of (n, d) values in place. Returns a note, if there were any."""
-    if not gaps.any():
-        return ()
+def fill(values: Floats, gaps: Flags, by_commonest: Collection[int]) -> str:
+    """Fill the gaps of (n, d) values in place. Returns a note."""
     ways = {}
     for place in np.flatnonzero(gaps.any(axis=0)).tolist():
         column, empty = values[:, place], gaps[:, place]
@@ -92,5 +90,5 @@ def fill(values: Floats, gaps: Flags, by_commonest: Collection[int]) -> tuple[st
     cells, rows = int(gaps.sum()), int(gaps.any(axis=1).sum())
     return (
         f"Filled in {count(cells, 'missing value')} in {count(rows, 'row')} with "
-        f"the column's {' or '.join(ways)}. To leave such rows out, give --missing drop.",
+        f"the column's {' or '.join(ways)}. To leave such rows out, give --missing drop."
     )

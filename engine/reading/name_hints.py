@@ -15,7 +15,7 @@ _LIKELY_ID = re.compile(
     r"(?!(number|no|nr|num) of )(.* )?(no|nr|nro|num|number|code|key|phone|zip|postcode)"
     r"|.*(nummer|numero|tunnus)|(user|student|sample|case|record|subject|patient|person)(id|no)?"
     r"|(customer|participant|respondent|employee|resp|p|s|u)id"
-    r"|index|idx|row|obs|observation|participant|respondent|serial|seqn"
+    r"|index|idx|row|obs|observation|participant|respondent|serial|seqn|matrikel|ssn"
 )
 _DATE = re.compile(r"(.* )?(date|datetime|timestamp|pvm|päivämäärä|aikaleima)|date of .*|.*ed at")
 _REMARK = re.compile(r"(.* )?(notes?|comments?|remarks?|feedback|description|text)")

@@ -62,8 +62,9 @@ def prepare(
     rows = _rows(items, "refuse" if is_matrix else options.missing, notes)
     values = _matrix(features, rows, progress)
     levels = {place: feature.levels for place, feature in enumerate(features) if feature.levels}
-    gaps = np.isnan(values)
-    notes += fill(values, gaps, range(len(features)) if metric == "hamming" else levels)
+    gaps = np.isnan(values) if np.isnan(values.min()) else None
+    if gaps is not None:
+        notes.append(fill(values, gaps, range(len(features)) if metric == "hamming" else levels))
     is_picture = picture and [f.places for f in features] == [(p,) for p in picture.places]
     shape = picture.shape if picture and is_picture else None
     if shape and not options.image_shape:
@@ -90,7 +91,7 @@ def prepare(
         shape,
         Source(table, tuple(uses), rows),
         tuple(notes),
-        gaps if gaps.any() else None,
+        gaps,
     )
 
 
@@ -160,7 +161,7 @@ def _nothing_to_cluster(table: Table, uses: Sequence[ColumnUse]) -> DataError:
 
 
 def _rows(items: Sequence[Feature], policy: str, notes: list[str]) -> Ints:
-    gaps = np.zeros(len(items[0].values))
+    gaps = np.zeros(len(items[0].values), dtype=np.int32)
     for item in items:
         gaps += np.isnan(item.values)
         if policy == "refuse" and gaps.any():

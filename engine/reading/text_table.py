@@ -1,25 +1,30 @@
 """From a file's text to a table: its dialect, its layout, its rows and its columns' names."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from engine.errors import DataError
 from engine.progress import Progress
-from engine.reading.body import Body, TypedRows
+from engine.reading.body import Body
 from engine.reading.cells import tidy
 from engine.reading.decimals import find_marks
-from engine.reading.dialect import Dialect, find_dialect, line_end, line_number
+from engine.reading.dialect import Dialect, Record, find_dialect, line_end, line_number
 from engine.reading.kinds import filled
 from engine.reading.layout import Layout, excerpt, find_layout
 from engine.reading.limits import check_size
 from engine.reading.options import FileOptions
+from engine.reading.store import TypedRows
 from engine.reading.totals import count_totals
 from engine.table import Column, Table, Words
 from engine.wording import count
 
 _COUNTED_AT_ONCE = 1 << 22
+_NESTED = re.compile(r'\s*(\[\s*[\[{]|\{\s*"|<\?xml|<!doctype|<html)', re.IGNORECASE)
 
 
 def text_table(
@@ -30,6 +35,8 @@ def text_table(
     notes: tuple[str, ...],
     is_workbook: bool,
 ) -> Table:
+    if options.delimiter is None and _NESTED.match(text):
+        raise DataError(f"{name} holds JSON, XML or HTML, not a table. Save it as CSV.")
     lines = 1
     for offset in range(0, len(text), _COUNTED_AT_ONCE):
         progress("reading", 0)
@@ -42,7 +49,8 @@ def text_table(
     layout = find_layout(name, text, start, dialect, options)
     width = len(layout.kinds)
     check_size(name, lines=lines - 1, columns=width)
-    marks = find_marks(text, layout.sample, width, dialect.delimiter, options.decimal, is_workbook)
+    sample = layout.sample + _later_commas(text, layout, dialect)
+    marks = find_marks(text, sample, width, dialect.delimiter, options.decimal, is_workbook)
     body = Body(text, lines, dialect, layout, marks.of_columns, bool(options.pad))
     body.read(progress)
     typed = body.typed_rows()
@@ -65,6 +73,17 @@ def text_table(
         )
         columns = [_shortened(column, totals) for column in columns]
     return Table(name, tuple(columns), layout.header is not None, notes, marks.of_file)
+
+
+def _later_commas(text: str, layout: Layout, dialect: Dialect) -> list[Record]:
+    """Some rows from the first comma below the sample on: a sorted file starts with none."""
+    if dialect.delimiter == "," or not layout.sample:
+        return []
+    comma = text.find(",", layout.sample[-1].end)
+    start, rows = text.rfind("\n", 0, comma) + 1 if comma >= 0 else len(text), list[Record]()
+    with suppress(DataError):  # It may have started within quotes.
+        rows += islice(dialect.records(text, start), len(layout.sample))
+    return [row for row in rows if len(row.cells) == len(layout.kinds)]
 
 
 def _named(columns: list[Column], layout: Layout) -> list[Column]:

@@ -1,0 +1,92 @@
+"""Reading simulated files of a million rows beside numpy.loadtxt. Prints docs/files.md's table."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.processes import peak_megabytes
+from benchmarks.timing import Table, duration, hardware, times
+from engine.reading import ColumnOptions, FileOptions, prepare, read_table
+
+_ROWS, _COLUMNS = 1_000_000, 10
+_REPEATS = 3
+_SLOWEST, _LARGEST = 2, 4
+"""The targets for a clean file: times loadtxt's time, and times the file's size."""
+
+# Each file's number format, and whether it has a column of words and some gaps.
+_FILES = {
+    "4 decimals": ("%.4f", False),
+    "17 digits": ("%.17g", False),
+    "4 decimals, a class column, 1 % NA": ("%.4f", True),
+}
+
+
+def _write(path: Path, form: str, is_messy: bool) -> None:
+    rng, line = np.random.default_rng(0), ",".join([form] * _COLUMNS)
+    with path.open("w") as file:
+        file.write(",".join([*"abcdefghij", *["class"] * is_messy]) + "\n")
+        for _ in range(_ROWS // 10_000):
+            values = rng.normal(50, 20, (10_000, _COLUMNS))
+            values[rng.random(values.shape) < 0.01 * is_messy] = np.nan
+            ends = rng.choice([",red\n", ",green\n"] if is_messy else ["\n"], len(values))
+            rows = (line % tuple(row) + end for row, end in zip(values.tolist(), ends, strict=True))
+            file.write("".join(rows).replace("nan", "NA"))
+
+
+def _measure(path: str, reader: str) -> dict[str, float]:
+    """Runs in a process of its own, so that the peak memory is this reader's."""
+    before, marks = peak_megabytes(os.getpid()), [time.process_time()]
+
+    def progress(task: str, fraction: float) -> None:
+        marks.append(time.process_time())
+
+    if reader == "loadtxt":
+        np.loadtxt(path, delimiter=",", skiprows=1)
+    else:
+        prepare(read_table(path, FileOptions(), progress), ColumnOptions(), None, progress)
+    progress("", 1)
+    return {
+        "seconds": marks[-1] - marks[0],
+        "pause": max(later - earlier for earlier, later in pairwise(marks)),
+        "megabytes": peak_megabytes(os.getpid()) - before,
+    }
+
+
+def _best(path: Path, reader: str) -> dict[str, float]:
+    words = [sys.executable, "-m", "benchmarks.reading", str(path), reader]
+    runs = [json.loads(subprocess.check_output(words)) for _ in range(_REPEATS)]
+    return {name: min(run[name] for run in runs) for name in runs[0]}
+
+
+def main() -> int:
+    headers = ("file", "size", "groupup", "of loadtxt's time", "memory", "longest without progress")
+    table = Table(f"{_ROWS:,} rows of {_COLUMNS} numbers", headers)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "simulated.csv"
+        for name, (form, is_messy) in _FILES.items():
+            _write(path, form, is_messy)
+            size, ours = path.stat().st_size / 1e6, _best(path, "groupup")
+            growth = ours["megabytes"] / size
+            speed, memory = "cannot read it", f"{times(growth)} the file"
+            if not is_messy:
+                ratio = ours["seconds"] / _best(path, "loadtxt")["seconds"]
+                speed = table.judged(times(ratio), ratio <= _SLOWEST, f"{name}: too slow")
+                memory = table.judged(memory, growth <= _LARGEST, f"{name}: too much memory")
+            seconds, pause = duration(ours["seconds"]), duration(ours["pause"])
+            table.rows.append((name, f"{size:.0f} MB", seconds, speed, memory, pause))
+    print(hardware(), table.markdown(), *table.faults, sep="\n\n")
+    return bool(table.faults)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 3:
+        print(json.dumps(_measure(*sys.argv[1:])))
+    else:
+        sys.exit(main())

@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import numpy as np
+
+from tests.driving import command_json, exploring
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+
+
+def line_of(user, name):
+    return next(line for line in user.screen.splitlines() if line.startswith(f"│ {name} "))
+
+
+async def press(user, *keys):
+    await user.press(*keys)
+    await user.waits()
+
+
+async def test_each_column_shows_its_role_range_missing_count_and_reason():
+    async with exploring("penguins") as user:
+        await press(user, "2")
+        assert (
+            " ".join(line_of(user, "body mass").split()[4:-1])
+            == "clustered on 2700 to 6300 2 numbers"
+        )
+        assert "described only" in line_of(user, "island")
+        await user.sees("39.1 │ 39.5 │ 40.3 │ NA")
+        await press(user, "tab")
+        await user.sees("Left out 2 rows")
+
+
+async def test_one_key_changes_a_role_and_the_cursor_stays():
+    async with exploring("iris") as user:
+        await press(user, "2", "down", "x")
+        assert "set aside" in line_of(user, "sepal width")
+        assert "3 columns" in user.screen.splitlines()[0]
+        await press(user, "backspace")
+        assert len(user.app.shown.data.columns) == 4 and user.app.recipe.chosen == {}
+        await press(user, "end", "t")
+        assert user.app.shown.data.classes is None
+        await press(user, "k")
+        await user.sees("accuracy 89.3 %")
+
+
+async def test_a_role_that_cannot_work_is_refused_and_changes_nothing():
+    async with exploring("iris") as user:
+        await press(user, "2", "space", "end", "x")
+        await user.sees("no column left to cluster on")
+        assert len(user.app.shown.data.columns) == 4
+
+
+async def test_a_questionnaire_goes_from_items_to_scores_and_the_command_repeats_it(tmp_path):
+    path, rng = tmp_path / "simulated.csv", np.random.default_rng(0)
+    header = '"age, years",faculty,tenure,Use1,Use2,Use3,Fun1,Fun2'
+    np.savetxt(path, rng.integers(1, 6, (60, 8)), "%d", ",", header=header, comments="")
+    async with exploring(path, k=2) as user:
+        await press(user, "2", "space", "down", "down")
+        await user.sees("3 columns selected")
+        await press(user, "t", "s", "down", "down", "r")
+        assert "reversed, in Use" in line_of(user, "Use2")
+        shown = user.app.shown
+    assert shown.data.columns == ("Use", "Fun") and len(shown.data.described) == 3
+    repeated = command_json("run", *shown.recipe.arguments(type(shown.method)))
+    assert repeated["centers"] == shown.report.centers.tolist()
+
+
+async def test_markup_in_names_and_cells_stays_text():
+    async with exploring(INPUTS / "markup.csv", (160, 48), k=2) as user:
+        await press(user, "2", "down", "down")
+        await user.sees("mass [kg]", "a[/b]", "[bold]h?[2Jx", "[link=x]y")
