@@ -62,6 +62,13 @@ def blobs(rng: Generator, rows: int, k: int, columns: int, apart: float) -> Floa
     return rng.normal((centers - np.mean(centers, axis=0))[np.arange(rows) % k])
 
 
+def tight_and_loose(rng: Generator, rows: int, k: int) -> Floats:
+    """Groups far apart, the first of which is three times as wide as the others."""
+    values = blobs(rng, rows, k, 2, 16)
+    values[::k] += rng.normal(0, np.sqrt(8), values[::k].shape)
+    return values
+
+
 def respondent_types(rng: Generator, rows: int, k: int) -> Floats:
     return five_steps(0.6 * blobs(rng, rows, k, 12, 7))
 
@@ -124,6 +131,8 @@ def _with_groups() -> Iterator[tuple[str, Maker, int]]:
     for noise in (0.05, 0.08):
         yield "two moons", partial(moons, noise=noise), 2
         yield "two rings", partial(rings, noise=noise), 2
+    for k in (2, 3, 5):
+        yield "one group 3 times as wide", partial(tight_and_loose, k=k), k
 
 
 def battery(seed: int) -> Iterator[Case]:

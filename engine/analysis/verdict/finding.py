@@ -21,6 +21,8 @@ from engine.progress import Progress
 
 # An adjusted Rand index. Two groups with one row in twenty swapped score 0.8.
 _SAME_GROUPS = 0.8
+# The share of rows that must lie in their round group's own dense group.
+_NESTED = 0.95
 # Fewer noise columns than this share do little harm; the screening takes the square of the columns.
 _HARMFUL_NOISE = 1 / 3
 _SCREENED_COLUMNS = range(3, 301)
@@ -88,12 +90,19 @@ def _find_in(values: Floats, unit: float, progress: Progress) -> Finding | None:
 
 
 def _finer(round_groups: Groups, dense: Groups) -> bool:
-    """Whether there are more round groups, and they are at least as sure."""
-    return round_groups.best_fit and round_groups.k > dense.k and round_groups.clear >= dense.clear
+    """Whether the round groups divide the dense ones further, and are at least as sure."""
+    table = _cross(dense, round_groups.labels)
+    nested = table.max(axis=0).sum() >= _NESTED * table.sum()
+    sure = round_groups.clear or (round_groups.best_fit and not dense.clear)
+    return round_groups.k > dense.k and nested and sure
+
+
+def _cross(groups: Groups, labels: Ints) -> Ints:
+    return cross_table(groups.labels, labels, (groups.labels.max() + 1, labels.max() + 1))
 
 
 def _same(groups: Groups, labels: Ints) -> bool:
-    table = cross_table(groups.labels, labels, (groups.labels.max() + 1, labels.max() + 1))
+    table = _cross(groups, labels)
     return table.sum() > 1 and adjusted_rand(table) >= _SAME_GROUPS
 
 

@@ -6,7 +6,14 @@ import numpy as np
 
 from engine.analysis.verdict.mixture import Mixture, fit_even_spread, fit_mixture
 from engine.analysis.verdict.space import Space
-from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, SHALLOW, Valley, shallowest_valley
+from engine.analysis.verdict.valley import (
+    BEYOND_DOUBT,
+    DEEP,
+    FAINT,
+    SHALLOW,
+    Valley,
+    shallowest_valley,
+)
 from engine.arrays import Floats, Ints, squared_lengths
 from engine.methods import cluster
 from engine.methods.base import OUTLIER, Result
@@ -25,8 +32,12 @@ _STARTS, _ITERATIONS = 4, 8
 _FAIR_SHARE = 0.4
 _NEARLY_EMPTY = 0.3
 _NOTABLE_GAIN = 10
+# A group of ten rows cannot show a deep valley. The best split needs none if it gains this much.
+_DECISIVE_GAIN = 15
 # Leaving out more of the rows than this would dig the valleys.
 _MOST_STRAYS = 0.1
+# A ratio of variances that equal groups of a dozen rows seldom reach.
+_LOOSE = 2.5
 # Any mixture fits yes/no answers better than one normal cloud, and the twin is itself an estimate.
 # So they need this z, and a floor below this.
 _AGAINST_TWIN = 2.5, 0.6
@@ -64,14 +75,29 @@ def find_round_groups(space: Space, progress: Progress) -> Groups | None:
             needed, highest_floor = _AGAINST_TWIN
         elif even_gain > max(gain, 0):
             needed = BEYOND_DOUBT
+        elif mixture is mixtures[0] and gain > max(even_gain, 0) + _DECISIVE_GAIN:
+            needed = FAINT
         else:
             needed = SHALLOW if gain > 0 else DEEP
         if best_gain > _NOTABLE_GAIN and gain < _FAIR_SHARE * best_gain:
             needed, highest_floor = max(needed, DEEP), _NEARLY_EMPTY
         valley = shallowest_valley(space, labels, give_up_at=needed)
+        if _are_loose(space.points, labels, valley.pair):
+            needed = max(needed, DEEP)
         if valley.z > needed and valley.floor < highest_floor:
             return Groups(labels, _is_clear(valley, gain), mixture is mixtures[0])
     return None
+
+
+def _are_loose(points: Floats, labels: Ints, pair: tuple[int, int]) -> bool:
+    """Whether both are far wider than the tightest group: then they may be halves of one.
+
+    The mixture's groups are equally wide, so it gains by cutting a wide one, valley or not.
+    """
+    spreads = {
+        group: points[labels == group].var(axis=0).sum() for group in set(labels) - {OUTLIER}
+    }
+    return min(spreads[group] for group in pair) > _LOOSE * min(spreads.values())
 
 
 def _is_clear(valley: Valley, gain: float) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 from engine.analysis.verdict.space import Space
 from engine.arrays import Floats, Ints, group_means, squared_lengths
 
-# A valley's z. Tuned, with the rules that use them, on seeds 0 to 5 of the calibration benchmark.
-SHALLOW, DEEP, BEYOND_DOUBT = 1.0, 2.0, 3.0
+# A valley's z. Tuned, with the rules that use them, on simulated data: see docs/verdict.md.
+FAINT, SHALLOW, DEEP, BEYOND_DOUBT = 0.65, 1.0, 2.0, 3.0
 # On the line from one group's median (0) to the other's (1).
 _PEAKS = np.array([0.0, 1.0])
 _BETWEEN = np.linspace(0.3, 0.7, 5)
@@ -34,7 +34,8 @@ class Valley:
 
     @property
     def depth(self) -> str:
-        return "deep" if self.z > DEEP else "slight" if self.z > SHALLOW else "none"
+        depths = ((DEEP, "deep"), (SHALLOW, "shallow"), (FAINT, "faint"))
+        return next((word for bound, word in depths if self.z > bound), "none")
 
 
 def crowding(positions: Floats, places: Floats) -> Floats:
