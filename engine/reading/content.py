@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +11,7 @@ from engine.arrays import Floats, Ints
 from engine.progress import Progress
 from engine.reading.answers import Scale, best_scale, is_answer, numbered
 from engine.reading.cells import folded, is_blank, is_date, is_non_answer, is_sequence, with_unit
+from engine.reading.kinds import Kind
 from engine.reading.missing import find_codes
 from engine.table import Column
 
@@ -20,19 +20,10 @@ _STRAY_SHARE = 0.2
 _WORDS_JUDGED = 200
 
 
-class Holds(Enum):
-    NOTHING = auto()
-    NUMBERS = auto()
-    ANSWERS = auto()
-    SEQUENCES = auto()
-    DATES = auto()
-    TEXT = auto()
-
-
 @dataclass(frozen=True, eq=False)
 class Content:
     column: Column
-    holds: Holds
+    holds: Kind
     values: Floats
     """(rows,) numbers, or answers as numbers; NaN where there is none."""
     present: int
@@ -48,7 +39,7 @@ class Content:
 
     @property
     def numeric(self) -> bool:
-        return self.holds in (Holds.NUMBERS, Holds.ANSWERS)
+        return self.holds in (Kind.NUMBER, Kind.ANSWER)
 
     @property
     def known(self) -> Floats:
@@ -64,7 +55,7 @@ class Content:
         """Whether it holds whole numbers only."""
         known = self.known
         parts = (known[:_WORDS_JUDGED], known)  # The first few usually settle it.
-        return self.holds is Holds.NUMBERS and all((np.rint(p) == p).all() for p in parts)
+        return self.holds is Kind.NUMBER and all((np.rint(p) == p).all() for p in parts)
 
     @cached_property
     def distinct(self) -> int:
@@ -150,7 +141,7 @@ class _Tally:
         if not is_worded and (found := find_codes(values, codes)):
             values = np.where(np.isin(values, list(found)), np.nan, values)
             present -= sum(found.values())
-        holds = (Holds.ANSWERS if numbering else Holds.NUMBERS) if present else Holds.NOTHING
+        holds = (Kind.ANSWER if numbering else Kind.NUMBER) if present else Kind.BLANK
         return Content(column, holds, values, present, self.words, strays, found, numbering)
 
     def _numbered(self) -> dict[str, int]:
@@ -175,17 +166,17 @@ class _Tally:
         is_one_unit = len({unit for _, unit in parts.values()}) == 1
         return {word: value for word, (value, _) in parts.items()} if is_one_unit else {}
 
-    def _kind_of_text(self, present: int) -> Holds:
+    def _kind_of_text(self, present: int) -> Kind:
         if not present:
-            return Holds.NOTHING
+            return Kind.BLANK
         judged = [word for word, _ in zip(self.words, range(_WORDS_JUDGED), strict=False)]
         if _mostly(sum(map(is_date, judged)), len(judged)):
-            return Holds.DATES
+            return Kind.DATE
         if _mostly(sum(map(is_sequence, judged)), len(judged)):
             lengths = Counter(map(len, self.words))
             if _mostly(max(lengths.values()), len(self.words)):
-                return Holds.SEQUENCES
-        return Holds.TEXT
+                return Kind.SEQUENCE
+        return Kind.WORD
 
 
 def _mostly(part: int, whole: int) -> bool:

@@ -9,8 +9,9 @@ from engine.arrays import Floats
 from engine.errors import DataError, SettingError
 from engine.reading.categories import categories, positions
 from engine.reading.cells import DNA_LETTERS
-from engine.reading.content import Content, Holds
+from engine.reading.content import Content
 from engine.reading.guess import MOST_CATEGORIES
+from engine.reading.kinds import Kind
 from engine.reading.naming import REVERSED, stem_of
 from engine.wording import count, listing, number
 
@@ -31,7 +32,7 @@ class Feature:
 
 def features_of(content: Content, place: int, as_category: bool) -> list[Feature]:
     name = content.column.name
-    if content.holds is Holds.SEQUENCES:
+    if content.holds is Kind.SEQUENCE:
         return [
             Feature(f"{name} {position}", letters, (place,), DNA_LETTERS)
             for position, letters in enumerate(positions(content), 1)
@@ -43,7 +44,7 @@ def features_of(content: Content, place: int, as_category: bool) -> list[Feature
                 f"give --missing-codes {largest!r}."
             )
         return [Feature(name, content.values, (place,))]
-    if content.holds is Holds.NOTHING:
+    if content.holds is Kind.BLANK:
         raise SettingError("include", f"{name} is empty, so it cannot be clustered on.")
     if content.distinct > MOST_CATEGORIES:
         raise SettingError(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.reading import name_hints as hints
-from engine.reading.content import Content, Holds
+from engine.reading.content import Content
+from engine.reading.kinds import Kind
 from engine.reading.pictures import Picture
 from engine.table import Role
 
@@ -60,7 +61,7 @@ def guess_roles(contents: Sequence[Content], picture: Picture | None) -> list[Ch
     for place, choice in enumerate(choices):
         if picture and choice.role is Role.CLUSTERED and choice is not PIXEL:
             choices[place] = Choice(Role.DESCRIBED, "not one of the pixels")
-    if any(content.holds is Holds.SEQUENCES for content in contents):
+    if any(content.holds is Kind.SEQUENCE for content in contents):
         choices = _beside_sequences(contents, choices)
     if all(choice.role is not Role.CLUSTERED for choice in choices):
         # In a table of nothing else, 1, 2, 3 ... or 5, 5, 5 is the data.
@@ -72,15 +73,17 @@ def guess_roles(contents: Sequence[Content], picture: Picture | None) -> list[Ch
 
 def _by_itself(content: Content, place: int, fullest: int) -> Choice:
     name = content.column.name
-    if content.holds is Holds.NOTHING:
+    if content.holds is Kind.BLANK:
         return Choice(Role.ASIDE, "empty")
-    if content.holds is Holds.DATES or (content.holds is Holds.NUMBERS and hints.names_date(name)):
+    if content.holds is Kind.DATE or (content.holds is Kind.NUMBER and hints.names_date(name)):
         return Choice(Role.ASIDE, "dates or times")
+    if content.whole and content.ends[0] >= 10**_EXACT_DIGITS and _first_digits(content):
+        return _ID  # As floats, neighbouring IDs of this length are equal.
     if content.constant and content.present > 1:
         return CONSTANT
-    if content.holds is Holds.SEQUENCES:
+    if content.holds is Kind.SEQUENCE:
         return Choice(Role.CLUSTERED, "DNA, one column per position")
-    if content.holds is Holds.TEXT:
+    if content.holds is Kind.WORD:
         return _for_text(content)
     if content.whole:
         if hints.names_category(name) and _is_few(content, MOST_CATEGORIES):
@@ -136,10 +139,9 @@ def _as_id(content: Content, place: int) -> Choice | None:
             return _ROW_NUMBER
     if hints.names_id(column.name, all_differ=True):
         return _ID
-    cells = [cell.strip() for cell in column.cells(np.arange(len(content.values))[:_CELLS_JUDGED])]
-    cells = [cell for cell in cells if cell.isdigit()]
+    cells = _first_digits(content)
     is_padded = len(set(map(len, cells))) == 1 and any(cell[0] == "0" for cell in cells)
-    return _ID if (is_padded and high > 0 and len(cells[0]) > 1) or _is_too_long(cells) else None
+    return _ID if is_padded and len(cells[0]) > 1 else None
 
 
 def _is_unnamed_id(contents: Sequence[Content]) -> bool:
@@ -152,8 +154,10 @@ def _is_unnamed_id(contents: Sequence[Content]) -> bool:
     return is_survey and len({len(f"{end:.0f}") for end in first.ends}) == 1 and _all_differ(first)
 
 
-def _is_too_long(cells: Sequence[str]) -> bool:
-    return bool(cells) and min(map(len, cells)) > _EXACT_DIGITS
+def _first_digits(content: Content) -> list[str]:
+    """Those of the first cells that were typed as digits alone."""
+    cells = content.column.cells(np.arange(min(len(content.values), _CELLS_JUDGED)))
+    return [digits for cell in cells if (digits := cell.strip()).isdigit()]
 
 
 def _known_class(
@@ -193,7 +197,7 @@ def _known_class(
 def _is_outcome(contents: Sequence[Content], place: int) -> bool:
     """Whether y is a class, as beside x1 and x2, and not a coordinate, as beside x."""
     y = contents[place]
-    if y.holds is not Holds.NUMBERS:
+    if y.holds is not Kind.NUMBER:
         return True
     if not y.whole or y.distinct > min(_MOST_NUMBERED_CLASSES, y.present // 3):
         return False
@@ -222,7 +226,7 @@ def _one_hot_block(contents: Sequence[Content], free: Sequence[int]) -> Sequence
 
 def _beside_sequences(contents: Sequence[Content], choices: Sequence[Choice]) -> list[Choice]:
     """Sequences are the data, unless several measurements come with them."""
-    places = [i for i, content in enumerate(contents) if content.holds is Holds.SEQUENCES]
+    places = [i for i, content in enumerate(contents) if content.holds is Kind.SEQUENCE]
     clustered = [i for i, choice in enumerate(choices) if choice.role is Role.CLUSTERED]
     numbers = [place for place in clustered if place not in places]
     if len(numbers) > 1:

@@ -25,8 +25,11 @@ _RULE = re.compile(r"[-=_:+|\s]*")
 
 
 class Kind(Enum):
+    """What a cell is, or most cells of a column."""
+
     BLANK = auto()
     NUMBER = auto()
+    MEASURE = auto()
     ANSWER = auto()
     DATE = auto()
     SEQUENCE = auto()
@@ -52,7 +55,7 @@ def kind_of(cell: str) -> Kind:
     word = folded(cell)
     tests = (
         (is_non_answer, Kind.BLANK),
-        (with_unit, Kind.NUMBER),
+        (with_unit, Kind.MEASURE),
         (is_answer, Kind.ANSWER),
         (is_date, Kind.DATE),
         (is_sequence, Kind.SEQUENCE),

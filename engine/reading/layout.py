@@ -72,9 +72,9 @@ def find_layout(name: str, text: str, start: int, dialect: Dialect, options: Fil
         notes.append(f"Skipped {skipped} above the table, from {excerpt(*titles[0].cells)}.")
     if header is None:
         notes.append("No row names the columns, so the first row is data.")
-    elif sum(map(is_number, header.headings)) > 1:
+    elif 2 * sum(map(is_number, header.headings)) > width:
         notes.append(
-            f"Took {excerpt(*header.headings)} as the columns' names. If it is data, give --no-header."
+            f"Took {excerpt(*header.headings)} as the header. If it is data, give --no-header."
         )
     elif len(heads) > 1:
         notes.append(f"The header has {len(heads)} rows; the names are from row {header.row + 1}.")

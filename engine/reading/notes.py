@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from engine.reading.categories import respelt
-from engine.reading.content import Content, Holds
+from engine.reading.content import Content
+from engine.reading.kinds import Kind
 from engine.reading.layout import excerpt
 from engine.table import CHOSEN, ColumnUse, Role
 from engine.wording import count, listing, number
@@ -47,7 +48,7 @@ def value_notes(contents: Sequence[Content], uses: Sequence[ColumnUse]) -> Itera
             f"Took {count(words.total(), 'unreadable cell')} of {_names(stray)} as missing, "
             f"such as {excerpt(words.most_common(1)[0][0])}."
         )
-    if merged := [c for c in used if c.holds is Holds.TEXT and respelt(c)]:
+    if merged := [c for c in used if c.holds is Kind.WORD and respelt(c)]:
         yield f"In {_names(merged)}, values that differ only in how they were typed count as one."
 
 

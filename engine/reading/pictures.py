@@ -9,7 +9,8 @@ from itertools import groupby
 import numpy as np
 
 from engine.errors import SettingError
-from engine.reading.content import Content, Holds
+from engine.reading.content import Content
+from engine.reading.kinds import Kind
 from engine.wording import count
 
 _PIXEL_NAME = re.compile(r"(r#c#|(pixel|pix|px)[ _.]?#(_#)?|#x#)", re.IGNORECASE)
@@ -38,7 +39,7 @@ def chosen_shape(typed: str) -> tuple[int, int]:
 def find_picture(contents: Sequence[Content]) -> Picture | None:
     """The longest run of numbered columns, if its names or its values are those of pixels."""
     patterns = [
-        re.sub(r"\d+", "#", content.column.name) if content.holds is Holds.NUMBERS else ""
+        re.sub(r"\d+", "#", content.column.name) if content.holds is Kind.NUMBER else ""
         for content in contents
     ]
     runs = [list(run) for key, run in groupby(range(len(contents)), patterns.__getitem__) if key]

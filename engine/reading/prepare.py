@@ -10,9 +10,10 @@ from engine.dataset import Classes, Dataset
 from engine.errors import DataError, SettingError
 from engine.progress import Progress, unwatched
 from engine.reading.categories import categories, described, marked_classes
-from engine.reading.content import Content, Holds, look_at
+from engine.reading.content import Content, look_at
 from engine.reading.features import Feature, average, features_of, reverse
 from engine.reading.guess import ONE_HOT, Choice, guess_roles
+from engine.reading.kinds import Kind
 from engine.reading.missing import chosen_codes, fill, rows_to_keep
 from engine.reading.naming import Names
 from engine.reading.notes import role_notes, span, value_notes
@@ -128,7 +129,7 @@ def _items(
         if choice.role is Role.CLUSTERED
         for item in features_of(content, place, choice.is_category and compares_kinds)
     ]
-    sequences = [i for i in items if contents[i.places[0]].holds is Holds.SEQUENCES]
+    sequences = [i for i in items if contents[i.places[0]].holds is Kind.SEQUENCE]
     if sequences:
         notes.append(f"Split the DNA into {len(sequences)} positions, coded A 0, C 1, G 2, T 3.")
     if metric in (*CATEGORY_METRICS, "precomputed"):

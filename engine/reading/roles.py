@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.errors import SettingError
-from engine.reading.content import Content, Holds
+from engine.reading.content import Content
 from engine.reading.guess import CONSTANT, ONE_HOT, Choice, guess_roles
+from engine.reading.kinds import Kind
 from engine.reading.naming import Names
 from engine.reading.options import NONE, ColumnOptions
 from engine.reading.pictures import Picture, chosen_shape, find_picture, given_picture
@@ -51,7 +52,7 @@ def choose_roles(
 def matrix_roles(contents: Sequence[Content], names: Names, options: ColumnOptions) -> list[Choice]:
     """In a distance matrix every column of numbers counts, but for one of row numbers."""
     distances, label = Choice(Role.CLUSTERED, "distances"), Choice(Role.ASIDE, "row names", True)
-    choices = [distances if content.holds is Holds.NUMBERS else label for content in contents]
+    choices = [distances if content.holds is Kind.NUMBER else label for content in contents]
     choices = _with_options(choices, names, options)
     has_extra = choices.count(distances) == len(contents[0].values) + 1
     if has_extra and choices[0] == distances and contents[0].whole:

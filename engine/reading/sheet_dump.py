@@ -1,7 +1,7 @@
 """A program: a workbook on standard input, one sheet as tab-separated text on standard output.
 
 It runs in a process of its own, with capped memory, because the library lays a sheet out in full:
-two far-apart cells in a tiny file can ask for terabytes. It imports nothing of groupup.
+two far-apart cells in a tiny file can ask for gigabytes. It imports nothing of groupup.
 The first line of output is JSON, with the sheets' names and the one that follows, if any.
 """
 

@@ -1,43 +1,79 @@
 """How cells that are more than a number are kept, without a string for each."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
+from string import whitespace
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.progress import Progress
 from engine.reading.cells import read_number
 from engine.reading.dialect import Dialect
 from engine.table import Words
 
 _CACHED_CELLS = 500_000
+_PACKED_AT_ONCE = 1 << 20
 
 
-@dataclass(eq=False)
+class _Packed:
+    """Text of nothing but numbers, at two characters to a byte: it has only 16 different ones."""
+
+    def __init__(self, text: str, start: int, delimiter: str, progress: Progress) -> None:
+        """Raises ValueError at any other character."""
+        signs = f".-+e\n{delimiter}"
+        self._start, self._to_text = start, str.maketrans("abcdef", signs)
+        to_hex = str.maketrans(dict.fromkeys(f"abcdefABCDEF{whitespace}", "?"))
+        to_hex |= str.maketrans(dict(zip(signs, "abcdef", strict=True)))
+        self._bytes = bytearray()
+        for first in range(start, len(text), _PACKED_AT_ONCE):
+            progress("reading", 1)
+            piece = text[first : first + _PACKED_AT_ONCE]
+            self._bytes += bytes.fromhex((piece + "\n" * (len(piece) % 2)).translate(to_hex))
+
+    def line(self, start: int, end: int) -> str:
+        """The line that starts at `start`, and ends by `end`."""
+        first, last = start - self._start, end - self._start
+        digits = self._bytes[first // 2 : last // 2 + 1].hex()[first % 2 :]
+        return digits.translate(self._to_text).partition("\n")[0]
+
+
 class TypedRows:
     """The file's own text, kept so that any cell can be given back as it was typed."""
 
-    text: str
-    dialect: Dialect
-    width: int
-    starts: Ints
-    """(rows,) where each row starts in the text."""
-    _last: tuple[bytes, list[list[str]]] = (b"", [])
+    def __init__(self, text: str, dialect: Dialect, width: int, starts: Ints) -> None:
+        """`starts` is (rows,): where each row starts in the text."""
+        self._text: str | _Packed = text
+        self._dialect, self._width, self._length, self.starts = dialect, width, len(text), starts
+        self._last: tuple[bytes, list[list[str]]] = (b"", [])
+
+    def shrink(self, progress: Progress) -> None:
+        """Halve the text if it can be packed. It is the largest part of a table of numbers."""
+        if isinstance(self._text, str):
+            with suppress(ValueError):
+                start = int(self.starts[0])
+                self._text = _Packed(self._text, start, self._dialect.delimiter, progress)
 
     def cells(self, place: int, rows: Ints) -> list[str]:
-        step, cells = max(_CACHED_CELLS // self.width, 1), []
+        step, cells = max(_CACHED_CELLS // self._width, 1), []
         for first in range(0, len(rows), step):
-            split = self._split(self.starts[rows[first : first + step]])
+            split = self._split(np.asarray(rows[first : first + step], dtype=np.intp))
             cells += [row[place] if place < len(row) else "" for row in split]
         return cells
 
-    def _split(self, starts: Ints) -> list[list[str]]:
+    def _split(self, rows: Ints) -> list[list[str]]:
         """Callers ask for the same rows of one column after another, so the last are kept."""
-        key, split = self._last
-        if key != starts.tobytes():
-            split = [self.dialect.record(self.text, start).cells for start in starts.tolist()]
-            self._last = (starts.tobytes(), split)
+        (key, split), text, dialect = self._last, self._text, self._dialect
+        if key == rows.tobytes():
+            return split
+        starts = self.starts[rows]
+        if isinstance(text, str):
+            split = [dialect.record(text, start).cells for start in starts.tolist()]
+        else:
+            following = self.starts.take(rows + 1, mode="clip")
+            ends = np.where(following > starts, following, self._length)
+            split = list(map(dialect.split, map(text.line, starts.tolist(), ends.tolist())))
+        self._last = (rows.tobytes(), split)
         return split
 
 

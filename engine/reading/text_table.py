@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from engine.arrays import Ints
 from engine.errors import DataError
 from engine.progress import Progress
 from engine.reading.body import Body
@@ -18,7 +19,6 @@ from engine.reading.kinds import filled
 from engine.reading.layout import Layout, excerpt, find_layout
 from engine.reading.limits import check_size
 from engine.reading.options import FileOptions
-from engine.reading.store import TypedRows
 from engine.reading.totals import count_totals
 from engine.table import Column, Table, Words
 from engine.wording import count
@@ -65,13 +65,14 @@ def text_table(
     if dropped := width - len(columns):
         notes += (f"Skipped {count(dropped, 'column')} with no name and no values.",)
     progress("reading", 1)
-    if totals := _closing_rows(columns, typed, options.totals):
+    if totals := _closing_rows(columns, text, dialect, typed.starts, options.totals):
         first = dialect.record(text, int(typed.starts[-totals]))
         notes += (
             f"Skipped {count(totals, 'closing row')} of totals or averages, from line "
             f"{line_number(text, first.start):,}: {excerpt(*first.cells)}.",
         )
         columns = [_shortened(column, totals) for column in columns]
+    typed.shrink(progress)
     return Table(name, tuple(columns), layout.header is not None, notes, marks.of_file)
 
 
@@ -109,15 +110,17 @@ def _is_empty(column: Column) -> bool:
     return words is not None and not filled(words.texts) and bool(np.isnan(column.numbers).all())
 
 
-def _closing_rows(columns: list[Column], typed: TypedRows, chosen: bool | None) -> int:
-    if chosen is False or len(typed.starts) < 2:
+def _closing_rows(
+    columns: list[Column], text: str, dialect: Dialect, starts: Ints, chosen: bool | None
+) -> int:
+    if chosen is False or len(starts) < 2:
         return 0
-    last = int(typed.starts[-1])
-    before = typed.dialect.record(typed.text, int(typed.starts[-2]))
+    last = int(starts[-1])
+    before = dialect.record(text, int(starts[-2]))
     found = count_totals(
         columns,
         after_gap=bool(chosen) or before.end < last,
-        line=lambda row: line_number(typed.text, int(typed.starts[row])),
+        line=lambda row: line_number(text, int(starts[row])),
     )
     return max(found, bool(chosen))
 

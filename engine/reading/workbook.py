@@ -40,10 +40,12 @@ def sheet_text(
         raise _too_large(name)
     first, _, text = output.decode().partition("\n")
     found = json.loads(first)
+    if "limit" in found.get("error", ""):  # The library has its own, on a sheet's cells.
+        raise _too_large(name)
     if "error" in found:
         raise DataError(
-            f"Cannot read {name} as a workbook ({found['error']}). If it is an archive, unpack "
-            "it; otherwise save it again, without a password, as xlsx, ods or CSV."
+            f"Cannot read {name} as a workbook ({found['error']}). It may be damaged, too large, "
+            "locked by a password, or an archive. Save the table as CSV."
         )
     sheets, chosen = found["sheets"], found["chosen"]
     if chosen is None:

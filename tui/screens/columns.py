@@ -13,9 +13,9 @@ from textual.content import Content
 from textual.style import Style
 
 from engine.reading.changes import reversed_places, with_reversal, with_role
-from engine.reading.naming import stem_of
 from engine.table import ColumnUse, Role, Source
-from engine.wording import count, listing, number, percent, printable
+from engine.wording import count, number, percent, printable
+from tui.column_remarks import count_items, is_averaged, remarks_on
 from tui.look import Look
 from tui.plots.picture import shorten
 from tui.screens.page import Page
@@ -140,7 +140,7 @@ class ColumnsPage(Page):
         cells = use.column.cells(np.arange(min(len(source.table), _PREVIEW_ROWS)))
         first = " │ ".join(printable(cell).strip() or "(blank)" for cell in cells)
         preview = Text(shorten(first, max(detail.size.width - 2, 8)), "dim")
-        remarks = [Text(printable(text)) for text in _remarks(use, source) if text]
+        remarks = [Text(printable(text)) for text in remarks_on(use, source) if text]
         detail.border_title = Text(printable(use.column.name))
         detail.show(Text("\n").join([preview, *remarks]), cursor=0)
 
@@ -153,7 +153,7 @@ class ColumnsPage(Page):
         style = "reverse" if is_selected else "dim" if use.role is Role.ASIDE else ""
         why = use.reason
         is_reversed = bool(use.feeds) and place in self._reversed
-        if _is_averaged(use):
+        if is_averaged(use):
             why = f"reversed, in {use.feeds}" if is_reversed else f"in the score {use.feeds}"
         elif is_reversed:
             why = "reversed"
@@ -212,7 +212,7 @@ class ColumnsPage(Page):
     def action_average(self) -> None:
         uses = self._source.uses if self._source else ()
         averaged = self.explorer.recipe.column_options.average
-        if averaged or _items(uses):
+        if averaged or count_items(uses):
             self._change({"average": not averaged})
         else:
             self.explorer.tell("No two columns are named like Use1 and Use2.", "warning")
@@ -232,39 +232,6 @@ class ColumnsPage(Page):
     def action_notes(self) -> None:
         self.toggle_class("-notes")
         self._pane("notes" if self.has_class("-notes") else "columns").focus()
-
-
-def _is_averaged(use: ColumnUse) -> bool:
-    return bool(use.feeds) and not use.feeds.startswith(use.column.name)
-
-
-def _siblings(use: ColumnUse, uses: tuple[ColumnUse, ...]) -> list[str]:
-    """The clustered items that share this one's stem, itself among them."""
-    stem = stem_of(use.column.name).casefold() if use.feeds else ""
-    names = (other.column.name for other in uses if stem and other.feeds)
-    return [name for name in names if stem_of(name).casefold() == stem]
-
-
-def _items(uses: tuple[ColumnUse, ...]) -> int:
-    """How many clustered columns share their stem with another."""
-    stems = Counter(stem_of(use.column.name).casefold() for use in uses if use.feeds)
-    return sum(items for stem, items in stems.items() if stem and items > 1)
-
-
-def _remarks(use: ColumnUse, source: Source) -> list[str]:
-    sentence = f"{use.role.capitalize()}: {use.reason}."
-    if use.missing:
-        sentence += f" Missing in {percent(use.missing / len(source.table))} of the rows."
-    if len(items := _siblings(use, source.uses)) > 1:
-        names = listing(items, most=5)
-        sentence += (
-            f" {use.feeds} is the mean of {names}."
-            if _is_averaged(use)
-            else f" If {names} measure one thing, s averages them."
-        )
-    elif use.feeds and 2 * _items(source.uses) > sum(bool(other.feeds) for other in source.uses):
-        sentence += " If it is background to the items, press t; for a run, press space first."
-    return [use.column.label, sentence]
 
 
 def _outcome(shown: Shown) -> str:

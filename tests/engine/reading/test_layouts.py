@@ -196,9 +196,11 @@ def test_a_broken_file_is_refused_with_the_cause(load, content, said):
         load(content)
 
 
-def test_cells_come_back_as_typed(load):
-    typed = [["007", "12345678901234567890", "1.50"], ["008", "12345678901234567891", "1e3"]]
-    table = load("a,a,\n" + "\n".join(map(",".join, typed))).source.table
+@pytest.mark.parametrize("last", ["1e3", "-1e+3", "1E3", " 2", "face"])
+def test_cells_come_back_as_typed(tmp_path, last):
+    typed = [["007", "12345678901234567890", "1.50"], ["008", "12345678901234567891", last]]
+    (path := tmp_path / "typed.csv").write_text("a,a,\n" + "\n".join(map(",".join, typed)))
+    table = read_table(str(path), FileOptions())
     assert [column.cells(np.arange(2)) for column in table.columns] == np.transpose(typed).tolist()
     assert [column.name for column in table.columns] == ["a", "a (2)", "column 3"]
     assert [column.heading for column in table.columns] == ["a", "a", ""]

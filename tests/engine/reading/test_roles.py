@@ -65,6 +65,11 @@ def test_with_no_header_long_numbers_before_answers_are_ids(load):
     assert load(csv(False, n=SCATTERED, a=SCATTERED[::-1])).columns == ("x1", "x2")
 
 
+def test_ids_too_long_for_a_float_still_name_the_rows(load):
+    data = load(csv(card=range(10**19, 10**19 + N), a=A))
+    assert data.source.uses[0].identifies and data.columns == ("a",)
+
+
 def test_y_beside_x_is_a_coordinate(load):
     assert load("x,y\n0,0\n0,1\n4,0\n4,1").columns == ("x", "y")
     assert load(csv(x=ANSWERS, y=ANSWERS % 3, z=A)).columns == ("x", "y", "z")

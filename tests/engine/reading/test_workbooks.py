@@ -21,6 +21,13 @@ def xlsx(**sheets):
     return out.getvalue()
 
 
+def two_cells(far):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active[far] = 1
+    book.save(out)
+    return out.getvalue()
+
+
 def ods(rows, repeats=1):
     def cell(value):
         kind = "string" if isinstance(value, str) else "float"
@@ -64,10 +71,9 @@ def test_a_workbook_that_unpacks_to_far_more_than_its_size_is_refused(load):
     packed = io.BytesIO(xlsx(Data=ROWS))
     with zipfile.ZipFile(packed, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", bytes(70_000_000))
-    book, sparse = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["XFD1048576"] = 1
-    book.save(sparse)
-    for content in (packed.getvalue(), sparse.getvalue(), ods([[1]], repeats=1000)):
+    with pytest.raises(engine.DataError, match="too large"):
+        load(ods([[1]], repeats=1000))
+    for content in (packed.getvalue(), two_cells("XFD1048576"), two_cells("ALL90000")):
         with pytest.raises(engine.DataError, match="far more than its size"):
             load(content)
 
