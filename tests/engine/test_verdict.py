@@ -107,6 +107,15 @@ def test_curved_groups_get_a_dbscan_that_finds_them(make):
     assert adjusted_rand_score(classes, engine.cluster(values, found.method).labels) > 0.98
 
 
+def test_curved_groups_beside_noise_get_both_their_columns_and_dbscan():
+    found = suggest(simulated.beside_noise(rng(), 600, partial(simulated.moons, noise=0.05)))
+    assert (found.k, found.columns, found.method.name) == (2, ("x1", "x2"), "dbscan")
+
+
+def test_a_wide_group_beside_tight_ones_is_not_cut_in_two():
+    assert [suggest(simulated.tight_and_loose(rng([n, 90]), 90, 3)).k for n in (7, 11)] == [3, 3]
+
+
 def test_large_data_is_judged_on_a_stated_sample_and_the_dbscan_suits_all_of_it():
     values, classes = make_moons(20_000, noise=0.06, random_state=0)
     found = suggest(values)

@@ -64,8 +64,9 @@ def for_share_of_rows(method: Method, share: float) -> Method:
     return method
 
 
-def _merit(finding: Finding) -> tuple[int, bool]:
-    return finding.groups.k, finding.shown
+def _merit(finding: Finding) -> tuple[int, bool, bool]:
+    # DBSCAN is offered only where k-means was seen to cut across the groups.
+    return finding.groups.k, finding.shown, isinstance(finding.method, DBSCAN)
 
 
 def _find_in(values: Floats, unit: float, progress: Progress) -> Finding | None:
