@@ -80,7 +80,7 @@ class Explorer(TerminalApp):
     @property
     def page(self) -> Page | None:
         """The page in front, or behind the dialog in front."""
-        return next((s for s in self.screen_stack if isinstance(s, Page) and s.is_attached), None)
+        return next((s for s in self.screen_stack if isinstance(s, Page) and s.is_mounted), None)
 
     def run_recipe(self, recipe: Recipe) -> None:
         self.recipe = recipe
