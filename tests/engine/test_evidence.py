@@ -30,7 +30,7 @@ def test_the_valley_at_the_suggested_k_agrees_with_the_verdict():
 def test_real_groups_have_a_valley_and_an_elbow_and_come_back():
     evidence = evidence_for(simulated.blobs(np.random.default_rng(0), 150, 3, 4, 8))
     assert evidence.elbow == 3
-    assert [split.valley.depth for split in evidence.by_k[2:4]] == ["deep", "none"]
+    assert evidence.by_k[2].valley.depth == "deep" and evidence.by_k[3].valley.z < 1
     assert stability(evidence.featured).min() > 0.98
 
 

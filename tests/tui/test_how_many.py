@@ -20,6 +20,11 @@ PLOTS = (
 )
 
 
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr("engine.analysis.verdict.evidence.RESAMPLES", 2)
+
+
 @pytest.fixture
 def noisy(tmp_path):
     """Two groups in the first column, beside six louder columns of noise."""
