@@ -68,7 +68,7 @@ def test_iris_animates_to_the_courses_scores_in_few_bytes_then_rests_and_quits(t
 
 def test_it_opens_on_blobs_and_follows_a_resize_through_too_small(tmp_path):
     with Terminal(cwd=tmp_path) as terminal:
-        terminal.sees("blobs (simulated)", "step")
+        terminal.sees("simulated blobs", "step")
         assert "Dimensions" not in terminal.screen
         terminal.resize(30, 8)
         terminal.sees("Window too small")
