@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from engine import GroupupError
 from engine.progress import Progress
+from tui.plots.axes import PLOTTING
 from tui.terminal.line import end_if_hung_up
 
 T = TypeVar("T")
@@ -63,8 +64,9 @@ class Jobs:
 
         def progress(task: str, fraction: float) -> None:
             nonlocal progress_due
-            if self._current is not job:
-                raise _CancelledError
+            with PLOTTING:
+                if self._current is not job:
+                    raise _CancelledError
             if time.monotonic() >= progress_due:
                 progress_due = time.monotonic() + _PROGRESS_SECONDS
                 post(self._on_progress, (task, fraction))

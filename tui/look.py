@@ -39,6 +39,8 @@ _SIXTEEN = ("cyan", "yellow", "green", "magenta", "red")
 # Eleven markers against ten or five colours: a pair repeats only after 55 clusters.
 _MARKERS = "●▲■◆▼★◗◢♠♣♥"
 _ASCII_MARKERS = "o+#^v*%=&@$"
+# Beyond this, colours repeat too often to be worth matching, and the matching is quadratic.
+_MOST_FOLLOWED = 200
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,9 @@ class Look:
 
     def following(self, before: Ints, after: Ints) -> "Look":
         """The look for labels `after` in which each cluster keeps the colour it had `before`."""
+        before, after = (np.where(side < _MOST_FOLLOWED, side, -1) for side in (before, after))
         slots = np.array([self._slot(label) for label in range(int(before.max()) + 1)] + [-1])
-        shape = (int(slots.max()) + 1, int(after.max()) + 1)
+        shape = (int(slots.max()) + 1, max(int(after.max()) + 1, 0))
         table = cross_table(slots[np.maximum(before, -1)], after, shape)
         return replace(self, slots=tuple(match_labels(table).tolist()))
 

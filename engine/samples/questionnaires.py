@@ -1,5 +1,7 @@
 """Simulated staff questionnaires: five scores in [-1, 1], each the mean of six answers."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -127,3 +127,10 @@ async def test_a_replaced_job_is_cancelled_and_never_heard_from():
     jobs.start(lambda _: iter(["new"]), lambda new: (heard.append(new), ended.set()), heard.append)
     await ended.wait()
     assert heard == ["new"]
+
+
+async def test_a_result_that_arrives_while_a_page_is_opening_waits_for_it():
+    async with exploring("iris") as user:
+        user.app.action_page("Rows")
+        user.app.present()
+        await user.sees("the most typical first")

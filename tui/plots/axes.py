@@ -31,10 +31,13 @@ _Run = tuple[int, int, str, int]
 """Row, column, characters, and the index of the path that they belong to."""
 
 # plotext takes about 20 µs a point; past this many dots, the fullest cells are drawn solid.
-_MOST_DOTS = 3000
+_MOST_DOTS = 1500
 _MARGIN = 0.04
-_ONE_FIGURE = threading.Lock()
 _STYLED_RUN = re.compile(r"(?:\x1b\[38;2;(\d+);(\d+);\d+m)?(?:\x1b\[48[\d;]*m)?([^\x1b]*)\x1b\[0m")
+
+PLOTTING = threading.Lock()
+"""Held while plotext's one figure is in use. Jobs wait for it too: plotext lets go of Python's
+lock at every point, and would take ten times as long if a job then took it."""
 
 
 @cache
@@ -179,7 +182,7 @@ class Axes:
     @contextmanager
     def _figure(self, more_columns: int = 0, more_rows: int = 0) -> Iterator[Any]:
         """plotext's one figure, bare, with a unit of one dot."""
-        with _ONE_FIGURE:
+        with PLOTTING:
             figure = load_plotext().figure
             figure.clear()
             figure.plot_size(self.columns + more_columns, self.rows + more_rows)

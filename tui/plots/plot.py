@@ -1,7 +1,7 @@
 """What the plots of a run have in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -32,6 +32,7 @@ class Scene:
     """(2, n)"""
     sample: Ints
     """Rows in a fixed random order, to stand for all where a file's order or size would show."""
+    _recent: dict[int, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Dataset) -> "Scene":
@@ -59,12 +60,23 @@ class Scene:
         """Where `points` of the clustered space, or else all rows, lie on an axis."""
         data, component = self.data, axis - len(self.data.columns)
         if component < 0:
-            column = (data.values if points is None else points)[:, axis]
-            return data.scaling.undo_column(np.ascontiguousarray(column), axis)
+            if points is None:
+                return self._column(axis)
+            return data.scaling.undo_column(points[:, axis], axis)
         assert self.projection and self.projected is not None
         if points is None:
             return self.projected[component]
         return self.projection.apply(points)[:, component]
+
+    def _column(self, axis: int) -> Floats:
+        """Gathering a column of a million rows is slow, and a change of view keeps one axis."""
+        column = self._recent.pop(axis, None)
+        if column is None:
+            column = self.data.scaling.undo_column(self.data.values[:, axis].copy(), axis)
+        self._recent[axis] = column
+        if len(self._recent) > 3:
+            del self._recent[next(iter(self._recent))]
+        return column
 
     def moved(self, point: Floats, axis: int, to: float) -> Floats:
         """A point of the clustered space, moved along an axis until it lies at `to`."""
