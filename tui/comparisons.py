@@ -9,18 +9,18 @@ from tui.look import Look
 from tui.sheet import Cell, LazyRows, Sheet
 from tui.tables import score_texts
 
-_FIRST_SCORES = ("accuracy", "silhouette", "sum of squares")
 
-
-def scores_sheet(pinned: Report, current: Report) -> Sheet:
-    """A row for each, so that both fit under the plots of a small screen."""
-    texts = [score_texts(report) for report in (pinned, current)]
-    names = sorted({**texts[0], **texts[1]}, key=lambda name: name not in _FIRST_SCORES)
+def scores_sheet(pinned: Report, current: Report | None) -> Sheet:
+    """`current` is None while it is being worked out."""
+    before, now = (
+        {"clusters": f"{report.result.clusters:,}", **score_texts(report)} if report else {}
+        for report in (pinned, current)
+    )
     rows = [
-        [title, str(report.result.clusters), *(scores.get(name, "-") for name in names)]
-        for title, report, scores in zip(("pinned", "now"), (pinned, current), texts, strict=True)
+        [name.removesuffix(" index"), before.get(name, "-"), now.get(name, "-" if now else "…")]
+        for name in before | now
     ]
-    return Sheet("Scores", ["", "clusters", *names], rows)
+    return Sheet("Scores", ["", "pinned", "now"], rows)
 
 
 def moves_sheet(comparison: Comparison, pinned: Look, current: Look) -> Sheet:
@@ -39,7 +39,7 @@ def moves_sheet(comparison: Comparison, pinned: Look, current: Look) -> Sheet:
         ]
         return [pinned.tag(old), *counts]
 
-    return Sheet("Moves", ["pinned ↓  now →", *map(current.tag, news)], LazyRows(len(olds), row))
+    return Sheet("Moves", ["from ↓ to →", *map(current.tag, news)], LazyRows(len(olds), row))
 
 
 def moved_rows_sheet(comparison: Comparison, report: Report, pinned: Look, current: Look) -> Sheet:

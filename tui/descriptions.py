@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.table import Table
 from rich.text import Text
@@ -15,13 +16,17 @@ from tui.look import Look
 from tui.members import members_sheet
 from tui.plots.picture import shorten
 from tui.sheet import Cell, LazyRows, Sheet, as_text
-from tui.tables import figures, share_bar
+from tui.tables import figures, listed_clusters, share_bar
 
 PROFILES = "Centres against the overall mean"
 
 # A full bar, in standard deviations. Few centres lie further out.
 _FULL_BAR = 1.5
-_BAR_CELLS = (3, 12)
+_BAR_CELLS = (2, 12)
+_USUAL_BAR_CELLS = 3
+_SHORTEST_NAME = 14
+# Stands for the space in "31 %" while a sentence is wrapped. It is in Unicode's private area.
+_TIE = "\ue000"
 _PRINTED_COLUMNS = 15
 _CATEGORIES = 10
 _TYPICAL_COLUMNS = 4
@@ -42,8 +47,10 @@ class Prose(Sheet):
         lines, tags = [], max((as_text(tag).cell_len for tag, _ in self.rows), default=0)
         for tag, sentence in self.rows:
             indent = tags + 2 if tag else 0
-            lead = as_text(tag)
-            for line in as_text(sentence).wrap(console, max(width - indent, 10)):
+            lead, tied = as_text(tag), as_text(sentence).copy()
+            tied.plain = tied.plain.replace(" %", f"{_TIE}%")
+            for line in tied.wrap(console, max(width - indent, 10)):
+                line.plain = line.plain.replace(_TIE, " ")
                 line.rstrip()
                 lines.append(Text.assemble(lead, " " * (indent - lead.cell_len), line))
                 lead = Text()
@@ -52,7 +59,7 @@ class Prose(Sheet):
 
 def _largest(description: Description) -> list[int]:
     """The clusters to show, in order: all of them, unless there are too many to read."""
-    return sorted(np.argsort(-description.report.sizes, kind="stable")[:_MOST_CLUSTERS].tolist())
+    return listed_clusters(description.report, _MOST_CLUSTERS)
 
 
 def sentences_sheet(description: Description, look: Look) -> Prose:
@@ -85,14 +92,16 @@ def profiles_sheet(
     """A row per column, the most telling first. The bars are as long as `width` allows."""
     ranked = [driver.profile for driver in description.drivers] or list(description.profiles)
     shown, clusters = ranked[:most], _largest(description)
-    room = max(width // 4, 12)
-    names = [shorten(profile.wording, room) for profile in shown]
-    if len(set(names)) < len(names):
-        names = [shorten(profile.name, 2 * room) for profile in shown]
     texts = [_profile_texts(profile, clusters) for profile in shown]
     digits = max((as_text(text).cell_len for row in texts for text in row), default=0)
-    free = width - max(map(len, ["column", *names])) - max(digits, len("overall")) - 2
-    cells = int(np.clip((free // max(len(clusters), 1) - digits - 4) // 2, *_BAR_CELLS))
+    # Besides its number and two bars, a cluster takes a gap, a space and an axis: four cells.
+    free = width - max(digits, len("overall")) - 2 - len(clusters) * (digits + 4)
+    room = int(np.clip(free - len(clusters) * 2 * _USUAL_BAR_CELLS, _SHORTEST_NAME, width // 2))
+    names = [shorten(profile.wording, room) for profile in shown]
+    if len(set(names)) < len(names):
+        names = [shorten(profile.name, width // 2) for profile in shown]
+    free -= max(map(cell_len, ["column", *names]))
+    cells = int(np.clip(free // (2 * max(len(clusters), 1)), *_BAR_CELLS))
 
     def row(index: int) -> list[Cell]:
         overall, *values = texts[index]
@@ -119,7 +128,8 @@ def profiles_sheet(
 def _profile_texts(profile: Profile, clusters: list[int]) -> list[str]:
     """The overall value, then each cluster's."""
     if profile.commonest is None:
-        return figures(np.append(np.array(profile.overall), profile.values[clusters]))
+        values = np.append(np.array(profile.overall), profile.values[clusters])
+        return figures(values, 3 if np.abs(values).max() >= 1 else 2)  # As in 2.66 and 0.61.
     pairs = ((profile.commonest[cluster], profile.values[cluster]) for cluster in clusters)
     return ["", *(f"{shorten(name, 10)} {percent(share, 0):>5}" for name, share in pairs)]
 

@@ -40,6 +40,7 @@ class LazyRows(Sequence[Sequence[Cell]]):
 class Sheet:
     title: str
     headers: Sequence[Cell]
+    """A str is dimmed; a Text, such as a cluster's tag, keeps its style."""
     rows: Sequence[Sequence[Cell]]
     """May make its rows on demand: only those in view are asked for."""
     text_columns: tuple[int, ...] = (0,)
@@ -54,6 +55,10 @@ class Sheet:
             for cells in zip(self.headers, *measured, strict=True)
         ]
 
+    @property
+    def width(self) -> int:
+        return sum(self.widths) + _GAP * (len(self.widths) - 1)
+
     def fitting(self, first: int, width: int) -> range:
         """The columns from `first` on that fit in `width` beside column 0; at least one."""
         end, used = first, self.widths[0]
@@ -63,11 +68,12 @@ class Sheet:
 
     def table(self, rows: range, columns: range) -> Table:
         """A Rich table of these rows, with column 0 and these columns."""
-        table = Table(box=None, padding=(0, _GAP, 0, 0), pad_edge=False, header_style="dim")
+        table = Table(box=None, padding=(0, _GAP, 0, 0), pad_edge=False, header_style="")
         shown = [0, *columns]
         for column in shown:
+            header = self.headers[column]
             table.add_column(
-                as_text(self.headers[column]),
+                Text(printable(header), "dim") if isinstance(header, str) else header,
                 justify="left" if column in self.text_columns else "right",
                 min_width=self.widths[column],
                 max_width=_WIDEST,

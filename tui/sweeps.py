@@ -25,9 +25,11 @@ def sweep_sheet(name: str, rows: Sequence[SweepRow]) -> Sheet:
 
 def curve_scores(name: str, rows: Sequence[SweepRow]) -> list[str]:
     """The scores that have a curve, the one that says most about this setting first."""
-    first = "clusters" if name in ("eps", "min_samples", "height") else "sum_of_squares"
-    known = [s for s in _SCORES if any(row.scores[s] is not None for row in rows)]
-    return sorted(known, key=lambda score: score != first)
+    counts = ("clusters", "outliers")
+    fits = ("sum_of_squares", "silhouette", "accuracy")
+    scores = counts + fits if name in ("eps", "min_samples", "height") else fits
+    known = [score for score in scores if any(row.scores[score] is not None for row in rows)]
+    return known or ["clusters"]
 
 
 def sweep_curve(
@@ -35,4 +37,6 @@ def sweep_curve(
 ) -> Picture:
     x = np.array([row.value for row in rows], dtype=float)
     y = np.array([row.scores[score] for row in rows], dtype=float)
+    if score == "accuracy":  # In per cent, as the table has it.
+        y *= 100
     return curve(x, y, width, height, look, marked)

@@ -1,5 +1,7 @@
 """A report as tables, shared by the explorer and the commands."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from rich.text import Text
 
@@ -30,9 +32,9 @@ def share_bar(share: float, style: str, width: int = _BAR) -> Text:
     return Text("━" * max(round(share * width), int(share > 0)), style)
 
 
-def listed_clusters(report: Report) -> list[int]:
+def listed_clusters(report: Report, most: int = _MOST_LISTED) -> list[int]:
     """All clusters in order; or, of very many, the largest."""
-    return np.sort(np.argsort(-report.sizes, kind="stable")[:_MOST_LISTED]).tolist()
+    return np.sort(np.argsort(-report.sizes, kind="stable")[:most]).tolist()
 
 
 def _titled(title: str, report: Report) -> str:
@@ -103,13 +105,13 @@ def _letters_sheet(report: Report, letters: tuple[str, ...], look: Look) -> Shee
     return Sheet(_titled("Consensus and letter shares", report), ["cluster", "", *positions], rows)
 
 
-def figures(values: Floats) -> list[str]:
+def figures(values: Floats, digits: int = 4) -> list[str]:
     """A column of numbers, with digits enough to tell them apart however far from 0 they lie."""
     largest = np.abs(values).max(initial=0)
     if not 1e-4 < largest < 1e12:
-        return [number(value) for value in values]
+        return [number(value, digits) for value in values]
     spread = np.ptp(values) if np.ptp(values) > 1e-13 * largest else largest
-    decimals = int(np.clip(max(3 - np.log10(largest), 1 - np.log10(spread)) + 1, 0, 8))
+    decimals = int(np.clip(max(digits - np.log10(largest), 2 - np.log10(spread)), 0, 8))
     return [f"{round(value, decimals) + 0.0:,.{decimals}f}" for value in values]
 
 
@@ -184,6 +186,11 @@ def scores_sheet(report: Report, look: Look) -> Sheet:
         for name, text in score_texts(report).items()
     ]
     return Sheet("Scores", ["score", "value", "meaning"], rows, (0, 2))
+
+
+def notes_text(notes: Sequence[str]) -> Text:
+    listed = "\n".join(f"• {printable(note)}" for note in notes)
+    return Text(listed or "Nothing was decided for you.")
 
 
 def report_sheets(report: Report, look: Look) -> list[Sheet]:

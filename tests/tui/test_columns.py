@@ -20,7 +20,7 @@ async def test_each_column_shows_its_role_range_missing_count_and_reason():
     async with exploring("penguins") as user:
         await press(user, "2")
         assert (
-            " ".join(line_of(user, "body mass").split()[4:-1])
+            " ".join(line_of(user, "body mass").split()[3:-1])
             == "clustered on 2700 to 6300 2 numbers"
         )
         assert "described only" in line_of(user, "island")

@@ -89,7 +89,7 @@ async def test_a_small_screen_shows_the_plots_in_turn_and_enter_shows_a_k():
         await user.press("tab")
         await user.sees(*PLOTS[2:4])
         await user.press("tab", "down", "down")
-        await user.sees("Stability, k = 4", "◆ 3")
+        await user.sees("Stability, k = 4", " 3  ━")
         await user.press("enter")
         await user.sees("k-means, k = 4", "Scatter")
 

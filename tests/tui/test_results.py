@@ -22,7 +22,7 @@ def in_a_folder(tmp_path, monkeypatch):
 async def test_the_groups_page_tells_the_clusters_and_follows_a_change():
     async with exploring("iris") as user:
         await user.press("4")
-        await user.sees("33 % of rows: low on petal length", "3.758")
+        await user.sees("33 % of rows: low on petal length", " 3.76 ")
         assert "without" not in user.screen
         for text in ("row 8", "77 %", "explained"):
             await user.press("tab")

@@ -14,25 +14,23 @@ from textual.style import Style
 
 from engine.reading.changes import reversed_places, with_reversal, with_role
 from engine.table import ColumnUse, Role, Source
-from engine.wording import count, number, percent, printable
+from engine.wording import count, percent, printable
 from tui.column_remarks import count_items, is_averaged, remarks_on
 from tui.look import Look
 from tui.plots.picture import shorten
 from tui.screens.page import Page
 from tui.sheet import Cell, LazyRows, Sheet
 from tui.state import Shown
+from tui.tables import notes_text, score_text
 from tui.widgets.bars import Bar
 from tui.widgets.sheet_view import SheetView
 
-# Each role's key and marker.
-_ROLES = {
-    Role.CLUSTERED: ("c", "●"),
-    Role.DESCRIBED: ("t", "▲"),
-    Role.ASIDE: ("x", "×"),
-    Role.CLASS: ("k", "◆"),
-}
+_KEYS = {Role.CLUSTERED: "c", Role.DESCRIBED: "t", Role.ASIDE: "x", Role.CLASS: "k"}
 _PREVIEW_ROWS = 12
 _WIDEST_CELL = 18
+# The frame, the role, a usual range, the missing count and the gaps.
+_BESIDE_NAME_AND_REASON = 46
+_NAME_CELLS = (12, 40)
 # The first rows' cells are listed beside the roles from this width on.
 _ROOM_FOR_PREVIEW = 120
 
@@ -49,7 +47,7 @@ class ColumnsPage(Page):
     BINDINGS = [
         *(
             Binding(key, f"role('{role}')", tooltip=f"Make the column: {role}", show=False)
-            for role, (key, _) in _ROLES.items()
+            for role, key in _KEYS.items()
         ),
         Binding("space", "mark", "select", tooltip="Start or stop selecting a run of columns"),
         Binding("s", "average", "scores", tooltip="Average items like Use1 to Use5 into scores"),
@@ -67,6 +65,7 @@ class ColumnsPage(Page):
         self._look = Look()
         self._reversed: set[int] = set()
         self._anchor: int | None = None
+        self._longest_reason = 0
 
     def body(self) -> ComposeResult:
         yield SheetView("columns")
@@ -86,6 +85,12 @@ class ColumnsPage(Page):
         anchor = cursor if self._anchor is None else self._anchor
         return range(min(anchor, cursor), max(anchor, cursor) + 1)
 
+    @property
+    def _name_room(self) -> int:
+        """Names give way to reasons: the pane below has the name in full."""
+        spare = self.size.width - _BESIDE_NAME_AND_REASON - self._longest_reason
+        return int(np.clip(spare, *_NAME_CELLS))
+
     def present(self, shown: Shown, look: Look) -> None:
         source, columns, notes = shown.data.source, self._pane("columns"), self._pane("notes")
         assert source
@@ -93,9 +98,10 @@ class ColumnsPage(Page):
             columns.cursor, self._anchor = 0, None
         columns.border_subtitle = _outcome(shown)
         notes.border_title = "Notes"
-        notes.show(Text("\n".join(f"· {printable(note)}" for note in shown.notes) or "None."))
+        notes.show(notes_text(shown.notes))
         if (source, look) != (self._source, self._look):
             self._source, self._look = source, look
+            self._longest_reason = max(len(use.reason) for use in source.uses)
             self._reversed = reversed_places(source, shown.recipe.column_options)
             self.query_one("#roles", Bar).set_parts(self._legend(source))
             self._draw()
@@ -158,8 +164,8 @@ class ColumnsPage(Page):
         elif is_reversed:
             why = "reversed"
         return [
-            Text(shorten(printable(use.column.name), max(self.size.width // 5, 8)), style),
-            Text(f"{_ROLES[use.role][1]} {use.role}", self._tint(use.role)),
+            Text(shorten(printable(use.column.name), self._name_room), style),
+            Text(use.role, self._tint(use.role)),
             shorten(use.span, 18),
             f"{use.missing:,}" if use.missing else Text("0", "dim"),
             why,
@@ -174,7 +180,7 @@ class ColumnsPage(Page):
                 Content.from_rich_text(Text(f" {role} ", self._tint(role))),
                 (str(counts[role]), "$text-muted"),
             ).stylize(Style.from_meta({"key": key}))
-            for role, (key, _) in _ROLES.items()
+            for role, key in _KEYS.items()
         )
 
     def _change(self, changes: dict[str, Any]) -> None:
@@ -240,7 +246,7 @@ def _outcome(shown: Shown) -> str:
         return "working…"
     parts = [count(report.result.clusters, "cluster")]
     if report.silhouette is not None:
-        parts.append(f"silhouette {number(report.silhouette, 2)}")
+        parts.append(f"silhouette {score_text('silhouette', report.silhouette)}")
     if report.accuracy is not None:
         parts.append(f"accuracy {percent(report.accuracy)}")
     return " · ".join(parts)

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from engine import Result
+from engine import Report, Result
 from engine.analysis.comparison import Comparison, compare
 from engine.arrays import group_means
 from engine.progress import Progress
@@ -17,12 +17,14 @@ from engine.wording import count, percent, printable
 from tui import comparisons
 from tui.look import Look
 from tui.playback import Frame
+from tui.plots.picture import Picture
 from tui.plots.plot import Scene
 from tui.plots.scatter import Scatter
-from tui.screens.page import Page
+from tui.screens.keys import PAN, turning
+from tui.screens.working_page import WorkingPage
 from tui.state import Shown
 from tui.widgets.plot_pane import PlotPane
-from tui.widgets.sheet_view import SheetView
+from tui.widgets.sheet_view import FRAME, SheetView
 
 _NOTHING_PINNED = (
     "Press p to pin the result. Then change anything (k, method, scaling, distance), here or on "
@@ -52,41 +54,68 @@ def _pair(pinned: Shown, current: Shown) -> _Pair:
     return _Pair(pinned, current, comparison, current.scene, result)
 
 
-class ComparePage(Page):
+class ComparePage(WorkingPage):
     ABOUT = f"{_NOTHING_PINNED} Clusters that share most rows have the same colour."
     BINDINGS = [
         Binding("p", "app.pin", "pin", tooltip="Pin this result to compare others with"),
-        Binding("tab", "table(1)", "table", tooltip="Show the next or previous table"),
-        Binding("shift+tab", "table(-1)", tooltip="Show the next or previous table", show=False),
+        *turning("table", "Count or list the rows that moved"),
+        *PAN,
     ]
 
+    AUTO_FOCUS = "#pair-moves"
+
     _pair: _Pair | None = None
-    _table = 0
+    _is_listing = False
 
     def body(self) -> ComposeResult:
         with Horizontal(id="pair"):
             yield PlotPane("Pinned")
             yield PlotPane("Now")
-        yield SheetView(id="pair-scores")
-        yield SheetView(id="pair-moves")
+        with Horizontal(id="pair-tables"):
+            scores = SheetView("pair-scores")
+            scores.border_title, scores.can_focus = "Scores", False
+            yield scores
+            yield SheetView("pair-moves")
 
-    def on_mount(self) -> None:
-        self.query_one("#pair-scores").can_focus = False
-        self.query_one("#pair-moves").focus()
+    @property
+    def _moves(self) -> SheetView:
+        return self.query_one("#pair-moves", SheetView)
 
     def present(self, shown: Shown, look: Look) -> None:
         pinned = self.explorer.pinned
         self.set_class(pinned is None, "-unpinned")
         if pinned is None:
-            self.query_one("#pair-moves", SheetView).show(Text(_NOTHING_PINNED))
+            self._moves.show(Text(_NOTHING_PINNED))
         elif self._pair and (self._pair.pinned, self._pair.current) == (pinned, shown):
             self._draw(self._pair)
-        elif shown.report:
+        else:
+            self._wait(pinned, shown)
 
-            def work(progress: Progress) -> Iterator[_Pair]:
+    def _wait(self, pinned: Shown, shown: Shown) -> None:
+        """Take down all that was said of the last result, until the new pair is ready."""
+        assert pinned.report
+
+        def work(progress: Progress) -> Iterator[_Pair]:
+            if shown.report:
                 yield _pair(pinned, shown)
 
-            self.compute(work, self._draw)
+        self.compute(work, self._draw)
+        self._show_scores(pinned.report, shown.report)
+        self._say("Working…")
+        if shown.report is None:
+            now = self.query(PlotPane).last()
+            now.label(Text(f"Now: {shown.method.summary}"), Text())
+            now.show(Picture.blank)
+
+    def _say(self, text: str) -> None:
+        self._moves.border_title = self._moves.border_subtitle = ""
+        self._moves.show(Text(text, "dim"))
+
+    def _show_scores(self, pinned: Report, current: Report | None) -> None:
+        sheet, pane = comparisons.scores_sheet(pinned, current), self.query_one(SheetView)
+        pane.show(sheet)
+        pane.styles.width = sheet.width + FRAME
+        self.query_one("#pair-tables").styles.height = len(sheet.rows) + 3
 
     def _draw(self, pair: _Pair) -> None:
         self._pair = pair
@@ -104,24 +133,24 @@ class ComparePage(Page):
         ):
             title = Text(printable(f"{side}: {_distinction(shown, pair)}"))
             pane.play(Scatter, scene, scene.opening_view, its_look, Frame.of_result(result), title)
-        scores, moves = self.query(SheetView)
-        scores.show(comparisons.scores_sheet(pinned, current))
+        self._show_scores(pinned, current)
         if (comparison := pair.comparison) is None:
-            moves.border_title = moves.border_subtitle = ""
-            moves.show(Text("These two are of different data, so no rows can be matched."))
+            self._say("These two are of different data, so no rows can be matched.")
             return
-        sheet = comparisons.moves_sheet(comparison, pinned_look, look)
-        if self._table % 2:
-            sheet = comparisons.moved_rows_sheet(comparison, current, pinned_look, look)
-        moved, matched = len(comparison.moved), int(comparison.table.sum())
+        moves, moved, matched = self._moves, len(comparison.moved), int(comparison.table.sum())
         moves.border_title = f"{count(moved, 'row')} moved ({percent(moved / (matched or 1), 0)})"
-        moves.border_subtitle = f"tab {'counts' if self._table % 2 else 'lists'} them"
-        moves.show(sheet)
+        moves.border_subtitle = f"tab {'counts' if self._is_listing else 'lists'} them"
+        if self._is_listing:
+            moves.show(comparisons.moved_rows_sheet(comparison, current, pinned_look, look))
+        else:
+            moves.show(comparisons.moves_sheet(comparison, pinned_look, look))
 
-    def action_table(self, direction: int) -> None:
-        self._table += direction
-        self.query_one("#pair-moves", SheetView).cursor = 0
+    def action_turn(self, direction: int) -> None:
+        self._is_listing, self._moves.cursor = not self._is_listing, 0
         self.update()
+
+    def action_pan(self, columns: int) -> None:
+        self._moves.action_pan(columns)
 
 
 def _distinction(shown: Shown, pair: _Pair) -> str:

@@ -7,7 +7,6 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
 
 from engine import Report
 from engine.analysis.consensus import alphabet
@@ -18,22 +17,21 @@ from tui import descriptions
 from tui.descriptions import Prose
 from tui.look import Look
 from tui.plots.picture import shorten
+from tui.screens.keys import EXPORT, PAN, turning
 from tui.screens.page import Page
 from tui.sheet import Cell, Sheet
 from tui.state import Shown
-from tui.widgets.sheet_view import SheetView
+from tui.widgets.sheet_view import FRAME, SheetView
 from tui.widgets.tabs import tab_title
 
 # By id: the title, and how to read the pane.
 _PANES = {
     "profiles": ("Profiles", "bars: below │ above the overall mean"),
-    "typical": ("Typical rows", "nearest to each centre · page 5 lists them all"),
+    "typical": ("Typical rows", "complete rows nearest to each centre · page 5 has all"),
     "others": ("Other columns", "not clustered on · shares of each cluster"),
     "drivers": ("Drivers", "explained: its variation that is between clusters"),
 }
 _CONTRASTS_TOLD = 3
-# A pane's border and padding, and SheetView's margin for its arrows.
-_FRAME = 5
 
 
 class GroupsPage(Page):
@@ -46,17 +44,10 @@ class GroupsPage(Page):
     AUTO_FOCUS = "#profiles"
     BINDINGS = [
         Binding("w", "without", "without it", tooltip="Run again without the column that decided"),
-        Binding("tab", "turn(1)", "table", tooltip="Go to the next or previous table"),
-        Binding("shift+tab", "turn(-1)", tooltip="Go to the next or previous table", show=False),
-        Binding("left", "pan(-1)", "pan", key_display="←→", tooltip="See the rest of a wide table"),
-        Binding("right", "pan(1)", tooltip="See the rest of a wide table", show=False),
+        *turning("table", "Go to the next or previous table"),
+        *PAN,
         Binding("z", "zoom", "zoom", tooltip="Give the page to the sentences, then to the table"),
-        Binding(
-            "e",
-            "app.dialog('export:ExportDialog')",
-            "export",
-            tooltip="Export the rows or a report",
-        ),
+        EXPORT,
         Binding("escape", "zoom(0)", tooltip="Leave the zoom", show=False),
     ]
 
@@ -111,17 +102,19 @@ class GroupsPage(Page):
         if description is None or look is None:
             for pane in self.query(SheetView):
                 pane.show(Text("Working…" * (pane.id == "sentences"), "dim"))
+                pane.border_subtitle = ""
             return
-        text = _sentences(description, look).wrapped(self.app.console, self.size.width - _FRAME)
+        text = _sentences(description, look).wrapped(self.app.console, self.size.width - FRAME)
         sentences, lines = self._pane("sentences"), len(text.split())
         sentences.show(text, cursor=cursor)
         sentences.styles.height = "1fr" if self._zoom else min(lines + 2, self.size.height // 2)
         hidden = lines + 2 > self.size.height // 2 and not self._zoom
         offer = "w drops the column that decided · " * bool(_droppable(description))
         sentences.border_subtitle = (offer + "z shows them all") * hidden
-        width = (self.size.width * 5 // 8 if self._side_by_side else self.size.width) - _FRAME
+        width = (self.size.width * 5 // 8 if self._side_by_side else self.size.width) - FRAME
         for name, content in _tables(description, look, width).items():
             self._pane(name).show(content, cursor=cursor)
+            self._pane(name).border_subtitle = _PANES[name][1] * isinstance(content, Sheet)
 
     def _arrange(self) -> None:
         """All four tables on a large screen; else one, with the others as tabs."""
@@ -130,11 +123,11 @@ class GroupsPage(Page):
         self._pane("sentences").border_title = "Groups"
         self.query_one("#details").display = self._zoom != 1
         titles = {name: title for name, (title, _) in _PANES.items()}
-        for name, (title, hint) in _PANES.items():
+        for name, title in titles.items():
             pane = self._pane(name)
             pane.display = together or name == self._open
             tabs = {name: title} if together else titles
-            pane.border_title, pane.border_subtitle = tab_title(tabs, self._open), Content(hint)
+            pane.border_title = tab_title(tabs, self._open)
         for row in self.query("#details Horizontal"):
             row.display = any(pane.display for pane in row.children)
         self.set_focus(self._pane("sentences" if self._zoom == 1 else self._open))

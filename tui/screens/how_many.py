@@ -1,7 +1,7 @@
 """The How many? page: the verdict in a sentence, then the evidence for each k."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from rich.text import Text
@@ -16,13 +16,14 @@ from engine.analysis.describe import Description, describe
 from engine.analysis.verdict import Suggestion, suggest
 from engine.analysis.verdict.evidence import Evidence, Split, gather_evidence, stability
 from engine.analysis.verdict.suggestion import settings_for
-from engine.arrays import Floats
+from engine.arrays import Floats, sample_rows
 from engine.progress import Progress
 from engine.wording import printable
 from tui.descriptions import sentences_sheet
 from tui.evidence import HOW_TO_READ, exhibits, splits_sheet, verdict_text
 from tui.look import Look
-from tui.screens.page import Page
+from tui.screens.keys import turning
+from tui.screens.working_page import WorkingPage
 from tui.state import Shown
 from tui.widgets.picture_view import PictureView
 from tui.widgets.sheet_view import SheetView
@@ -47,9 +48,10 @@ class _Known:
     suggestion: Suggestion | None = None
     evidence: Evidence | None = None
     details: dict[Split, _Detail] = field(default_factory=dict)
+    is_complete: bool = False
 
 
-class HowManyPage(Page):
+class HowManyPage(WorkingPage):
     ABOUT = (
         "k-means cuts any data into k pieces. The verdict asks whether the data thins out between "
         "them. It errs low, so it says at least how many groups there are; a star marks its "
@@ -59,8 +61,7 @@ class HowManyPage(Page):
     AUTO_FOCUS = "#splits"
     BINDINGS = [
         Binding("g", "take", "show the groups", tooltip="Cluster as the verdict suggests"),
-        Binding("tab", "turn(1)", "more plots", tooltip="Show the next or previous plots"),
-        Binding("shift+tab", "turn(-1)", tooltip="Show the next or previous plots", show=False),
+        *turning("more plots", "Show the next or previous plots"),
     ]
 
     def __init__(self, name: str) -> None:
@@ -84,30 +85,44 @@ class HowManyPage(Page):
 
     def present(self, shown: Shown, look: Look) -> None:
         if self._known is None or self._known.data is not shown.data:
+            self.stop_work()
             self._known = _Known(shown.data)
-            self.compute(partial(_judge, shown.data), self._learn)
+        if self.is_active and not (self._known.is_complete or self.is_working):
+            so_far = replace(self._known, details=dict(self._known.details))
+            self.compute(partial(_judge, so_far), self._learn)
         self._draw()
 
-    def _learn(self, found: Suggestion | Evidence | _Detail) -> None:
-        assert self._known
-        if isinstance(found, Suggestion):
-            self._known.suggestion = found
+    def _learn(self, found: Suggestion | Evidence | _Detail | None) -> None:
+        known, table = self._known, self.query_one(SheetView)
+        assert known
+        if found is None:
+            known.is_complete = True
+        elif isinstance(found, Suggestion):
+            known.suggestion = found
+            self._draw()
         elif isinstance(found, Evidence):
-            self._known.evidence = found
-            self.query_one(SheetView).cursor = found.splits.index(found.featured)
-            self.call_after_refresh(self.query_one(SheetView).focus)
-            self.call_after_refresh(self.update)  # Only then has the text's pane a width.
+            known.evidence, table.cursor = found, found.splits.index(found.featured)
+            self._draw()
+            self.call_after_refresh(table.focus)
+            self.call_after_refresh(self._draw)  # Only then has the text's pane a width.
         else:
-            self._known.details[found.split] = found
-        self._draw()
+            known.details[found.split] = found
+            if known.evidence and found.split is known.evidence.splits[table.cursor]:
+                self._draw()
 
+    def _look_for(self, split: Split) -> Look:
+        """The colours that the split's clusters have, or would get, on the other pages."""
+        look, shown = self.explorer.look, self.explorer.shown
+        if not (shown and shown.report and self._known and shown.data is self._known.data):
+            return look
+        rows = sample_rows(len(shown.data), len(split.report.data))
+        return look.following(shown.report.result.labels[rows], split.report.result.labels)
+
+    @on(SheetView.Moved)
     def _draw(self) -> None:
-        assert self._known
-        suggestion, evidence, look = (
-            self._known.suggestion,
-            self._known.evidence,
-            self.explorer.look,
-        )
+        if (known := self._known) is None:
+            return
+        suggestion, evidence, look = known.suggestion, known.evidence, self.explorer.look
         lines = [Text("Looking for groups…", look.muted)]
         if suggestion:
             lines = [verdict_text(suggestion, look)]
@@ -116,7 +131,7 @@ class HowManyPage(Page):
         self.query_one("#verdict", Static).update(Text("\n").join(lines))
         self.query_one("#evidence").display = evidence is not None
         if evidence:
-            self._draw_evidence(evidence, self._known.details, look)
+            self._draw_evidence(evidence, known.details, look)
         self.refresh_bindings()
 
     def _draw_evidence(self, evidence: Evidence, details: dict[Split, _Detail], look: Look) -> None:
@@ -124,7 +139,7 @@ class HowManyPage(Page):
         table.border_title, table.border_subtitle = "Clusters", "↑↓ choose · enter shows it"
         table.show(splits_sheet(evidence, look), selectable=True)
         split = evidence.splits[table.cursor]
-        detail = details.get(split)
+        detail, look = details.get(split), self._look_for(split)
         words.border_title = "In words"
         prose = sentences_sheet(detail.description, look) if detail else None
         words.update(prose.wrapped(self.app.console, words.size.width) if prose else "")
@@ -144,7 +159,7 @@ class HowManyPage(Page):
         return True
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.update)
+        self.call_after_refresh(self._draw)
 
     def action_turn(self, direction: int) -> None:
         self._turn = (self._turn + direction) % _TURNS
@@ -158,10 +173,6 @@ class HowManyPage(Page):
         self.explorer.change(**settings_for(method, columns))
         self.explorer.action_page("Watch")
 
-    @on(SheetView.Moved)
-    def _choose(self) -> None:
-        self._draw()
-
     @on(SheetView.Picked)
     def _pick(self, event: SheetView.Picked) -> None:
         if self._known and (evidence := self._known.evidence):
@@ -171,11 +182,19 @@ class HowManyPage(Page):
                 self._show(split.method)
 
 
-def _judge(data: Dataset, progress: Progress) -> Iterator[Suggestion | Evidence | _Detail]:
-    """The quickest first; then the splits, outwards from the one that is shown first."""
-    yield (suggestion := suggest(data, progress))
-    if evidence := gather_evidence(data, suggestion, progress):
+def _judge(known: _Known, progress: Progress) -> Iterator[Suggestion | Evidence | _Detail | None]:
+    """What is not yet known, the quickest first, and None at the end.
+
+    The splits come outwards from the one that is shown first.
+    """
+    suggestion, evidence = known.suggestion, known.evidence
+    if suggestion is None:
+        yield (suggestion := suggest(known.data, progress))
+    if evidence is None and (evidence := gather_evidence(known.data, suggestion, progress)):
         yield evidence
+    if evidence:
         first = evidence.splits.index(evidence.featured)
         for _, split in sorted(enumerate(evidence.splits), key=lambda item: abs(item[0] - first)):
-            yield _Detail(split, stability(split, progress), describe(split.report))
+            if split not in known.details:
+                yield _Detail(split, stability(split, progress), describe(split.report))
+    yield None

@@ -15,13 +15,11 @@ from engine.progress import Progress
 from engine.wording import count
 from tui.look import Look
 from tui.members import members_sheet
+from tui.screens.keys import EXPORT, PAN, turning
 from tui.screens.page import Page
 from tui.sheet import LazyRows, Sheet
 from tui.state import Shown
-from tui.widgets.sheet_view import SheetView
-
-# A pane's border and padding, SheetView's margin for its arrows, and a gap between two columns.
-_FRAME = 7
+from tui.widgets.sheet_view import FRAME, SheetView
 
 
 class RowsPage(Page):
@@ -33,16 +31,9 @@ class RowsPage(Page):
     CSS_PATH = "rows.tcss"
     AUTO_FOCUS = "#members"
     BINDINGS = [
-        Binding("tab", "turn(1)", "cluster", tooltip="Show the next or previous cluster"),
-        Binding("shift+tab", "turn(-1)", tooltip="Show the next or previous cluster", show=False),
-        Binding("left", "pan(-1)", "pan", key_display="←→", tooltip="See the other columns"),
-        Binding("right", "pan(1)", tooltip="See the other columns", show=False),
-        Binding(
-            "e",
-            "app.dialog('export:ExportDialog')",
-            "export",
-            tooltip="Export the rows or a report",
-        ),
+        *turning("cluster", "Show the next or previous cluster"),
+        *PAN,
+        EXPORT,
         Binding("home", "jump(-1)", tooltip="Go to the most typical row", show=False),
         Binding("end", "jump(1)", tooltip="Go to the least typical row", show=False),
     ]
@@ -96,13 +87,12 @@ class RowsPage(Page):
                 yield sheet
 
         self.compute(work, self._receive)
-        if report:
-            sizes = np.append(report.sizes, report.outliers)
-            rows = LazyRows(len(labels), lambda at: [look.tag(labels[at]), f"{sizes[at]:,}"])
-            listed, pane = Sheet("", ["", "rows"], rows), self.query_one("#clusters", SheetView)
-            pane.show(listed, selectable=True)
-            pane.cursor, pane.border_title = place, "Clusters"
-            pane.styles.width = max(sum(listed.widths) + _FRAME, 14)
+        sizes = np.append(report.sizes, report.outliers) if report else np.empty(0)
+        rows = LazyRows(len(labels), lambda at: [look.tag(labels[at]), f"{sizes[at]:,}"])
+        listed, pane = Sheet("", ["", "rows"], rows), self.query_one("#clusters", SheetView)
+        pane.show(listed, selectable=True)
+        pane.cursor, pane.border_title = place, "Clusters"
+        pane.styles.width = max(listed.width + FRAME, 14)
 
     def _receive(self, sheet: Sheet) -> None:
         self._sheet = sheet

@@ -73,24 +73,35 @@ class PageBar(Bar):
 
     def __init__(self, titles: Sequence[str], current: str) -> None:
         super().__init__()
-        self._tabs = Content("").join(
-            _pressing(
-                Content.styled(f" {key} {title} ", "bold $background on $primary")
-                if title == current
-                else Content.assemble((f" {key} ", "$primary"), (f"{title} ", "$text-muted")),
-                str(key),
-            )
-            for key, title in enumerate(titles, 1)
-        )
-        self.set_parts(self._tabs)
+        self._titles, self._current = titles, current
+        self._progress = Content()
 
     def show_progress(self, progress: tuple[str, float] | None) -> None:
-        if progress is None:
-            self.set_parts(self._tabs)
-            return
-        task, done = printable(progress[0]), round(progress[1] * _PROGRESS_CELLS)
-        bar = Content.assemble(f" {task} ", _meter(done, _PROGRESS_CELLS))
-        self.set_parts(self._tabs.truncate(max(self.size.width - bar.cell_length - 1, 0)), bar)
+        self._progress = Content()
+        if progress:
+            task, done = printable(progress[0]), round(progress[1] * _PROGRESS_CELLS)
+            self._progress = Content.assemble(f" {task} ", _meter(done, _PROGRESS_CELLS))
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        """Where room is short, the last pages give up their titles and keep their keys."""
+        room = self.size.width - self._progress.cell_length - bool(self._progress)
+        for titled in range(len(self._titles), -1, -1):
+            tabs = Content("").join(
+                self._tab(key, title, key <= titled) for key, title in enumerate(self._titles, 1)
+            )
+            if tabs.cell_length <= room:
+                break
+        self.set_parts(tabs.truncate(max(room, 0)), self._progress)
+
+    def _tab(self, key: int, title: str, is_titled: bool) -> Content:
+        if title == self._current:
+            tab = Content.styled(f" {key} {title} ", "bold $background on $primary")
+        else:
+            tab = Content.assemble(
+                (f" {key} ", "$primary"), (f"{title} " * is_titled, "$text-muted")
+            )
+        return _pressing(tab, str(key))
 
 
 class StepBar(Vertical):
@@ -133,7 +144,7 @@ class KeyBar(Bar):
 
     def on_resize(self) -> None:
         entries = {
-            binding.action: _pressing(
+            binding.description: _pressing(
                 Content.assemble(
                     (self.app.get_key_display(binding), "bold $primary"),
                     (f" {binding.description}", "$text-muted"),

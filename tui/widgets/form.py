@@ -28,6 +28,7 @@ class Form(Widget, can_focus=True):
         Binding("down", "move(1)", tooltip="Choose a setting", show=False),
         Binding("left", "nudge(-1)", "change", key_display="←→", tooltip="Change it by a notch"),
         Binding("right", "nudge(1)", tooltip="Change it by a notch", show=False),
+        Binding("escape", "screen.back", "leave", tooltip="Leave the settings or the zoom"),
         Binding("enter", "enter", "type", tooltip="Type a value, or apply the digits typed"),
         Binding("backspace,delete", "erase", "default", tooltip="Erase, or go back to the default"),
     ]

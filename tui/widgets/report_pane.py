@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from rich.text import Text
 from textual import events
+from textual.binding import Binding
 from textual.content import Content
 
 from engine import Report
-from engine.wording import printable
 from tui import tables
 from tui.look import Look
 from tui.sheet import Sheet
@@ -23,9 +23,15 @@ _TABLES: dict[str, Callable[[Report, Look], Sheet | None]] = {
     "Scores": tables.scores_sheet,
 }
 _NOTES = "Notes"
+_EDGE = 6  # The corners, and the rule and space on each side of a title.
+# k-means gets 75 % of the moons right, and 89 % or more of the samples that it suits.
+_POOR_ACCURACY = 0.8
 
 
 class ReportPane(SheetView):
+    # The app has this key too. After a poor result it comes first in the bottom line.
+    BINDINGS = [Binding("m", "other_method", "method", tooltip="Use the next method")]
+
     tab = "Clusters"
     _state: tuple[Shown, Look] | None = None
 
@@ -33,6 +39,15 @@ class ReportPane(SheetView):
         if self._state != (shown, look):
             self._state = (shown, look)
             self._fill()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action != "other_method":
+            return super().check_action(action, parameters)
+        report = self._state[0].report if self._state else None
+        return bool(report and (report.accuracy or 1) < _POOR_ACCURACY)
+
+    async def action_other_method(self) -> None:
+        await self.app.run_action("nudge('method', 1)")
 
     def turn(self, direction: int) -> None:
         tabs = self._tabs()
@@ -47,6 +62,7 @@ class ReportPane(SheetView):
             self._open(tab)
 
     def on_resize(self) -> None:
+        self._show_tabs()
         self._show_scores()
 
     def _tabs(self) -> list[str]:
@@ -64,16 +80,24 @@ class ReportPane(SheetView):
         (shown, look), tabs = self._state, self._tabs()
         if self.tab not in tabs:
             self.tab, cursor = tabs[0], 0
-        counted = {_NOTES: f"{_NOTES} {len(shown.notes)}"} if shown.notes else {}
-        self.border_title = tab_title({tab: counted.get(tab, tab) for tab in tabs}, self.tab)
+        self._show_tabs()
         self._show_scores()
         content: Sheet | Text | None = Text("Working…", "dim")
         if self.tab == _NOTES:
-            notes = [f"• {printable(note)}" for note in shown.notes]
-            content = Text("\n".join(notes) or "Nothing was decided for you.")
+            content = tables.notes_text(shown.notes)
         elif shown.report:
             content = _TABLES[self.tab](shown.report, look)
         self.show(content or Text(), self.tab == "Restarts" and bool(shown.report), cursor)
+
+    def _show_tabs(self) -> None:
+        """In a narrow pane, the first tabs make way for the open one."""
+        notes = len(self._state[0].notes) if self._state else 0
+        titles = {tab: f"{tab} {notes}" if tab == _NOTES and notes else tab for tab in self._tabs()}
+        room = self.outer_size.width - _EDGE
+        while len(titles) > 1 and 0 < room < tab_title(titles, self.tab).cell_length:
+            first, *_, last = titles
+            del titles[first if last == self.tab else last]
+        self.border_title = tab_title(titles, self.tab)
 
     def _show_scores(self) -> None:
         report = self._state[0].report if self._state else None

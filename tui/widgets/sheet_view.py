@@ -12,6 +12,10 @@ from textual.widget import Widget
 from tui.sheet import Sheet
 
 _UNBOUNDED = 10_000
+_MARGIN = 2  # For the arrows that say that there is more.
+FRAME = 3 + _MARGIN
+"""The cells of a pane's width that are not content: border, padding and margin."""
+_LEAST_TEXT = 10
 
 
 class SheetView(Widget, can_focus=True):
@@ -55,7 +59,7 @@ class SheetView(Widget, can_focus=True):
 
     def _lines(self) -> list[Text]:
         assert isinstance(self._content, Text)
-        return list(self._content.wrap(self.app.console, max(self.size.width - 2, 1)))
+        return list(self._content.wrap(self.app.console, max(self.size.width - _MARGIN, 1)))
 
     def _extent(self) -> tuple[int, int]:
         """How many rows there are, and how many fit."""
@@ -71,26 +75,41 @@ class SheetView(Widget, can_focus=True):
         self._top = max(0, min(top, rows - room)) if self._selectable else self.cursor
         return range(self._top, min(self._top + room, rows))
 
+    def _columns(self, sheet: Sheet, width: int) -> range:
+        """Those in view beside column 0. Panning stops when the last one has come into view."""
+        end = len(sheet.headers)
+        first = max(1, min(self._first_column, end - 1))
+        while first > 1 and sheet.fitting(first - 1, width).stop == end:
+            first -= 1
+        self._first_column = first
+        return sheet.fitting(first, width)
+
+    def _table_lines(self, sheet: Sheet, rows: range, columns: range, width: int) -> list[Text]:
+        # The start of a closing text is worth showing; the start of a number would mislead.
+        last = len(sheet.headers) - 1
+        is_text = last in sheet.text_columns and isinstance(sheet.headers[last], str)
+        has_room = sheet.fitting(columns.start, width - _LEAST_TEXT) == columns
+        if columns.stop == last and is_text and has_room:
+            columns = range(columns.start, columns.stop + 1)
+        options = self.app.console.options.update(width=_UNBOUNDED, height=None)
+        rendered = self.app.console.render_lines(sheet.table(rows, columns), options, pad=False)
+        lines = [Text.assemble(*((s.text, s.style or "") for s in line)) for line in rendered]
+        for line in lines:
+            _cut_between_words(line, width)
+        if self._selectable and rows:
+            style = self.get_component_rich_style("sheet--cursor", partial=True)
+            lines[1 + self.cursor - rows.start].stylize(style)
+        return lines
+
     def render(self) -> RenderableType:
-        rows, sheet, width = self._settle(), self._content, self.size.width - 2
+        rows, sheet, width = self._settle(), self._content, max(self.size.width - _MARGIN, 1)
         hints = {}
         if isinstance(sheet, Text):
             lines = self._lines()[rows.start : rows.stop]
         else:
-            self._first_column = max(1, min(self._first_column, len(sheet.headers) - 1))
-            columns = sheet.fitting(self._first_column, width)
-            # The start of a text is worth showing; the start of a number would mislead.
-            cut_off = columns.stop in sheet.text_columns and columns.stop < len(sheet.headers)
-            table = sheet.table(rows, range(columns.start, columns.stop + cut_off))
-            options = self.app.console.options.update(width=_UNBOUNDED, height=None)
-            rendered = self.app.console.render_lines(table, options, pad=False)
-            lines = [Text.assemble(*((s.text, s.style or "") for s in line)) for line in rendered]
-            if self._selectable and rows:
-                line = lines[1 + self.cursor - rows.start]
-                line.pad_right(width)
-                line.stylize(self.get_component_rich_style("sheet--cursor", partial=True))
-            if columns.stop < len(sheet.headers):
-                hints[0] = "→"
+            columns = self._columns(sheet, width)
+            lines = self._table_lines(sheet, rows, columns, width)
+            hints[0] = "→" if columns.stop < len(sheet.headers) else " ←"[columns.start > 1]
         if rows.start:
             hints[len(lines) - len(rows)] = "↑"
         if rows.stop < self._extent()[0]:
@@ -110,8 +129,11 @@ class SheetView(Widget, can_focus=True):
     def action_page(self, pages: int) -> None:
         self.action_move(pages * self._extent()[1])
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "pick" or self._selectable
+
     def action_pan(self, columns: int) -> None:
-        self._first_column += columns
+        self._first_column = max(1, self._first_column + columns)
         self.refresh()
 
     def action_pick(self) -> None:
@@ -129,3 +151,13 @@ class SheetView(Widget, can_focus=True):
 
     def on_mouse_scroll_up(self) -> None:
         self.action_move(-1)
+
+
+def _cut_between_words(line: Text, width: int) -> None:
+    """Make the line `width` cells long."""
+    line.rstrip()
+    if line.cell_len > width:
+        line.truncate(width, overflow="crop")
+        line.right_crop(len(line) - len(line.plain.rpartition(" ")[0].rstrip() or line.plain[:-1]))
+        line.append("…", "dim")
+    line.truncate(width, pad=True)
