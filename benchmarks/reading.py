@@ -24,6 +24,7 @@ _SLOWEST, _LARGEST = 2, 4
 _FILES = {
     "4 decimals": ("%.4f", False),
     "17 digits": ("%.17g", False),
+    "one digit": ("%d", False),
     "4 decimals, a class column, 1 % NA": ("%.4f", True),
 }
 
@@ -34,6 +35,7 @@ def _write(path: Path, form: str, is_messy: bool) -> None:
         file.write(",".join([*"abcdefghij", *["class"] * is_messy]) + "\n")
         for _ in range(_ROWS // 10_000):
             values = rng.normal(50, 20, (10_000, _COLUMNS))
+            values = values % 5 + 1 if form == "%d" else values
             values[rng.random(values.shape) < 0.01 * is_messy] = np.nan
             ends = rng.choice([",red\n", ",green\n"] if is_messy else ["\n"], len(values))
             rows = (line % tuple(row) + end for row, end in zip(values.tolist(), ends, strict=True))
@@ -78,7 +80,9 @@ def main() -> int:
             if not is_messy:
                 ratio = ours["seconds"] / _best(path, "loadtxt")["seconds"]
                 speed = table.judged(times(ratio), ratio <= _SLOWEST, f"{name}: too slow")
-                memory = table.judged(memory, growth <= _LARGEST, f"{name}: too much memory")
+                # One digit takes two bytes in the file and eight as a number, so it cannot pass.
+                if form != "%d":
+                    memory = table.judged(memory, growth <= _LARGEST, f"{name}: too much memory")
             seconds, pause = duration(ours["seconds"]), duration(ours["pause"])
             table.rows.append((name, f"{size:.0f} MB", seconds, speed, memory, pause))
     print(hardware(), table.markdown(), *table.faults, sep="\n\n")

@@ -1,5 +1,6 @@
 """A file's rows and columns as they were read, and the role that each column was given."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -53,7 +54,7 @@ class Column:
         if self.texts is not None:
             return [self.texts[row] for row in rows]
         return [
-            "" if np.isnan(value) else repr(value).removesuffix(".0")
+            "" if math.isnan(value) else repr(value).removesuffix(".0")
             for value in self.numbers[rows].tolist()
         ]
 

@@ -9,7 +9,6 @@ _NUMBERED = re.compile(r"(\d\d?) ?[-–=:.)(]? ?([^\W\d][^()]*)\)?|([^\W\d][^()]
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    title: str
     steps: dict[str, int]
     """Each wording's place in the order. Opposites have opposite signs."""
     lowest: int = 1
@@ -80,14 +79,14 @@ _CALENDAR = _in_order(
     "daily|every day",
 )
 _SCALES = (
-    Scale("agreement", _two_sided("disagree", "agree")),
-    Scale("agreement", _FINNISH_AGREEMENT),
-    Scale("satisfaction", _two_sided("dissatisfied", "satisfied")),
-    Scale("likelihood", _two_sided("unlikely", "likely")),
-    Scale("frequency", _FREQUENCY),
-    Scale("frequency", _CALENDAR),
-    Scale("yes/no", _in_order("no|n|false|ei", "yes|y|true|kyllä"), lowest=0),
-    Scale("yes/maybe/no", _in_order("no", "maybe", "yes"), lowest=0),
+    Scale(_two_sided("disagree", "agree")),
+    Scale(_FINNISH_AGREEMENT),
+    Scale(_two_sided("dissatisfied", "satisfied")),
+    Scale(_two_sided("unlikely", "likely")),
+    Scale(_FREQUENCY),
+    Scale(_CALENDAR),
+    Scale(_in_order("no|n|false|ei", "yes|y|true|kyllä"), lowest=0),
+    Scale(_in_order("no", "maybe", "yes"), lowest=0),
 )
 _ALL_WORDS = frozenset(word for scale in _SCALES for word in scale.steps)
 

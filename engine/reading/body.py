@@ -8,7 +8,7 @@ from engine.arrays import Floats
 from engine.errors import DataError
 from engine.progress import Progress
 from engine.reading.cells import folded
-from engine.reading.dialect import SPACES, Dialect, Record, line_end, line_number
+from engine.reading.dialect import ALIGNED, SPACES, Dialect, Record, line_end, line_number
 from engine.reading.kinds import Kind, filled, fit, is_comment, kind_of
 from engine.reading.layout import Layout, excerpt
 from engine.reading.store import TypedRows, WordsSoFar
@@ -74,7 +74,12 @@ class Body:
     def _read_clean(self, start: int, end: int) -> bool:
         """False unless each line is one row, with numbers wherever there were only numbers."""
         block, delimiter = self._text[start:end].removesuffix("\n"), self._dialect.delimiter
-        if len(self._words) == self._width or "#" in block or not block.strip():
+        if (
+            len(self._words) == self._width
+            or delimiter == ALIGNED
+            or "#" in block
+            or not block.strip()
+        ):
             return False
         if '"' in block and (self._dialect.padded or block.rpartition("\n")[2].count('"') % 2):
             return False

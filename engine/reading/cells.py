@@ -22,12 +22,17 @@ _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\u200e\u200f\ufeff")) | {ord("’"): "'"}
 _PLAIN_SIGNS = str.maketrans("−–－．，", "---.,")
 _DRESSED = re.compile(r"'?([-+]?)[$€£¥]?\s?([-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?)\s?[%$€£¥]?")
+# Accountants write -5.00 as (5.00). A bare (5) is as often a footnote or a column's number.
+_OWED = re.compile(r"^([$€£¥]?) ?\((?=.*[.,$€£¥])(.+)\)$")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ])\d{3}(\1\d{3})*(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' ])\d{3}(\1\d{3})*(,\d*)?"),
 }
 # 1,200 is left out, since nothing tells whether it is more than a thousand.
-_MEASURE = re.compile(r"(-?\d{1,15}(?:\.\d+|,(?!\d{3}\b)\d+)?) ([^\W\d][a-z/]{0,6}|°[cf]?)")
+_MEASURE = re.compile(
+    r"(-?\d{1,15}(?:\.\d+|,(?!\d{3}(?!\d))\d+)?)"
+    r"( [^\W\d][a-z/]{0,6}| ?°[cf]?|[kmc]?m|[km]?g|m?s|ml|min|lbs?)"
+)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
@@ -70,7 +75,7 @@ def is_sequence(word: str) -> bool:
 
 def read_with(cell: str, mark: str) -> float:
     """The number that the cell says if `mark` is the decimal mark, or NaN."""
-    found = _DRESSED.fullmatch(tidy(cell).translate(_PLAIN_SIGNS))
+    found = _DRESSED.fullmatch(_OWED.sub(r"-\1\2", tidy(cell).translate(_PLAIN_SIGNS)))
     if not found:
         return math.nan
     digits = found[1] + found[2].strip()
@@ -98,7 +103,7 @@ def read_number(cell: str, mark: str = ".") -> float:
 def with_unit(word: str) -> tuple[float, str] | None:
     """The parts of "12.5 kg"."""
     found = _MEASURE.fullmatch(word)
-    return (float(found[1].replace(",", ".")), found[2]) if found else None
+    return (float(found[1].replace(",", ".")), found[2].strip()) if found else None
 
 
 def is_number(cell: str) -> bool:

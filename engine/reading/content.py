@@ -65,6 +65,11 @@ class Content:
         return len(self.words) + len(set(numbers[~np.isnan(numbers)].tolist()))
 
     @property
+    def all_differ(self) -> bool:
+        """A few repeats are allowed: some people answer twice."""
+        return self.distinct >= 0.95 * self.present
+
+    @property
     def constant(self) -> bool:
         return self.ends[0] == self.ends[1] if self.numeric else self.distinct == 1
 

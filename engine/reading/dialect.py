@@ -13,6 +13,8 @@ from engine.reading.options import FileOptions
 
 SPACES = " "
 """As a delimiter: any run of white space."""
+ALIGNED = "  "
+"""As a delimiter: two spaces or more, so that a name may hold one."""
 ONE_COLUMN = "\x1f"
 """As a delimiter: none. The unit separator stands in, since no text holds it."""
 
@@ -23,6 +25,7 @@ _CANDIDATES = ("\t", ";", ",", "|", SPACES)
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 # What is left in a cell when its line was split at the wrong places.
 _UNSPLIT = re.compile(r'[\t;|"]|,(?! )| -\d+$|^\s*[-+.\d]+(\s+[-+.\deE]+)+\s*$')
+_ALIGNED_NAME = re.compile(r"[^\W\d] \w+  +[-+.\d]|\d  +[^\W\d]+ \w")
 _JUDGED_CHARACTERS = 50_000
 _JUDGED_ROWS = 100
 _JUDGED_CELLS = 12
@@ -53,6 +56,8 @@ class Dialect:
     """Whether spaces come between a delimiter and an opening quote."""
 
     def split(self, record: str) -> list[str]:
+        if self.delimiter == ALIGNED:
+            return re.split(r"\s\s+|\t", record.strip())
         if '"' not in record:
             return record.split(None if self.delimiter == SPACES else self.delimiter)
         if self.delimiter == SPACES:
@@ -70,7 +75,7 @@ class Dialect:
         """The line that starts here. A line break in quotes does not end it."""
         end = line_end(text, start)
         line = text[start:end].removesuffix("\n")
-        if '"' in line and self.delimiter != SPACES:
+        if '"' in line and self.delimiter not in (SPACES, ALIGNED):
             return self._quoted(text, start)
         return Record(start, end, self.split(line))
 
@@ -110,6 +115,8 @@ def find_dialect(text: str, start: int, options: FileOptions) -> Dialect:
     dialects = [_dialect(mark, head) for mark in _CANDIDATES if mark in head]
     if "\t" in head and SPACES not in head:
         dialects.append(Dialect(SPACES))
+    if _ALIGNED_NAME.search(head.partition("\n")[2]) and '"' not in head:
+        dialects.append(Dialect(ALIGNED))
     scores = [_likeness(dialect, head) for dialect in dialects]
     return dialects[scores.index(max(scores))] if any(scores) else Dialect(ONE_COLUMN)
 
@@ -164,7 +171,7 @@ def _likeness(dialect: Dialect, head: str) -> float:
     clean = sum(_is_clean(cell, head) for cell in cells) / len(cells)
     # R leaves the heading of its row names out.
     regular += len(rows[0]) == width - 1
-    if dialect.delimiter == SPACES and "\t" not in head:
+    if dialect.delimiter in (SPACES, ALIGNED) and "\t" not in head:
         clean *= 0.95  # Words split at spaces always look clean.
     return regular / len(rows) * (0.2 + clean) / 1.2
 

@@ -7,19 +7,21 @@ import numpy as np
 
 from engine.reading import name_hints as hints
 from engine.reading.content import Content
+from engine.reading.identifiers import (
+    is_drawn_number,
+    is_row_number,
+    is_timestamp,
+    is_typed_as_code,
+)
 from engine.reading.kinds import Kind
 from engine.reading.pictures import Picture
+from engine.reading.questionnaire import background
 from engine.table import Role
 
 # Text with more different values than this cannot be tabulated.
 MOST_CATEGORIES = 50
 # A column named y or target with more values than this is a measurement.
 _MOST_NUMBERED_CLASSES = 20
-# In a shorter table, 1, 2, 3 ... is as likely to be data as a row number.
-_FEWEST_NUMBERED_ROWS = 10
-# A float holds no more digits exactly, and no measurement has more.
-_EXACT_DIGITS = 15
-_CELLS_JUDGED = 200
 _LONGEST_NAME = 40
 # A few rows may have been left without a class.
 _MARKED_SHARE = 0.95
@@ -40,6 +42,9 @@ CONSTANT = Choice(Role.ASIDE, "the same in every row")
 EARLIER_RESULT = Choice(Role.ASIDE, "added by an earlier export")
 _CATEGORY = Choice(Role.DESCRIBED, "categories", is_category=True)
 _ID = Choice(Role.ASIDE, "an ID", identifies=True)
+_DRAWN = Choice(Role.ASIDE, "long numbers that look like IDs", identifies=True)
+_NUMBERS = Choice(Role.CLUSTERED, "numbers")
+_DATES = Choice(Role.ASIDE, "dates or times")
 _ROW_NUMBER = Choice(Role.ASIDE, "a running number", identifies=True)
 
 
@@ -49,13 +54,12 @@ def guess_roles(contents: Sequence[Content], picture: Picture | None) -> list[Ch
     fixed |= dict.fromkeys(hints.earlier_results(names), EARLIER_RESULT)
     fixed |= dict.fromkeys(picture.places if picture else (), PIXEL)
     fullest = max((content.present for content in contents if content.numeric), default=0)
-    choices = []
-    for place, content in enumerate(contents):
-        choice = fixed.get(place) or _by_itself(content, place, fullest)
-        if place == 0 and _is_unnamed_id(contents):
-            choice = _ID
-        is_service_id = place in fixed and content.column.name.lower().endswith("id")
-        choices.append(_ID if is_service_id and _all_differ(content) else choice)
+    choices = [
+        fixed.get(place) or _by_itself(c, place, fullest) for place, c in enumerate(contents)
+    ]
+    for place in fixed:
+        if names[place].lower().endswith("id") and contents[place].all_differ:
+            choices[place] = _ID
     for place, choice in _known_class(contents, choices, picture).items():
         choices[place] = choice
     for place, choice in enumerate(choices):
@@ -63,41 +67,41 @@ def guess_roles(contents: Sequence[Content], picture: Picture | None) -> list[Ch
             choices[place] = Choice(Role.DESCRIBED, "not one of the pixels")
     if any(content.holds is Kind.SEQUENCE for content in contents):
         choices = _beside_sequences(contents, choices)
-    if all(choice.role is not Role.CLUSTERED for choice in choices):
-        # In a table of nothing else, 1, 2, 3 ... or 5, 5, 5 is the data.
-        doubtful = [i for i, c in enumerate(choices) if c in (_ROW_NUMBER, CONSTANT)]
-        if len(doubtful) == len(choices) and all(content.numeric for content in contents):
-            choices = [Choice(Role.CLUSTERED, "numbers")] * len(choices)
+    elif not picture:
+        choices = _beside_each_other(contents, choices)
+    if all(content.numeric for content in contents) and _is_all_data(names, choices):
+        return [_NUMBERS] * len(choices)
     return choices
+
+
+def _is_all_data(names: Sequence[str], choices: Sequence[Choice]) -> bool:
+    """In a table of nothing else, or as x beside y, 1, 2, 3 ... or 5, 5, 5 is the data."""
+    if [name.lower() for name in names] in (["y"], ["x", "y"], ["x", "y", "z"]):
+        return len(names) == 1 or set(choices) <= {_ROW_NUMBER, _NUMBERS}
+    return set(choices) <= {_ROW_NUMBER, CONSTANT} or set(choices) == {_DATES}
 
 
 def _by_itself(content: Content, place: int, fullest: int) -> Choice:
     name = content.column.name
     if content.holds is Kind.BLANK:
         return Choice(Role.ASIDE, "empty")
-    if content.holds is Kind.DATE or (content.holds is Kind.NUMBER and hints.names_date(name)):
-        return Choice(Role.ASIDE, "dates or times")
-    if content.whole and content.ends[0] >= 10**_EXACT_DIGITS and _first_digits(content):
-        return _ID  # As floats, neighbouring IDs of this length are equal.
+    if content.holds is Kind.DATE:
+        return _DATES
+    if content.holds is Kind.NUMBER and (hints.names_date(name) or is_timestamp(content)):
+        return _DATES
+    if is_typed_as_code(content):  # Before constants: as floats, very long IDs are equal.
+        return _code(content)
     if content.constant and content.present > 1:
         return CONSTANT
     if content.holds is Kind.SEQUENCE:
         return Choice(Role.CLUSTERED, "DNA, one column per position")
     if content.holds is Kind.WORD:
         return _for_text(content)
-    if content.whole:
-        if hints.names_category(name) and _is_few(content, MOST_CATEGORIES):
-            return Choice(Role.DESCRIBED, "named like a category", is_category=True)
-        if found := _as_id(content, place):
-            return found
+    if content.whole and (found := _for_whole_numbers(content, place)):
+        return found
     if 2 * content.present < fullest:
         return Choice(Role.ASIDE, "mostly empty")
-    return Choice(Role.CLUSTERED, "worded answers" if content.numbering else "numbers")
-
-
-def _all_differ(content: Content) -> bool:
-    """A few repeats are allowed: some people answer twice."""
-    return content.distinct >= 0.95 * content.present
+    return Choice(Role.CLUSTERED, "worded answers") if content.numbering else _NUMBERS
 
 
 def _is_few(content: Content, most: int) -> bool:
@@ -106,7 +110,11 @@ def _is_few(content: Content, most: int) -> bool:
 
 def _for_text(content: Content) -> Choice:
     is_remark = hints.names_remark(content.column.name)
-    if _all_differ(content):
+    is_mixed = 2 * sum(content.words.values()) < content.present
+    if is_mixed and not _is_few(content, MOST_CATEGORIES):
+        is_id = hints.names_id(content.column.name, content.all_differ)
+        return _ID if is_id else Choice(Role.ASIDE, "too much text among its numbers")
+    if content.all_differ:
         is_short = max(map(len, content.words), default=0) <= _LONGEST_NAME
         if is_short and not is_remark and 2 * content.present > len(content.values):
             return _ID
@@ -117,47 +125,42 @@ def _for_text(content: Content) -> Choice:
     return Choice(Role.ASIDE, "free text")
 
 
-def _as_id(content: Content, place: int) -> Choice | None:
-    """Being unique or sorted is not enough: it takes a name, a count from 1, or the typing."""
-    column, (low, high) = content.column, content.ends
-    if low < 0 or hints.names_class(column.name):
+def _for_whole_numbers(content: Content, place: int) -> Choice | None:
+    name = content.column.name
+    if hints.names_category(name) and _is_few(content, MOST_CATEGORIES):
+        return Choice(Role.DESCRIBED, "named like a category", is_category=True)
+    if content.ends[0] < 0 or hints.names_class(name):
         return None
-    if hints.names_id(column.name, all_differ=False):
+    if hints.names_id(name, all_differ=False):
         return _ID
-    if content.present < len(content.values) / 2 or not _all_differ(content):
-        return None
-    is_unnamed = column.heading is not None and not column.heading.strip()
-    is_dense = high - low + 1 == content.present == content.distinct
-    is_rising = bool((np.diff(content.known) > 0).all())
-    if is_unnamed and place == 0:
+    if hints.names_code(name):
+        return _code(content)
+    if is_row_number(content, place):
         return _ROW_NUMBER
-    if content.present >= _FEWEST_NUMBERED_ROWS and column.name.lower() not in ("y", "z"):
-        starts_a_count = low <= 1 or (place == 0 and low > 100 and (low % 100 == 1 or low > 9999))
-        # Rows may have been deleted since they were numbered.
-        has_gaps = place == 0 and is_rising and low <= 2 and high < 1.25 * content.present
-        if (is_dense and starts_a_count) or has_gaps:
-            return _ROW_NUMBER
-    if hints.names_id(column.name, all_differ=True):
-        return _ID
-    cells = _first_digits(content)
-    is_padded = len(set(map(len, cells))) == 1 and any(cell[0] == "0" for cell in cells)
-    return _ID if is_padded and len(cells[0]) > 1 else None
+    is_full = 2 * content.present >= len(content.values)
+    return _ID if is_full and hints.names_id(name, content.all_differ) else None
 
 
-def _is_unnamed_id(contents: Sequence[Content]) -> bool:
-    """With no header to tell: long numbers of one length, in front of answers on short scales."""
-    first, *rest = contents
-    if first.column.heading is not None or not first.whole or first.ends[0] < 10**5:
-        return False
-    answers = [content for content in rest if content.numeric]
-    is_survey = len(answers) > 1 and all(c.whole and max(map(abs, c.ends)) <= 10 for c in answers)
-    return is_survey and len({len(f"{end:.0f}") for end in first.ends}) == 1 and _all_differ(first)
+def _code(content: Content) -> Choice:
+    """Digits that name something, as a postcode does."""
+    if _is_few(content, MOST_CATEGORIES) and not content.constant:
+        return Choice(Role.DESCRIBED, "codes", is_category=True)
+    return _ID if content.all_differ or content.constant else Choice(Role.ASIDE, "codes")
 
 
-def _first_digits(content: Content) -> list[str]:
-    """Those of the first cells that were typed as digits alone."""
-    cells = content.column.cells(np.arange(min(len(content.values), _CELLS_JUDGED)))
-    return [digits for cell in cells if (digits := cell.strip()).isdigit()]
+def _beside_each_other(contents: Sequence[Content], guessed: Sequence[Choice]) -> list[Choice]:
+    """What only the other columns of numbers can show."""
+    choices = list(guessed)
+    clustered = [place for place, choice in enumerate(choices) if choice.role is Role.CLUSTERED]
+    measured = [contents[place] for place in clustered]
+    for place in clustered:
+        # With no header to name a quantity, only a first column is doubted.
+        is_doubted = place == 0 or contents[place].column.heading is not None
+        if is_doubted and is_drawn_number(contents[place], measured):
+            choices[place] = _DRAWN
+    for place in background(contents, [p for p in clustered if choices[p] is not _DRAWN]):
+        choices[place] = Choice(Role.DESCRIBED, "background to the questionnaire's items")
+    return choices
 
 
 def _known_class(

@@ -1,12 +1,11 @@
 """Which rows name the columns, and what the names are."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.reading.cells import folded, is_number, read_number, tidy
-from engine.reading.dialect import SPACES, Dialect, Record
+from engine.reading.dialect import ALIGNED, SPACES, Dialect, Record
 from engine.reading.kinds import TOP_ROWS, Kind, filled, fit, is_comment, is_rule
 
 # With fewer rows below it, a row of numbers cannot be told to be unlike them.
@@ -35,7 +34,9 @@ def head_rows(
         if is_rule(record.cells):
             continue
         row = _as_header(text[record.start : record.end].strip("\n"), record.cells, width, dialect)
-        if len(row) == width - 1 > 1 and not heads:
+        # Over two columns, one word is a title, unless it and the row names have R's quotes.
+        is_quoted = all(text[line.start] == '"' for line in (record, *sample[:1]))
+        if len(row) == width - 1 and (width > 2 or is_quoted) and not heads:
             if kinds[-1] is Kind.BLANK:
                 row = [*row, ""]
             elif _has_row_names(sample):
@@ -75,7 +76,7 @@ def _as_header(line: str, row: list[str], width: int, dialect: Dialect) -> list[
     if is_comment(row) and not names_a_column:
         row = dialect.split(line := line.lstrip("#/% "))
     if dialect.delimiter == SPACES and len(row) > width:
-        row = re.split(r"\s\s+|\t", line.strip())  # Names with spaces, set wider apart.
+        row = Dialect(ALIGNED).split(line)
     return row if filled(row[width:]) else row[:width]
 
 
@@ -134,7 +135,9 @@ def looks_like_header(row: list[str], body: list[list[str]], kinds: list[Kind]) 
     if counts and mine[0] <= 1:  # How pandas and MATLAB name columns.
         outside = mine[-1] > 2 * high[-1] or (mine[0] == 0 < low[0] and mine[-1] >= low[-1])
         unlike = outside and len(places) > 2 and len(body) >= TOP_ROWS
-        return bool((is_named and len(places) > 2) or unlike or (below % 1 > 0).mean() > 0.8)
+        # A few points typed by hand may well start with 1, 2.
+        is_odd_one = (below % 1 > 0).mean() > 0.8 and (mine[0] == 0 or len(body) >= TOP_ROWS / 2)
+        return bool((is_named and len(places) > 2) or unlike or is_odd_one)
     has_more = len(places) > 2 or not is_number(row[0])
     if counts and has_more and _YEARS[0] < mine[0] < _YEARS[1]:
         return not (np.diff(below) == 1).all()

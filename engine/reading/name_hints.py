@@ -8,16 +8,35 @@ _CLASS = re.compile(
 )
 _CATEGORY = re.compile(
     r"(gender|sex|group|type|category|cluster|condition|region|country|department)( (id|code))?"
+    r"|(what is )?your (gender|sex)|sukupuoli|geschlecht"
 )
-_SURE_ID = re.compile(r"id .*|(.* )?(id|uuid|guid|identifier)|unnamed 0|row ?(names?|id)|#")
+_CODE = re.compile(
+    r"(.* )?(zip|plz|(post|zip) ?code|postleitzahl|postinumero|postnummer|fips)|.+(?<! of) code"
+)
+# These outweigh any pattern in the values.
+_COUNT = re.compile(r"\b(number of|how many|counts?|children|kids|size|visits|days|times)\b")
+_QUANTITY = re.compile(
+    r"income|salary|wage|earning|revenue|turnover|sales|profit|price|cost|amount|budget|balance"
+    r"|spend|asset|wealth|value|worth|loan|debt|population|inhabitant|gdp|volume|distance|length"
+    r"|weight|height|mileage|duration|followers|views|bytes|score|total|easting|northing|[$€£]"
+    r"|tulot|palkka|hinta|einkommen|preis|\b(age|area|mass|dose|pop|rent|eur|euros?|usd|km)\b"
+    r"|^(x|y|z|e|n|east|north) "
+)
+_SURE_ID = re.compile(
+    r"id .*|(.* )?(id|uuid|guid|identifier)|unnamed 0|row ?(names?|id)|#"
+    r"|subject|participant|respondent"
+)
 # These name an ID only if every row has a value of its own.
 _LIKELY_ID = re.compile(
-    r"(?!(number|no|nr|num) of )(.* )?(no|nr|nro|num|number|code|key|phone|zip|postcode)"
+    r"(?!(number|no|nr|num|lines) of )(.* )?(no|nr|nro|num|number|code|key|phone)"
     r"|.*(nummer|numero|tunnus)|(user|student|sample|case|record|subject|patient|person)(id|no)?"
     r"|(customer|participant|respondent|employee|resp|p|s|u)id"
-    r"|index|idx|row|obs|observation|participant|respondent|serial|seqn|matrikel|ssn"
+    r"|index|idx|row|obs|observation|serial|seqn|matrikel|ssn"
 )
-_DATE = re.compile(r"(.* )?(date|datetime|timestamp|pvm|päivämäärä|aikaleima)|date of .*|.*ed at")
+_DATE = re.compile(
+    r"(?!.*to date)(.* )?(date|datetime|time ?stamp|pvm|päivämäärä|aikaleima|datum|zeitstempel)"
+    r"|date of .*|.*ed at|dob|birthday"
+)
 _REMARK = re.compile(r"(.* )?(notes?|comments?|remarks?|feedback|description|text)")
 # Qualtrics, SurveyMonkey, LimeSurvey and Microsoft Forms, without spaces.
 _SERVICE_ONLY = re.compile(
@@ -29,6 +48,7 @@ _SERVICE_ONLY = re.compile(
 _SERVICE_TOO = re.compile(
     r"(start|end)date|(start|completion|lastmodified|total|interview)time|status|progress"
     r"|duration|finished|location(latitude|longitude)|seed|respondentid|.+clickcount"
+    r"|(group|question)time.*|[gq]\d.*time"
 )
 
 
@@ -44,6 +64,23 @@ def names_class(name: str) -> bool:
 
 def names_category(name: str) -> bool:
     return bool(_CATEGORY.fullmatch(words_of(name)))
+
+
+def names_code(name: str) -> bool:
+    return bool(_CODE.fullmatch(words_of(name)))
+
+
+def names_count(name: str) -> bool:
+    return bool(_COUNT.search(words_of(name)))
+
+
+def names_quantity(name: str) -> bool:
+    return names_count(name) or bool(_QUANTITY.search(f"{words_of(name)} {name}"))
+
+
+def names_nothing(heading: str) -> bool:
+    """Blank, or what R's readr calls a blank first heading."""
+    return heading.strip() in ("", "...1")
 
 
 def names_id(name: str, all_differ: bool) -> bool:
@@ -65,7 +102,8 @@ def service_columns(names: Sequence[str]) -> set[int]:
     only = {place for place, key in enumerate(keys) if _SERVICE_ONLY.fullmatch(key)}
     also = {place for place, key in enumerate(keys) if _SERVICE_TOO.fullmatch(key)}
     is_export = only or ("progress" in keys and len(also) > 1)
-    return only | also if is_export else set()
+    spss = {place for place, name in enumerate(names) if name == "filter_$"}
+    return spss | (only | also if is_export else set())
 
 
 def earlier_results(names: Sequence[str]) -> set[int]:

@@ -14,11 +14,12 @@ from engine.reading.content import Content, look_at
 from engine.reading.features import Feature, average, features_of, reverse
 from engine.reading.guess import ONE_HOT, Choice, guess_roles
 from engine.reading.kinds import Kind
-from engine.reading.missing import chosen_codes, fill, rows_to_keep
+from engine.reading.missing import FEWEST_TO_JUDGE, chosen_codes, fill, rows_to_keep
 from engine.reading.naming import Names
 from engine.reading.notes import role_notes, span, value_notes
 from engine.reading.options import ColumnOptions
 from engine.reading.pictures import find_picture
+from engine.reading.questionnaire import share_a_scale, without_near_codes
 from engine.reading.roles import CATEGORY_METRICS, choose_roles, matrix_roles
 from engine.scaling import Scaling, deviations, fit_scaling, scaling_note
 from engine.table import Column, ColumnUse, Role, Source, Table
@@ -35,7 +36,11 @@ def prepare(
     """`metric` is the distance that the user asked for, if any."""
     is_matrix = metric == "precomputed"
     codes = () if is_matrix else chosen_codes(options.missing_codes)
+    if codes is None and len(table.columns) == 1 and len(table) < FEWEST_TO_JUDGE:
+        codes = ()  # A wrong guess would cost a whole row.
     contents = _renamed(look_at(table.columns, codes, progress), options.names, table)
+    if codes is None and not find_picture(contents):
+        contents = without_near_codes(contents)
     names = Names([c.column.name for c in contents], [column.name for column in table.columns])
     if is_matrix:
         choices, picture = matrix_roles(contents, names, options), None
@@ -73,7 +78,8 @@ def prepare(
     elif options.image_shape and not shape:
         notes.append("No pictures are shown, since the columns clustered on are not the pixels.")
     progress("preparing", 0.9)
-    as_they_are = suited != "euclidean" or is_picture
+    clustered = [c for c, use in zip(contents, uses, strict=True) if use.role is Role.CLUSTERED]
+    as_they_are = suited != "euclidean" or is_picture or share_a_scale(clustered)
     kind = "none" if is_matrix or (as_they_are and options.scale == "auto") else options.scale
     scaling = _scale(values, kind, features, notes)
     for feature in features:

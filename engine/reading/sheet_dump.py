@@ -8,6 +8,7 @@ The first line of output is JSON, with the sheets' names and the one that follow
 import csv
 import io
 import json
+import re
 import resource
 import sys
 from contextlib import suppress
@@ -16,6 +17,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 # A sheet with less than this share of the largest one's cells is a cover or a code book.
 _COVER_SHARE = 0.1
+_NO_DATA = re.compile(
+    r"code ?book|(data )?dictionary|variables|read ?me|info|about|notes|legend|meta ?data|cover"
+    r"|instructions|contents|summary",
+    re.IGNORECASE,
+)
 
 
 def _choose(book: CalamineWorkbook, names: list[str], wanted: str) -> str | None:
@@ -25,6 +31,7 @@ def _choose(book: CalamineWorkbook, names: list[str], wanted: str) -> str | None
         return (numbered | named).get(wanted.strip().casefold())
     shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     names = [name for name in names if name in shown] or names
+    names = [name for name in names if not _NO_DATA.fullmatch(name.strip())] or names
     if len(names) < 2:
         return next(iter(names), None)
     sizes = [(sheet := book.get_sheet_by_name(name)).height * sheet.width for name in names]

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
+from itertools import zip_longest
 from string import whitespace
 
 import numpy as np
@@ -45,7 +46,7 @@ class TypedRows:
         """`starts` is (rows,): where each row starts in the text."""
         self._text: str | _Packed = text
         self._dialect, self._width, self._length, self.starts = dialect, width, len(text), starts
-        self._last: tuple[bytes, list[list[str]]] = (b"", [])
+        self._last: tuple[bytes, list[tuple[str, ...]]] = (b"", [])
 
     def shrink(self, progress: Progress) -> None:
         """Halve the text if it can be packed. It is the largest part of a table of numbers."""
@@ -55,26 +56,28 @@ class TypedRows:
                 self._text = _Packed(self._text, start, self._dialect.delimiter, progress)
 
     def cells(self, place: int, rows: Ints) -> list[str]:
-        step, cells = max(_CACHED_CELLS // self._width, 1), []
+        step, cells = max(_CACHED_CELLS // self._width, 1), list[str]()
         for first in range(0, len(rows), step):
-            split = self._split(np.asarray(rows[first : first + step], dtype=np.intp))
-            cells += [row[place] if place < len(row) else "" for row in split]
+            cells += self._columns(np.asarray(rows[first : first + step], dtype=np.intp))[place]
         return cells
 
-    def _split(self, rows: Ints) -> list[list[str]]:
+    def _columns(self, rows: Ints) -> list[tuple[str, ...]]:
         """Callers ask for the same rows of one column after another, so the last are kept."""
-        (key, split), text, dialect = self._last, self._text, self._dialect
-        if key == rows.tobytes():
-            return split
-        starts = self.starts[rows]
+        key, columns = self._last
+        if key != rows.tobytes():
+            # One more row, of full width, stands for the cells that short rows lack.
+            padded = zip_longest(*self._split(rows), [""] * self._width, fillvalue="")
+            columns = [cells[:-1] for cells in padded]
+            self._last = (rows.tobytes(), columns)
+        return columns
+
+    def _split(self, rows: Ints) -> list[list[str]]:
+        text, dialect, starts = self._text, self._dialect, self.starts[rows]
         if isinstance(text, str):
-            split = [dialect.record(text, start).cells for start in starts.tolist()]
-        else:
-            following = self.starts.take(rows + 1, mode="clip")
-            ends = np.where(following > starts, following, self._length)
-            split = list(map(dialect.split, map(text.line, starts.tolist(), ends.tolist())))
-        self._last = (rows.tobytes(), split)
-        return split
+            return [dialect.record(text, start).cells for start in starts.tolist()]
+        following = self.starts.take(rows + 1, mode="clip")
+        ends = np.where(following > starts, following, self._length)
+        return list(map(dialect.split, map(text.line, starts.tolist(), ends.tolist())))
 
 
 class WordsSoFar:

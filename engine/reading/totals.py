@@ -26,6 +26,8 @@ _STATISTICS: tuple[Callable[..., Any], ...] = (
     partial(np.std, ddof=1),
 )
 _MOST_ROWS = 8
+# In a shorter table, a row of data too easily equals the sums or the largest values.
+_FEWEST_ROWS = 7
 _COLUMNS_CHECKED = 30
 # An unlabelled row is a summary if a row of data would match so well this rarely.
 _BY_CHANCE = 1e-6
@@ -40,6 +42,8 @@ def count_totals(columns: Sequence[Column], after_gap: bool, line: Callable[[int
         if not (label := _label(columns, rows - 1 - len(labels))):
             break
         labels.insert(0, label)
+    if rows < _FEWEST_ROWS and not after_gap and not any(map(_SURE_WORDS.fullmatch, labels)):
+        return 0
     # A row of data that is named like a statistic may come just before the real ones.
     for first in range(rows - len(labels), rows):
         if all(_agrees(columns, row, first) for row in range(first, rows)):

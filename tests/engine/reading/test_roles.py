@@ -41,6 +41,27 @@ def role_of(data, name):
         ("visit_date", range(45_000, 45_000 + 3 * N, 3), Role.ASIDE),
         ("wave", [3] * N, Role.ASIDE),
         ("rare", with_first([""] * N, 1, 2, 5), Role.ASIDE),
+        ("opiskelija", SCATTERED, Role.ASIDE),
+        ("token", SCATTERED**2 % (9 * 10**8) + 10**8, Role.ASIDE),
+        ("badge", 2_021_000 + SCATTERED % 900, Role.ASIDE),
+        ("X", RNG.permutation(2 * N)[:N], Role.ASIDE),
+        ("vp", RNG.permutation(2 * N)[:N], Role.ASIDE),
+        ("", [*range(N // 2)] * 2, Role.ASIDE),
+        ("t", 1_700_000_000 + SCATTERED, Role.ASIDE),
+        ("t", 1_700_000_000_000 + SCATTERED * 1.5, Role.ASIDE),
+        ("day", 20_240_300 + ANSWERS, Role.ASIDE),
+        ("lfd", [1, *range(1, N)], Role.ASIDE),
+        ("subject", np.repeat(range(N // 2), 2), Role.ASIDE),
+        ("E", 400_000 + SCATTERED % 2000, Role.CLUSTERED),
+        ("lines of code", SCATTERED // 100, Role.CLUSTERED),
+        ("filter_$", ANSWERS % 2, Role.ASIDE),
+        ("What is your postcode?", 70_200 + ANSWERS, Role.DESCRIBED),
+        ("district", [f"00{n}00" for n in ANSWERS], Role.DESCRIBED),
+        ("item", [f"0{n}" for n in ANSWERS], Role.CLUSTERED),
+        ("zellen", RNG.normal(400_000, 70_000, N).astype(int), Role.CLUSTERED),
+        ("zellen", np.sort(SCATTERED)[A.argsort().argsort()], Role.CLUSTERED),
+        ("zellen", SCATTERED // 100 * 100, Role.CLUSTERED),
+        ("level", range(0, 2 * N, 2), Role.CLUSTERED),
         ("population", np.sort(SCATTERED), Role.CLUSTERED),
         ("number of visitors", SCATTERED, Role.CLUSTERED),
         ("age", range(20, 20 + N), Role.CLUSTERED),
@@ -57,7 +78,7 @@ def role_of(data, name):
     ],
 )
 def test_a_column_gets_its_role(load, name, values, role):
-    assert role_of(load(csv(**{name: values}, a=A, b=B)), name.strip()) is role
+    assert role_of(load(csv(**{name: values}, a=A, b=B)), name.strip() or "column 1") is role
 
 
 def test_with_no_header_long_numbers_before_answers_are_ids(load):
@@ -154,6 +175,70 @@ def test_a_code_within_reach_of_the_other_values_is_a_value(load):
     assert data.values[0].tolist() == [99, -99] and data.filled.tolist()[1] == [True, False]
     assert load(text, scale="none", missing_codes="none").values[1, 0] == 999
     assert load(text, missing_codes="99").filled.tolist()[0] == [True, False]
+
+
+@pytest.mark.parametrize("code", [9, 8, -1])
+def test_a_near_code_is_missing_beside_a_scale_that_items_share(load, code):
+    items = {"q1": with_first(ANSWERS, code, code), "q2": ANSWERS, "q3": ANSWERS[::-1]}
+    items["agrees"] = with_first(ANSWERS % 2, 9)
+    data = load(csv(**items, children=with_first(ANSWERS, code)), scale="none")
+    assert np.argwhere(data.filled).tolist() == [[0, 0], [0, 3], [1, 0]]
+    assert load(csv(**items), missing_codes="none").filled is None
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.resize(range(1, 10), N),
+        np.resize(range(-1, 4), N),
+        np.resize([1, 2, 3, 4, 9, 9], N),
+        with_first(np.resize([0, 0, 0, 1, 1, 2], N), 3, 9),
+        np.resize([99, 199, 499, 9999], N),
+    ],
+    ids=["a longer scale", "a two-sided scale", "a group", "counts", "prices"],
+)
+def test_real_values_are_not_taken_for_codes(load, values):
+    assert load(csv(p=values, q=values[::-1], a=A)).filled is None
+
+
+def test_items_on_one_scale_are_not_scaled_though_one_hardly_varies(load):
+    assert load(csv(p=ANSWERS, q=with_first([5] * N, 4))).scaling.kind == "none"
+
+
+def test_minus_one_among_ages_is_missing(load):
+    assert load(csv(age=with_first(range(20, 60), -1), a=A)).filled.sum() == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1\n2\n3\n99",
+        "-99\n0\n1",
+        "y\n1\n1\n1\n5\n5\n5",
+        "a,b\n1,1\n2,1\n99,99\n98,99",
+        "100,200\n300,400\n500,600\n900,1200",
+        "1,2\n1.5,1.8\n5.1,8.2\n8.3,8.1\n1.1,0.6\n9.2,11.5",
+        "x,y\n" + "\n".join(f"{x},{x * x % 7}" for x in range(12)),
+    ],
+)
+def test_a_few_points_are_taken_as_typed(load, text):
+    rows = [line.split(",") for line in text.split("\n") if not line[0].isalpha()]
+    assert load(text, scale="none").values.tolist() == np.array(rows, dtype=float).tolist()
+
+
+def test_a_long_questionnaires_background_is_described(load):
+    names = [f"{stem}{item}" for stem in ("Use", "Fun", "Ease", "Cost") for item in range(1, 5)]
+    items = {name: RNG.permutation(ANSWERS) for name in [*names, "overall"]}
+    text = csv(age=range(20, 60), faculty=ANSWERS % 3, **items)
+    data = load(text)
+    assert (data.columns, data.scaling.kind) == (tuple(items), "none")
+    assert [found.column for found in data.described] == ["age", "faculty"]
+    assert "age" in load(text, include="age").columns
+
+
+def test_a_survey_services_timings_are_set_aside(load):
+    timings = {"lastpage": ANSWERS, "groupTime12": A, "G2Time": B, "Question time: G2": A}
+    assert load(csv(G2=ANSWERS, **timings)).columns == ("G2",)
 
 
 def test_only_mostly_empty_rows_are_left_out_unless_asked(load):

@@ -52,6 +52,11 @@ def test_a_workbook_gives_its_numbers(load, content):
     assert (data.columns, data.values.tolist()) == (("x", "y"), ROWS[1:])
 
 
+def test_a_code_book_in_front_of_the_data_is_passed_over(load):
+    data = load(xlsx(Codebook=[["x", "across"], ["y", "down"]], Sheet2=ROWS))
+    assert data.values.tolist() == ROWS[1:]
+
+
 def test_a_sheet_is_read_like_any_other_table(load):
     day = datetime.date(2026, 3, 2)
     rows = [[None, day, f"{a}".replace(".", ","), b, "two\nlines"] for a, b in ROWS[1:]]
