@@ -17,6 +17,8 @@ _FEW_REPEATS, _MANY_REPEATS = 20, 200
 # one time in 58. At even odds, fewer than 15 in 150 happens less than once in 10^25.
 _RECTANGLES, _ENOUGH_BEST = 150, 15
 _MOST_RECTANGLES = 600
+# One repeat settles the rectangle in two or three calls of find_clusters.
+_CALLS_OF_SEVERAL_REPEATS = 10
 
 
 def check_repeats(student: Student) -> bool:
@@ -24,12 +26,30 @@ def check_repeats(student: Student) -> bool:
     if student.function == PLAIN and not repeats_parameter(student):
         _refuse_keeping_the_worst(student)
         return False
+    _refuse_fixed_repeats(student)
     for case in (cases.RECTANGLE, cases.SIX):
         if _miss(student, case, _FEW_REPEATS):
             wrong = _miss(student, case, _MANY_REPEATS)
             if wrong:
                 raise wrong
     return True
+
+
+def _refuse_fixed_repeats(student: Student) -> None:
+    """Ten repeats miss the best too seldom to be caught missing it, but their work shows."""
+    one = run(student, cases.RECTANGLE, 1)
+    if one.assignments < _CALLS_OF_SEVERAL_REPEATS:
+        return
+    many = run(student, cases.RECTANGLE, _MANY_REPEATS)
+    if many.assignments < _MANY_REPEATS:
+        raise student.wrong(
+            "repeats",
+            "It makes about as many repeats whatever number is asked for.",
+            "What decides how often it starts anew?",
+            f"{many.assignments} calls of find_clusters, and {one.assignments} with one repeat",
+            f"at least {_MANY_REPEATS} calls",
+            many.sketch,
+        )
 
 
 def _miss(student: Student, case: Case, repeats: int) -> Wrong | None:

@@ -39,6 +39,8 @@ class Run:
     """The lowest sum of squares that find_clusters gave on the way."""
     overwritten: bool = False
     """Whether the centres that had that sum are, by now, the ones returned."""
+    assignments: int = 0
+    """How often it called find_clusters."""
 
     @property
     def sketch(self) -> Sketch:
@@ -71,7 +73,8 @@ def _run_template(
         raise student.wrong(
             "result",
             "It does not return the centres and the two histories.",
-            "Is the function finished, and does every way through it end by returning all three?",
+            "Is the function finished, and does every way through it return all three, "
+            "the centres first?",
             quoted(result),
             f"a list of {k} centres, a history of points and a history of centres",
             Sketch("given", points),
@@ -81,7 +84,8 @@ def _run_template(
     stable = _centred(points, centers)
     full = len(set(labels)) == k and (stable or not _excused(points, centers))
     got = f"centres {quoted(result[0])}"
-    return Run(points, labels, centers, got, full, stable, answer["lowest"], answer["overwritten"])
+    heard = {name: answer[name] for name in ("lowest", "overwritten", "assignments")}
+    return Run(points, labels, centers, got, full, stable, **heard)
 
 
 def _centers_in(result: Any, k: int, dimensions: int) -> Floats | None:

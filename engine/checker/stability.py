@@ -71,6 +71,11 @@ def _unstable(student: Student, case: Case) -> Mistake | None:
         problem = "The centres are not the means of the points nearest to them."
         expected = f"centres that stay put; these would move on to {written(centers)}"
         hint += " And are the centres that you return those of the last round?"
+        if all((points == center).all(axis=1).any() for center in found.centers):
+            hint = (
+                "Your centres are still on the points where they began. Does the loop stop too "
+                "soon, or are the new means not the ones that are used and returned?"
+            )
     further = Sketch("one step further", points, labels, centers)
     problem += " The run has not finished."
     return student.wrong(
@@ -100,17 +105,23 @@ class _Rival:
     hint: str
     distance: Callable[[Floats], Floats] = np.square
     """Each coordinate's part of the distance, from the differences."""
-    center: Callable[[Floats], Floats] = lambda points: points.mean(axis=0)
+    center: Callable[[Floats, int], Floats] = lambda own, _: own.mean(axis=0)
+    """From a cluster's points, and the number of all points."""
 
     def explains(self, found: Run) -> bool:
         points, labels = found.points, found.labels
-        centers = np.array([self.center(points[labels == label]) for label in np.unique(labels)])
+        centers = np.array(
+            [self.center(points[labels == j], len(points)) for j in np.unique(labels)]
+        )
         distances = self.distance(points[:, None] - centers).sum(axis=2)
         return bool(np.allclose(distances[range(len(points)), labels], distances.min(axis=1)))
 
 
 _LEFT_OUT = "Your answers fit a distance that leaves a dimension out. Does every coordinate count?"
 _WHOLE = "Your answers fit centres without fractions. Is a division for whole numbers only?"
+_MEDIANS = "Your answers fit medians, not means."
+_ALL_POINTS = "Your answers fit sums divided by the number of all points. What do you divide by?"
+_ALL_AXES = "Your answers fit centres with one mean for all coordinates. Each needs its own."
 _RIVALS = (
     _Rival("distance", _LEFT_OUT, lambda gaps: gaps[..., :2] ** 2),
     _Rival("distance", _LEFT_OUT, lambda gaps: gaps[..., :-1] ** 2),
@@ -118,9 +129,11 @@ _RIVALS = (
     _Rival("distance", _LEFT_OUT, lambda gaps: gaps[..., :1] ** 2),
     _Rival("distance", _LEFT_OUT, lambda gaps: gaps[..., -1:] ** 2),
     _Rival("distance", "Your answers fit a distance along the axes, not in a straight line.", abs),
-    _Rival("means", _WHOLE, center=lambda points: np.floor(points.mean(axis=0))),
-    _Rival("means", _WHOLE, center=lambda points: np.trunc(points.mean(axis=0))),
-    _Rival("means", "Your answers fit medians, not means.", center=lambda p: np.median(p, axis=0)),
+    _Rival("means", _WHOLE, center=lambda own, _: np.floor(own.mean(axis=0))),
+    _Rival("means", _WHOLE, center=lambda own, _: np.trunc(own.mean(axis=0))),
+    _Rival("means", _MEDIANS, center=lambda own, _: np.median(own, axis=0)),
+    _Rival("means", _ALL_POINTS, center=lambda own, size: own.sum(axis=0) / size),
+    _Rival("means", _ALL_AXES, center=lambda own, _: np.full(own.shape[1], own.mean())),
 )
 # A wrong rule may go round in circles, so a few of its runs do not fit even itself.
 _MOST_UNEXPLAINED = 0.2

@@ -23,7 +23,8 @@ _ERROR_HINTS = {
     "TypeError": "Do the arguments match the call, and what kinds of values meet on this line?",
     "RecursionError": "What is meant to end the recursion, and can that ever happen?",
     "NameError": "Is the name spelt as where it is set, and is it set before this line runs?",
-    "UnboundLocalError": "Is there a way to reach this line without setting the name first?",
+    "UnboundLocalError": "Is the name set only in a loop that never ran, or an `if` never true?",
+    "IndexError": "How long is the list or array here, and how large can the index get?",
 }
 
 
@@ -102,6 +103,9 @@ class Student:
         fault = reply["fault"]
         self.ended = fault["kind"] != "error"
         mistake = self._explain(fault["kind"], quoted(fault["text"]), seconds)
+        if self._function == TEMPLATE and (call := fault.get("call")):
+            hint = f"{call[0]} passed its own checks, so see what line {call[1]} hands to it."
+            mistake = replace(mistake, hint=f"{hint} {mistake.hint}")
         sketches = () if self._points is None else (Sketch("given", np.array(self._points)),)
         place = _place(fault.get("place")) or (self._given and self.places[self._function]) or None
         raise Wrong(replace(mistake, given=self._given, place=place, sketches=sketches))

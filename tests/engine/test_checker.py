@@ -71,9 +71,13 @@ IN_THE_TEMPLATE = {
         ),
     ),
     "never moved": ("stable", "stop", ("if not changed", "if True")),
+    "means dropped": ("stable", "where they began", (MOVE, f"new_{MOVE}")),
+    "histories first": ("result", "centres first", ("return best", "return best[::-1]")),
+    "means for three": ("error", "passed its own", (MOVE, MOVE.replace("k_clusters", "3"))),
     "one round": ("stable", "stop", ("while True", "for _ in range(1)")),
     "ten rounds": ("stable", "stop", ("while True", "for _ in range(10)")),
     "one repeat": ("repeats", "No repeat", ("range(n_repeats)", "range(1)")),
+    "always ten repeats": ("repeats", "how often", ("range(n_repeats)", "range(10)")),
     "same start": ("repeats", "No repeat", (SAMPLE, "random.Random(1).sample(data, k_clusters)")),
     "last repeat": ("repeats", "another was returned", ("lowest = squares", "pass")),
     "worst repeat": (
@@ -109,6 +113,8 @@ IN_PLAIN_KMEANS = {
         "medians",
         ("points[labels == j].mean(axis=0)", "np.median(points[labels == j], axis=0)"),
     ),
+    "divided by all points": ("means", "divide by", (".mean(axis=0)", ".sum(0) / len(points)")),
+    "mean of all coordinates": ("means", "its own", (".mean(axis=0)", ".mean() + 0 * points[0]")),
     "one cluster": ("clusters", "k different", ("return best", "return best * 0")),
     "centres returned": ("result", "each point's cluster", ("return best", "return centers")),
     "one round": ("stable", "stop", ("range(100)", "range(1)")),
@@ -133,6 +139,7 @@ HARMLESS = {
     "data shuffled in place": [(SAMPLE, "random.shuffle(data) or data[:k_clusters]")],
     "ties at random": [("distance < least", "(distance, random.random()) < (least, 0.5)")],
     "at most twenty rounds": [("while True", "for _ in range(20)")],
+    "ten repeats at least": [("range(n_repeats)", "range(max(n_repeats, 10))")],
     "a seed for each repeat": [(SAMPLE, "random.Random(_).sample(data, k_clusters)")],
     "empty clusters seeded anew": [
         (SAMPLE, "random.choices(data, k=k_clusters)"),
@@ -164,7 +171,8 @@ def test_a_planted_mistake_is_diagnosed(tmp_path, program, check, words, edits):
     mistake = check_file(edited(tmp_path, program, *edits)).mistake
     assert mistake.check == check
     assert words in mistake.hint
-    assert mistake.given and mistake.sketches and mistake.got != mistake.expected
+    assert mistake.given and mistake.sketches
+    assert check == "error" or mistake.got != mistake.expected
 
 
 def test_the_first_of_two_mistakes_is_shown_on_the_smallest_input(tmp_path):

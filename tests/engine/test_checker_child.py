@@ -11,10 +11,17 @@ from pathlib import Path
 import pytest
 
 from engine import GroupupError
-from engine.checker import check_file
+from engine.checker import check_file, checking
 from tests.planting import PROGRAMS, doing, edited
 
 QUICK = 0.3
+
+
+@pytest.fixture(autouse=True)
+def without_the_long_checks(monkeypatch):
+    """These tests are about getting an answer at all, which the first whole runs show."""
+    for name in ("stable", "repeats"):
+        monkeypatch.setitem(checking._WHOLE, name, lambda student: False)
 
 
 @pytest.mark.parametrize(

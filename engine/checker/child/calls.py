@@ -92,15 +92,16 @@ class Calls:
 
     def template(self, holder: str, points: list[Any], k: int, repeats: int | None) -> Any:
         data = self._points(holder, points)
-        with self._overhearing() as lowest:
+        with self._overhearing() as heard:
             result = self._names[TEMPLATE](data, k, *([repeats] if repeats else []))
         # The histories may have any form, and any size.
         is_triple = isinstance(result, (tuple, list)) and len(result) == 3
         return {
             "result": [plain(result[0]), "...", "..."] if is_triple else plain(result),
             "points": plain(data),
-            "lowest": lowest["sum"],
-            "overwritten": is_triple and plain(lowest["centers"]) == plain(result[0]),
+            "assignments": heard["calls"],
+            "lowest": heard["sum"],
+            "overwritten": is_triple and plain(heard["centers"]) == plain(result[0]),
         }
 
     def plain(self, holder: str, points: list[Any], k: int, options: dict[str, int]) -> Any:
@@ -115,26 +116,27 @@ class Calls:
 
     @contextmanager
     def _overhearing(self) -> Iterator[dict[str, Any]]:
-        """The lowest sum that find_clusters gives meanwhile, and the very centres that it had."""
+        """The calls of find_clusters meanwhile, its lowest sum, and the very centres with it."""
         names = getattr(self._names[TEMPLATE], "__globals__", {})
-        lowest: dict[str, Any] = {"sum": math.inf, "centers": None}
+        heard: dict[str, Any] = {"calls": 0, "sum": math.inf, "centers": None}
         original = names.get("find_clusters")
 
         if original is None:
-            yield lowest
+            yield heard
             return
 
         @wraps(original)
         def find_clusters(*args: Any, **kwargs: Any) -> Any:
             result = original(*args, **kwargs)
+            heard["calls"] += 1
             with suppress(Exception):
-                if result[1] < lowest["sum"]:
-                    lowest.update(sum=float(result[1]), centers=args[1])
+                if result[1] < heard["sum"]:
+                    heard.update(sum=float(result[1]), centers=args[1])
             return result
 
         names["find_clusters"] = find_clusters
         try:
-            yield lowest
+            yield heard
         finally:
             names["find_clusters"] = original
 

@@ -15,7 +15,7 @@ from typing import Any
 from . import unattended
 from .calls import Calls
 from .limits import Clock, cpu_seconds, limit_space, make_room
-from .loading import Loader
+from .loading import PIECES, Loader
 
 _LONGEST_TEXT = 300
 
@@ -62,7 +62,8 @@ def serve(line: int, file: Path, scratch: Path) -> None:
 def _describe(error: BaseException, loader: Loader, clock: Clock) -> dict[str, Any]:
     if isinstance(error, MemoryError):
         make_room()
-    where = loader.innermost(traceback.extract_tb(error.__traceback__))
+    stack = traceback.extract_tb(error.__traceback__)
+    where = loader.innermost(stack)
     if isinstance(error, SyntaxError) and loader.owns(error.filename or ""):
         return _fault("syntax", error.msg, (str(error.filename), error.lineno or 1))
     if isinstance(error, MemoryError):
@@ -72,7 +73,17 @@ def _describe(error: BaseException, loader: Loader, clock: Clock) -> dict[str, A
         return _fault("module", error.name, where)
     if isinstance(error, SystemExit):
         return _fault("exit", repr(error), where)
-    return _fault("error", f"{type(error).__name__}: {error}".rstrip(": "), where)
+    fault = _fault("error", f"{type(error).__name__}: {error}".rstrip(": "), where)
+    return {**fault, "call": _call_of_a_piece(stack, loader)}
+
+
+def _call_of_a_piece(stack: traceback.StackSummary, loader: Loader) -> tuple[str, int] | None:
+    """The small function that an exception came out of, and the student's line that called it."""
+    own = [frame for frame in stack if loader.owns(frame.filename)]
+    for index, frame in enumerate(own):
+        if index and frame.name in (*PIECES, "sq_distance"):
+            return frame.name, own[index - 1].lineno or 1
+    return None
 
 
 def _fault(kind: str, text: str, where: tuple[str, int] | None) -> dict[str, Any]:
