@@ -148,6 +148,7 @@ def test_ward_and_single_hold_no_matrix_and_report_progress(linkage):
     tracemalloc.stop()
     assert peak < 8e6  # Half of the matrix would be 36 MB.
     assert len(fractions) > 100 and fractions == sorted(fractions)
+    assert np.diff([0, *fractions, 1]).max() < 0.02
 
 
 @pytest.mark.parametrize("linkage", LINKAGES)

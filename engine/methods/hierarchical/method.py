@@ -76,7 +76,8 @@ class Hierarchical(Method):
             raise SettingError(
                 "linkage",
                 f"Ward linkage cannot use the distance {self.metric!r}: it works with means and "
-                "sums of squares, which need Euclidean distance. Use --linkage average.",
+                "sums of squares, which need Euclidean distance. Use --linkage average "
+                "or --metric euclidean.",
             )
 
     @classmethod

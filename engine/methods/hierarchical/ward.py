@@ -5,6 +5,8 @@ Two clusters that are each other's cheapest partner stay so whatever else is mer
 merges all such pairs, and then finds new partners for the clusters that lost theirs.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from engine.arrays import Floats, Ints, squared_lengths
@@ -18,6 +20,8 @@ _TIE = 1e-12
 # A round looks for at most this many partners for each merge of the round before. Where thousands
 # want the same partner, finding them all a new one after every merge would take cubic time.
 _SEARCHES_PER_MERGE = 8
+# Measured: finding every cluster a partner is about this share of all the work that is left.
+_ROUND_SHARE = 0.45
 
 
 def ward_links(space: Space, progress: Progress) -> Links:
@@ -31,13 +35,19 @@ def ward_links(space: Space, progress: Progress) -> Links:
     # One entry per cluster. While a partner is unknown, `costs` holds a lower bound.
     means, sizes = points[rows] - np.median(points, axis=0), counts.astype(np.float64)
     partners, costs = np.full(len(rows), _UNKNOWN), np.zeros(len(rows))
-    total = searches = len(rows)
+    searches = len(rows)
+    done = 0.0
+
+    def searched(seekers: int) -> None:
+        nonlocal done
+        done += (1 - done) * _ROUND_SHARE * seekers / len(rows)
+        progress("building the tree", done)
+
     while len(rows) > 1:
         seekers = np.flatnonzero(partners == _UNKNOWN)
         if len(seekers) > searches:
             seekers = seekers[np.argsort(costs[seekers], kind="stable")[:searches]]
-        done = 1 - (len(rows) / total) ** 2
-        partners[seekers] = _cheapest(means, sizes, seekers, progress, done)
+        partners[seekers] = _cheapest(means, sizes, seekers, searched)
         costs[seekers] = _costs(means, sizes, seekers, partners[seekers])
 
         a, b = _mutual_pairs(partners, costs)
@@ -61,8 +71,8 @@ def _costs(means: Floats, sizes: Floats, a: Ints, b: Ints) -> Floats:
     return squared_lengths(means[a] - means[b]) / (1 / sizes[a] + 1 / sizes[b])
 
 
-def _cheapest(means: Floats, sizes: Floats, seekers: Ints, progress: Progress, done: float) -> Ints:
-    """For each seeker, the cluster that it costs least to merge with."""
+def _cheapest(means: Floats, sizes: Floats, seekers: Ints, searched: Callable[[int], None]) -> Ints:
+    """For each seeker, the cluster that it costs least to merge with. `searched` counts them."""
     left, right = product_factors(means, np.zeros(1))
     right = np.ascontiguousarray(right.T)
     found = np.empty(len(seekers), dtype=np.intp)
@@ -72,14 +82,14 @@ def _cheapest(means: Floats, sizes: Floats, seekers: Ints, progress: Progress, d
         weighted = right * weights
         alike = np.flatnonzero(sizes[seekers] == size)
         for block in blocks(len(alike), max(2 * BLOCK_CELLS // len(means), 8)):
-            progress("building the tree", done)
             who = seekers[alike[block]]
+            searched(len(who))
             costs = left[who] @ weighted
             costs[np.arange(len(who)), who] = np.inf
             found[alike[block]] = costs.argmin(axis=1)
     doubtful = squared_lengths(means[seekers] - means[found]) < CANCELLED * left[seekers, -1]
     for place in np.flatnonzero(doubtful):
-        progress("building the tree", done)
+        searched(0)
         who = seekers[place]
         costs = squared_lengths(means - means[who]) / (1 / sizes[who] + 1 / sizes)
         costs[who] = np.inf
