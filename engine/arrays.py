@@ -3,7 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from engine.errors import DataError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
@@ -11,6 +13,37 @@ Flags = NDArray[np.bool_]
 
 # Squares of values between these stay far from overflow and underflow, even summed.
 _SAFE_MAGNITUDES = (1e-60, 1e60)
+_ROWS_AT_ONCE = 10_000
+
+
+def finite_rows(data: ArrayLike) -> Floats:
+    """(n, d) read-only rows of a caller's array, a flat one as a column; or a refusal."""
+    try:
+        given = np.asarray(data)
+        if given.dtype.kind in "cmM":
+            raise TypeError(f"not {given.dtype}")
+        with np.errstate(over="ignore"):
+            values = given.astype(np.float64, order="C", copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise DataError(
+            f"The data must be a dense array of numbers, in equally long rows ({error})."
+        ) from None
+    if values.ndim not in (1, 2):
+        raise DataError(f"The data must be rows by columns, but has {values.ndim} dimensions.")
+    if not values.size:
+        raise DataError(f"The data has no {'columns' if len(values) else 'rows'}.")
+    if isinstance(data, np.ndarray) and hasattr(data, "mask"):  # numpy.ma is slow to import.
+        values = np.where(data.mask, np.nan, values)
+    values = values.reshape(len(values), -1)
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        what = "NaN or masked" if np.isnan(values[row, column]) else "infinite"
+        raise DataError(
+            f"The value at row {row}, column {column} (counted from 0) is {what}. "
+            "Fill it in or remove the row."
+        )
+    values.flags.writeable = False  # Of a view: the caller's own array stays writable.
+    return values
 
 
 def safe_unit(values: Floats) -> float:
@@ -40,6 +73,18 @@ def group_means(values: Floats, labels: Ints, groups: int) -> Floats:
     for column, mean in zip(values.T, means.T, strict=True):
         mean += np.bincount(labels, column - mean[labels], groups) / sizes
     return means
+
+
+def distinct_rows(values: Floats, enough: int) -> int:
+    """How many different rows there are. Counting stops once there are `enough`."""
+    seen: set[bytes] = set()
+    start, size = 0, 2 * enough
+    while start < len(values) and len(seen) < enough:
+        # Adding 0 turns -0 into 0, so that equal rows have equal bytes.
+        block = np.add(values[start : start + size], 0.0, order="C")
+        seen.update(block.view(f"V{block[0].nbytes}").ravel().tolist())
+        start, size = start + size, min(2 * size, _ROWS_AT_ONCE)
+    return len(seen)
 
 
 def sample_rows(rows: int, most: int, seed: int = 0) -> Ints:

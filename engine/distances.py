@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, safe_unit, squared_lengths
 from engine.dataset import Dataset
-from engine.errors import DataError, SettingError
+from engine.errors import DataError
 from engine.settings import setting
-from engine.wording import count, listing, number
+from engine.wording import count, number
 
 METRICS = ("euclidean", "manhattan", "hamming", "gower", "precomputed")
 MINKOWSKI_POWERS = {"euclidean": 2, "manhattan": 1}
@@ -63,7 +63,7 @@ class Space:
     """(n, d) what the methods below take rows of. With a matrix, (n, 1) row numbers."""
     unit: float = 1.0
     place: Callable[[Floats], Floats] = np.asarray
-    """Turns rows of the data's values, such as centres, into points. Not for a matrix."""
+    """Turns rows of values, such as centres, into points. Not for Hamming or a matrix."""
     matrix: Floats | None = None
     ranged: int = 0
     """For Gower: this many columns run from 0 to 1, and the categories follow them."""
@@ -119,9 +119,10 @@ def space_of(data: Dataset, metric: str) -> Space:
 
 
 def _make_space(values: Floats, metric: str, categories: list[int]) -> Space:
-    if metric not in METRICS:
-        raise SettingError("metric", f"metric must be {listing(METRICS, 'or')}, not {metric!r}.")
     if metric == "hamming":
+        if safe_unit(values) > 1:  # Ranks differ where the values do, and cannot overflow.
+            ranks = [np.unique(column, return_inverse=True)[1] for column in values.T]
+            values = np.column_stack(ranks).astype(np.float64)
         return Space(metric, values)
     if metric == "gower":
         return _gower_space(values, categories)

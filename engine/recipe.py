@@ -17,6 +17,8 @@ from engine.dataset import Dataset
 from engine.errors import SettingError
 from engine.methods import METHODS
 from engine.methods.base import Method
+from engine.methods.dbscan import DBSCAN
+from engine.methods.kmeans.starts import STARTS
 from engine.progress import Progress, unwatched
 from engine.reading import ColumnOptions, FileOptions, prepare, read_table
 from engine.samples import Sample, locate
@@ -45,6 +47,7 @@ class Recipe:
 
     @property
     def values(self) -> dict[str, Any]:
+        """What was chosen, and else what the sample opens with."""
         overruled = _CUTS if _CUTS & self.chosen.keys() else ()
         opening = {name: v for name, v in self.sample.opening.items() if name not in overruled}
         return {**opening, **self.chosen}
@@ -57,7 +60,7 @@ class Recipe:
                 s.name for s in METHODS[values["method"]].declared().values() if not s.in_form
             ]
             values = dict.fromkeys(hidden) | values
-        if "k" in values and chosen.get("init") not in (None, "kmeans++", "random"):
+        if "k" in values and str(chosen.get("init", "random")).strip().lower() not in STARTS:
             del chosen["init"]  # Centres placed for another k no longer fit.
         if any(values.get(name) is not None for name in _CUTS):
             values = dict.fromkeys(_CUTS) | values
@@ -77,7 +80,7 @@ class Recipe:
     def metric(self) -> str | None:
         """The distance asked for. It decides which columns can be used, and how."""
         metric = self.values.get("metric")
-        return None if metric is None else str(metric).strip().lower()
+        return None if metric is None else DBSCAN.declared()["metric"].parse(metric)
 
     def read(self, progress: Progress = unwatched) -> Table:
         sample = self.sample
@@ -106,7 +109,15 @@ class Recipe:
 
         Without `wait`, a k that needs the verdict is a provisional one.
         """
-        kind, values = self.method_class(data), self.values
+        kind = self.method_class(data)
+        # Another method's cut, or one left at "auto", is no choice of where to cut.
+        cuts = {name: each for name, each in kind.declared().items() if name in _CUTS}
+        chosen = {
+            name: value
+            for name, value in self.chosen.items()
+            if name not in _CUTS or (name in cuts and cuts[name].parse(value) is not None)
+        }
+        values = replace(self, chosen=chosen).values
         values = kind.suited_to(data, values) | values
         if "init" in values and "init" in kind.declared():
             start = kind.declared()["init"].parse(values["init"])
@@ -114,7 +125,7 @@ class Recipe:
                 values["k"] = self.chosen.get("k", len(start))
                 if len(start[0]) == len(data.columns):  # Users give them in the file's units.
                     values["init"] = data.scaling.apply(np.array(start))
-        if "k" not in kind.declared() or _CUTS & values.keys():
+        if "k" not in cuts or cuts.keys() & values.keys():
             return Plan(kind.pick(values))
         kind.pick(values)  # A bad setting is refused before the wait for a verdict.
         opening = opening_k(data, progress, wait)

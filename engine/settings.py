@@ -12,7 +12,8 @@ from typing import Any, Self
 from engine.errors import SettingError
 from engine.wording import listing
 
-_FLAG_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_FLAG_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_FLAG_WORDS |= dict.fromkeys(("false", "no", "off", "0"), False)
 # A nudge moves a real number by about this share of itself.
 _NUDGE = 0.1
 
@@ -52,9 +53,9 @@ class Setting:
         if self.numeric:
             return self._parse_number(value)
         if self.kind is bool:
-            if word in _FLAG_WORDS or (word is None and value in (True, False)):
-                return _FLAG_WORDS[word] if word else bool(value)
-            raise self._refusal("true or false", value)
+            if (flag := _FLAG_WORDS.get(str(value).strip().lower())) is None:
+                raise self._refusal("true or false", value)
+            return flag
         if self.kind is tuple:
             names = value.split(",") if isinstance(value, str) else value
             if not isinstance(names, list | tuple):

@@ -1,7 +1,7 @@
 """Running one recipe for each of a range of values of one setting."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal, DecimalException
 from typing import Any
 
@@ -53,6 +53,7 @@ def _span(first: Decimal, last: Decimal, step: Decimal = Decimal(1)) -> list[Dec
 class SweepRow:
     value: float
     recipe: Recipe
+    method: Method
     scores: Mapping[str, Any]
     """As `Report.scores` gives them."""
     notes: tuple[str, ...]
@@ -63,7 +64,9 @@ def sweep(
 ) -> Iterator[SweepRow]:
     """`data` is the recipe's own; it is made again only if the setting changes it."""
     name = variation.name
-    method = recipe.changed(**{name: variation.values[0]}).method_class(data)
+    method = replace(recipe, chosen={**recipe.chosen, name: variation.values[0]}).method_class(data)
+    # The varied setting may take back the very option that told which method is meant.
+    recipe = replace(recipe, chosen={**recipe.chosen, "method": method.name})
     numeric = {each.name: each for each in recipe.declared(method).values() if each.numeric}
     if name not in numeric:
         choices = listing((each.name for each in numeric.values() if each.in_form), "or", 12)
@@ -78,12 +81,26 @@ def sweep(
         if name not in method.declared():
             data = varied.load(overall)
         plan = varied.plan(data, overall)
+        if name in plan.method.idle_settings:
+            raise SettingError("vary", f"{name} has no effect with these settings. Vary another.")
         report = evaluate(data, cluster(data, plan.method, overall), overall)
-        yield SweepRow(value, varied, report.scores(), report.notes + plan.notes)
+        yield SweepRow(value, varied, plan.method, report.scores(), report.notes + plan.notes)
+
+
+def sweep_notes(name: str, rows: Sequence[SweepRow]) -> list[str]:
+    """Each note once, with the values that it is about unless it is about them all."""
+    values: dict[str, list[str]] = {}
+    for row in rows:
+        for note in dict.fromkeys(row.notes):
+            values.setdefault(note, []).append(str(row.value))
+    return [
+        note if len(some) == len(rows) else f"With {name} = {listing(some)}: {note}"
+        for note, some in values.items()
+    ]
 
 
 def usual_variation(method: Method, rows: int) -> str:
-    """A range worth trying for a resolved method's main setting."""
+    """A range worth trying for a resolved method's main setting; k goes up to `rows` at most."""
     name = method.main_setting
     value = getattr(method, name) or 0
     if name == "k":

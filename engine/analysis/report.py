@@ -115,6 +115,8 @@ class Report:
 
 def evaluate(data: Dataset | ArrayLike, result: Result, progress: Progress = unwatched) -> Report:
     """Score and summarise a result. Outliers are no cluster in any score."""
+    if not isinstance(result, Result):
+        raise DataError(f"evaluate needs the Result of cluster, not a {type(result).__name__}.")
     data = as_dataset(data)
     labels, clusters = result.labels, result.clusters
     if data.values.shape != (len(labels), result.centers.shape[1]):
@@ -134,7 +136,7 @@ def evaluate(data: Dataset | ArrayLike, result: Result, progress: Progress = unw
         sizes=sizes,
         distances=space.in_data_units(distances),
         spreads=space.in_data_units(spreads),
-        centers=data.scaling.undo(result.centers),
+        centers=data.scaling.undo(result.centers.copy()),
         silhouettes=scored,
         agreement=compare_with_classes(data.classes, labels, clusters) if data.classes else None,
         notes=notes,
@@ -149,9 +151,10 @@ def _center_distances(space: Space, result: Result, progress: Progress) -> Float
             rows = np.flatnonzero(labels == cluster)
             distances[rows] = space.matrix[_medoid(space, rows, progress), rows]
     elif result.clusters:
-        centers = space.place(result.centers)
         if space.metric == "hamming":  # To it every column is a category: a mean matches nothing.
             centers = np.column_stack([commonest(c, labels, result.clusters) for c in points.T])
+        else:
+            centers = space.place(result.centers)
         for block in blocks(len(labels), BLOCK_CELLS // points.shape[1]):
             progress("distances to centres", block.start / len(labels))
             distances[block] = space.lengths(points[block] - centers[labels[block]])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from numpy.typing import ArrayLike
 
 from engine.dataset import Dataset, as_dataset
+from engine.errors import SettingError
 from engine.methods.base import Method, Result, Step
 from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
@@ -20,6 +21,11 @@ def stream(
     data: Dataset | ArrayLike, method: Method, progress: Progress = unwatched
 ) -> Iterator[Step]:
     """Every step that `method` takes. The last one holds the result."""
+    if not isinstance(method, Method):
+        raise SettingError(
+            "method",
+            f"method must be a method with its settings, like KMeans(k=3), not {method!r}.",
+        )
     return method.steps(as_dataset(data), progress)
 
 

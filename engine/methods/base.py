@@ -97,6 +97,11 @@ class Method(Settings, ABC):
         return self
 
     @property
+    def idle_settings(self) -> tuple[str, ...]:
+        """The settings that the others leave without effect."""
+        return ()
+
+    @property
     @abstractmethod
     def summary(self) -> str:
         """The method and its main settings in a few words, for a heading."""

@@ -153,3 +153,8 @@ def test_clusters_grow_only_through_their_own_core_points():
     assert sorted(grown) == core.changed.tolist() == np.flatnonzero(done.result.core).tolist()
     assert len(border.changed) and len(outliers.changed)
     assert sorted([*grown, *border.changed, *outliers.changed]) == list(range(300))
+
+
+def test_rounding_does_not_make_a_suggested_eps_too_small_for_wide_data():
+    points = np.random.default_rng(0).normal(size=(6, 70_000))
+    assert cluster(points, DBSCAN()).clusters == 1

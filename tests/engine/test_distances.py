@@ -87,3 +87,13 @@ def test_the_rows_of_a_matrix_are_not_taken_for_points():
     data = Dataset(1 - np.eye(2), ("a", "b"), metric="precomputed")
     with pytest.raises(SettingError, match="must be precomputed"):
         cluster(data, DBSCAN(1))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "method", [DBSCAN(0.1, 2, "hamming"), Hierarchical(2, "single", "hamming")]
+)
+def test_hamming_takes_the_largest_numbers(method):
+    points = [[-1.7e308, 1], [1.7e308, 1]] * 200
+    report = evaluate(points, cluster(points, method))
+    assert report.result.labels.tolist() == [0, 1] * 200 and not report.distances.any()

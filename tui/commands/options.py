@@ -61,7 +61,10 @@ def takes_recipe(
 
 def unused_options(recipe: Recipe, data: Dataset, method: Method) -> tuple[str, ...]:
     """A note for each option given that has no part in this run."""
-    settings, applying = all_settings(), recipe.declared(type(method))
+    settings = all_settings()
+    applying = recipe.declared(type(method)).keys() - set(method.idle_settings)
+    if recipe.column_options.scale not in ("auto", data.scaling.kind):
+        applying.remove("scale")  # Distances and categories are never scaled.
     return tuple(
         f"{settings[name].option} has no effect on {method.title} of {data.name}."
         for name in recipe.chosen

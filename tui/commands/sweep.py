@@ -4,10 +4,13 @@ import shutil
 
 import click
 
+from engine import SettingError
+from engine.arrays import distinct_rows
+from engine.methods.base import MOST_CLUSTERS
 from engine.recipe import Recipe
-from engine.sweep import Variation, usual_variation
+from engine.sweep import Variation, sweep_notes, usual_variation
 from engine.sweep import sweep as run_sweep
-from tui.commands.options import takes_recipe
+from tui.commands.options import all_settings, takes_recipe, unused_options
 from tui.commands.output import (
     current_look,
     print_json,
@@ -28,23 +31,33 @@ Examples:
 @click.command(epilog=_EXAMPLES)
 @click.option(
     "--vary",
+    multiple=True,
     metavar="NAME=FIRST:LAST[:STEP]",
     help="The setting and its values, both ends included. Without it: k, or DBSCAN's eps.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list instead of a table.")
 @takes_recipe()
 @terminal_options
-def sweep(recipe: Recipe, vary: str | None, as_json: bool) -> None:
+def sweep(recipe: Recipe, vary: tuple[str, ...], as_json: bool) -> None:
     """Cluster DATA once for each value of a setting."""
-    variation = Variation.parse(vary) if vary else None
+    if len(vary) > 1:
+        raise SettingError("vary", "A sweep varies one setting. Give --vary once.")
+    variation = Variation.parse(vary[0]) if vary else None
     with progress_line() as progress:
         data = recipe.load(progress)
         if variation is None:
             method = recipe.plan(data, wait=False).method.resolved(data)
-            variation = Variation.parse(usual_variation(method, len(data)))
+            distinct = distinct_rows(data.values, MOST_CLUSTERS)
+            variation = Variation.parse(usual_variation(method, distinct))
         rows = list(run_sweep(recipe, data, variation, progress))
-    print_notes(dict.fromkeys(note for row in rows for note in row.notes))
-    name = variation.name
+    name, first = variation.name, rows[0]
+    print_notes(sweep_notes(name, rows))
+    print_notes(unused_options(first.recipe, data, first.method))
+    print_notes(
+        f"{all_settings()[given].option} has no effect while {name} varies."
+        for given in recipe.chosen
+        if given == name or given not in first.recipe.chosen
+    )
     if as_json:
         print_json([{name: row.value, **row.scores} for row in rows])
         return
@@ -52,7 +65,7 @@ def sweep(recipe: Recipe, vary: str | None, as_json: bool) -> None:
 
     score, width = curve_scores(name, rows)[0], min(shutil.get_terminal_size().columns, 72)
     print_rich(
-        f"{data.name} · {data.summary} · {rows[0].recipe.method_class(data).title}",
+        f"{data.name} · {data.summary} · {first.method.title}",
         "",
         sweep_sheet(name, rows),
         f"{score.replace('_', ' ').capitalize()} by {name}",

@@ -5,6 +5,7 @@ moved into the widest range of eps over which the same several clusters stand ap
 """
 
 import math
+from decimal import ROUND_CEILING, Context
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -48,6 +49,8 @@ def _suggest(space: Space, min_samples: int, progress: Progress) -> float:
     low, high = low * space.unit, high * space.unit
     eps = min(max(guess * space.unit, low * _MARGIN), high / _MARGIN, 1e308)
     rounded = float(f"{eps:.2g}")
+    if rounded < usual * space.unit <= eps:  # In many columns, rounding down undoes the margin.
+        rounded = float(Context(2, ROUND_CEILING).create_decimal(eps))
     return rounded if low <= rounded < high else float(f"{eps:.3g}")
 
 

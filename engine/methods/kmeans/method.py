@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, distinct_rows
 from engine.dataset import Dataset
+from engine.distances import METRICS
 from engine.errors import SettingError
 from engine.methods.base import MOST_CLUSTERS, Method, Restart, Result, Step, numbers_by_first_row
 from engine.methods.kmeans.lloyd import lloyd
@@ -16,7 +17,7 @@ from engine.methods.kmeans.meter import Meter
 from engine.methods.kmeans.partition import Partition
 from engine.methods.kmeans.points import Points
 from engine.methods.kmeans.refine import SAME_OPTIMUM, refine
-from engine.methods.kmeans.starts import parse_centers, random_points, spread_out_points
+from engine.methods.kmeans.starts import STARTS, parse_centers, random_points, spread_out_points
 from engine.progress import Progress
 from engine.settings import setting
 from engine.wording import count, number
@@ -50,7 +51,7 @@ class KMeans(Method):
         "kmeans++",
         "Start",
         "Where the centres begin: spread out (kmeans++), on random points, or at '1,2;3,4'.",
-        choices=("kmeans++", "random"),
+        choices=STARTS,
         other=parse_centers,
     )
     restarts: int | None = setting(
@@ -70,15 +71,17 @@ class KMeans(Method):
     seed: int = setting(
         int, 0, "Seed", "The same seed gives the same starts.", minimum=0, maximum=2**32 - 1
     )
-    metric: str = setting(str, "euclidean", "Distance", "Always Euclidean.", in_form=False)
+    metric: str = setting(
+        str, "euclidean", "Distance", "Always Euclidean.", choices=METRICS, in_form=False
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.metric.lower() != "euclidean":
+        if self.metric != "euclidean":
             raise SettingError(
                 "metric",
                 f"k-means cannot use the distance {self.metric!r}: a mean is the best centre only "
-                "for Euclidean distance. Use --method hierarchical or dbscan.",
+                "for Euclidean distance. Give --method hierarchical or --method dbscan.",
             )
         if self.starts_given and len(self.init) != self.k:
             raise SettingError(
@@ -88,6 +91,10 @@ class KMeans(Method):
     @property
     def starts_given(self) -> bool:
         return not isinstance(self.init, str)
+
+    @property
+    def idle_settings(self) -> tuple[str, ...]:
+        return ("restarts", "seed") if self.starts_given else ()
 
     @property
     def summary(self) -> str:
@@ -101,7 +108,7 @@ class KMeans(Method):
                 f"Each centre in init has {count(len(self.init[0]), 'value')}, but the data has "
                 f"{count(len(data.columns), 'column')}.",
             )
-        if (distinct := _distinct_rows(data.values, self.k)) < self.k:
+        if (distinct := distinct_rows(data.values, self.k)) < self.k:
             raise SettingError(
                 "k",
                 f"k is {self.k}, but the data has only {count(distinct, 'distinct point')}. "
@@ -189,15 +196,3 @@ class KMeans(Method):
             best_restart=best.restart,
             result=result,
         )
-
-
-def _distinct_rows(values: Floats, enough: int) -> int:
-    """How many different rows there are. Counting stops once there are `enough`."""
-    seen: set[bytes] = set()
-    start, size = 0, 2 * enough
-    while start < len(values) and len(seen) < enough:
-        # Adding 0 turns -0 into 0, so that equal rows have equal bytes.
-        block = np.add(values[start : start + size], 0.0, order="C")
-        seen.update(block.view(f"V{block[0].nbytes}").ravel().tolist())
-        start, size = start + size, min(2 * size, MOST_CLUSTERS)
-    return len(seen)

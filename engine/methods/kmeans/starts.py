@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import SettingError
+from engine.arrays import Floats, finite_rows
+from engine.errors import DataError, SettingError
 from engine.methods.kmeans.points import Points, squared_distances
 
 Centers = tuple[tuple[float, ...], ...]
+
+STARTS = ("kmeans++", "random")
 
 # Candidates are judged on a sample of this many points, plus so many for each centre. Measured on
 # benchmark sets, that starts as well as judging them on every point.
@@ -61,11 +63,8 @@ def parse_centers(value: Any) -> Centers:
     """Centres from an array, or from text such as "1,2;3,4"."""
     rows = [row.split(",") for row in value.split(";")] if isinstance(value, str) else value
     try:
-        centers = np.asarray(rows, dtype=np.float64)
-    except (TypeError, ValueError):
-        centers = np.empty(0)
-    if centers.ndim not in (1, 2) or not centers.size or not np.isfinite(centers).all():
+        return tuple(map(tuple, finite_rows(rows).tolist()))
+    except DataError:
         raise SettingError(
             "init", "init must be kmeans++, random, or centres as finite numbers, like '1,2;3,4'."
-        )
-    return tuple(map(tuple, centers.reshape(len(centers), -1).tolist()))
+        ) from None
