@@ -24,6 +24,7 @@ PROFILES = "Centres against the overall mean"
 _FULL_BAR = 1.5
 _BAR_CELLS = (2, 12)
 _USUAL_BAR_CELLS = 3
+_SHARE_CELLS = (2, 6)
 _SHORTEST_NAME = 14
 # Stands for the space in "31 %" while a sentence is wrapped. It is in Unicode's private area.
 _TIE = "\ue000"
@@ -146,9 +147,12 @@ def typical_sheet(description: Description, look: Look, most: int | None = None)
     return members_sheet("Typical rows", description.report, rows, look, leading, tagged=True)
 
 
-def contrasts_sheet(description: Description, look: Look) -> Sheet:
+def contrasts_sheet(description: Description, look: Look, width: int = 80) -> Sheet:
     """For each column that was not clustered on, its categories' shares of each cluster."""
     clusters = _largest(description)
+    names = (name for each in description.contrasts for name in (each.column, *each.categories))
+    free = width - min(max(map(cell_len, names), default=0), 24) - len("    overall")
+    cells = int(np.clip(free // max(len(clusters), 1) - len("  100 % "), *_SHARE_CELLS))
     rows: list[list[Cell]] = []
     for contrast in description.contrasts:
         rows.append([Text(shorten(contrast.column, 24), "bold"), *[""] * (len(clusters) + 1)])
@@ -161,7 +165,7 @@ def contrasts_sheet(description: Description, look: Look) -> Sheet:
             row.append(Text(percent(overall, 0), look.muted))
             for cluster in clusters:
                 share = float(shares[cluster])
-                bar = share_bar(share, look.color(cluster), 6)
+                bar = share_bar(share, look.color(cluster), cells)
                 row.append(Text.assemble(f"{percent(share, 0):>5} ", bar))
             rows.append(row)
         if rest := len(contrast.categories) - len(commonest):

@@ -20,12 +20,15 @@ def line_with(user, text):
     return next(line for line in user.screen.splitlines() if text in line)
 
 
-async def test_the_profiles_of_four_clusters_fit_in_80_columns():
+async def test_the_tables_of_four_clusters_fit_in_80_columns():
     async with exploring("staff-types", k=4) as user:
         await user.press("4")
         await user.sees("overall ")
         header = line_with(user, "│ column")
         assert "◆ 3" in header and "→" not in header
+        await user.press("tab", "tab")
+        await user.sees("shares of each cluster")
+        assert "◆ 3" in line_with(user, "│ column")
 
 
 async def test_long_names_give_way_to_the_reasons():
@@ -144,3 +147,24 @@ async def test_no_page_shows_the_old_numbers_while_a_run_is_going():
             user.app.present()
             await user.sees("Working…")
             assert old not in user.screen
+
+
+async def test_the_heading_keeps_the_name_and_the_scaling_beside_a_long_method():
+    async with exploring("sites") as user:
+        heading = user.screen.splitlines()[0]
+        assert "simulated sites" in heading and "unscaled  " in heading and "hamming" in heading
+
+
+async def test_a_result_compared_with_itself_is_drawn_the_same_on_both_sides():
+    async with exploring("sites") as user:
+        await user.press("p", "7")
+        await user.sees("0 rows moved")
+        plots = user.screen.splitlines()[3:10]
+        assert [line[:40] for line in plots] == [line[40:] for line in plots]
+
+
+async def test_the_usual_sweep_asks_for_no_more_clusters_than_there_are_different_rows(tmp_path):
+    (path := tmp_path / "few.csv").write_text("a,b\n" + "1,2\n3,5\n4,1\n" * 4)
+    async with exploring(path, k=2) as user:
+        await user.press("6")
+        await user.sees("Sweep k=1:3")

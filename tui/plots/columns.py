@@ -12,6 +12,8 @@ from tui.plots.axes import Ticks
 from tui.plots.picture import shorten
 
 _SHORT_NAME = 5
+ROWS_MEASURED = 2000
+"""Enough of them to choose a scale by."""
 
 
 def common_scale(values: Floats) -> Scaling:

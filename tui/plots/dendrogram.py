@@ -13,7 +13,7 @@ from engine.methods.hierarchical import Hierarchical, TreeResult
 from engine.wording import number
 from tui.playback import Frame
 from tui.plots.branches import Branch, condense
-from tui.plots.columns import column_ticks, common_scale, scale_caption
+from tui.plots.columns import ROWS_MEASURED, column_ticks, common_scale, scale_caption
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
 from tui.plots.shades import shade
@@ -22,6 +22,7 @@ _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _JOINTS = " ╵╷│─╯╮┤─╰╭├─┴┬┼"
 _TREE_SHARE = 0.45
 _ROWS_PER_PIXEL = 12
+_MOST_ROWS_COMPARED = 600
 _SCALE_CELLS = 8
 
 
@@ -97,23 +98,17 @@ class Dendrogram(Plot):
 
     def _draw_beside(self, result: TreeResult) -> Picture:
         """The class strip, the heat map, and the scales under them."""
-        picture, lines, muted = (
-            Picture.blank(self.width, self.height),
-            len(self._ends),
-            self.look.muted,
-        )
+        picture = Picture.blank(self.width, self.height)
+        lines, muted = len(self._ends), self.look.muted
         halves = [half for end in self._ends for half in _halves(result.order, end)]
         left = self._tree_width + 2
         if self.scene.data.classes:
             self._draw_classes(picture.part(0, self.width - 2, 2, lines), halves, result)
             picture.write(lines, self.width - 5, "class", muted)
-        width = max(1, self.width - left - 3 * bool(self.scene.data.classes))
-        values = self._heat(
-            halves,
-            result,
-            picture.part(lines, left, width - 3 * bool(self.scene.data.classes), 1),
-            width,
-        )
+        strip = 3 * bool(self.scene.data.classes)
+        width = max(1, self.width - left - strip)
+        names = picture.part(lines, left, width - strip, 1)  # "class" is wider than its strip.
+        values = self._heat(halves, result, names, width)
         low, high = values.min(), values.max()
         stretched = values[:, np.arange(width) * values.shape[1] // width]
         shade(
@@ -135,7 +130,7 @@ class Dendrogram(Plot):
     def _heat(self, halves: list[Ints], result: TreeResult, names: Picture, width: int) -> Floats:
         """(halves, any number of columns) values. Also writes what the columns are in `names`."""
         data = self.scene.data
-        scaling = common_scale(data.values[self.scene.sample[:2000]])
+        scaling = common_scale(data.values[self.scene.sample[:ROWS_MEASURED]])
         self._unit = scale_caption(scaling, data)
         free = 0
         for place, name in column_ticks(data.columns, width):
@@ -172,7 +167,7 @@ class DistanceMap(Dendrogram):
     def _heat(self, halves: list[Ints], result: TreeResult, names: Picture, width: int) -> Floats:
         self._unit = f"{result.metric} distance"
         names.write(0, 0, "the same rows", self.look.muted)
-        each = max(1, min(_ROWS_PER_PIXEL, 600 // len(halves)))
+        each = max(1, min(_ROWS_PER_PIXEL, _MOST_ROWS_COMPARED // len(halves)))
         rows = np.concatenate([half[np.arange(each) * len(half) // each] for half in halves])
         distances = between(self.scene.data, result.metric, rows, rows)
         return distances.reshape(len(halves), each, len(halves), each).mean(axis=(1, 3))

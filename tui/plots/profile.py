@@ -11,13 +11,12 @@ from engine.arrays import Floats, sample_rows
 from tui.playback import Frame
 from tui.plots.axes import Axes, limits_around
 from tui.plots.cloud import Cloud
-from tui.plots.columns import column_ticks, common_scale, scale_caption
+from tui.plots.columns import ROWS_MEASURED, column_ticks, common_scale, scale_caption
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
 
 # More lines than this per row of the plot make a solid block.
 _LINES_PER_ROW = 3
-_ROWS_MEASURED = 2000
 _MOST_CENTER_POINTS = 1200
 
 
@@ -31,7 +30,7 @@ class Profile(Plot):
 
     def __post_init__(self) -> None:
         values = self.scene.data.values
-        sample = values[self.scene.sample[:_ROWS_MEASURED]]
+        sample = values[self.scene.sample[:ROWS_MEASURED]]
         self._scaling = common_scale(sample)
         self._columns = np.unique(
             np.linspace(0, values.shape[1] - 1, 2 * self.width).round()

@@ -49,20 +49,20 @@ def _pair(pinned: Shown, current: Shown) -> _Pair:
     if (old.source, old.table_options) != (new.source, new.table_options):
         return _Pair(pinned, current, None, pinned.scene, result)
     comparison = compare(pinned.report, current.report)
-    centers = group_means(current.data.values, comparison.before, result.clusters)
-    result = replace(result, labels=comparison.before, centers=centers)
+    if pinned.data is not current.data:
+        centers = group_means(current.data.values, comparison.before, result.clusters)
+        result = replace(result, labels=comparison.before, centers=centers)
     return _Pair(pinned, current, comparison, current.scene, result)
 
 
 class ComparePage(WorkingPage):
     ABOUT = f"{_NOTHING_PINNED} Clusters that share most rows have the same colour."
+    AUTO_FOCUS = "#pair-moves"
     BINDINGS = [
         Binding("p", "app.pin", "pin", tooltip="Pin this result to compare others with"),
         *turning("table", "Count or list the rows that moved"),
         *PAN,
     ]
-
-    AUTO_FOCUS = "#pair-moves"
 
     _pair: _Pair | None = None
     _is_listing = False
@@ -138,12 +138,15 @@ class ComparePage(WorkingPage):
             self._say("These two are of different data, so no rows can be matched.")
             return
         moves, moved, matched = self._moves, len(comparison.moved), int(comparison.table.sum())
-        moves.border_title = f"{count(moved, 'row')} moved ({percent(moved / (matched or 1), 0)})"
+        moves.border_title = f"{count(moved, 'row')} moved ({percent(moved / (matched or 1))})"
         moves.border_subtitle = f"tab {'counts' if self._is_listing else 'lists'} them"
         if self._is_listing:
             moves.show(comparisons.moved_rows_sheet(comparison, current, pinned_look, look))
         else:
             moves.show(comparisons.moves_sheet(comparison, pinned_look, look))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("turn", "pan") or self.explorer.pinned is not None
 
     def action_turn(self, direction: int) -> None:
         self._is_listing, self._moves.cursor = not self._is_listing, 0

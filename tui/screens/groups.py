@@ -1,6 +1,6 @@
 """The page that says what the clusters are like."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rich.text import Text
 from textual import events
@@ -32,6 +32,8 @@ _PANES = {
     "drivers": ("Drivers", "explained: its variation that is between clusters"),
 }
 _CONTRASTS_TOLD = 3
+# Of the page's width, where all four tables show: as in groups.tcss.
+_SHARES = {"profiles": 5 / 8, "others": 7 / 16}
 
 
 class GroupsPage(Page):
@@ -95,6 +97,9 @@ class GroupsPage(Page):
     def _side_by_side(self) -> bool:
         return self.size.width >= 150 and self.size.height >= 32 and not self._zoom
 
+    def _width_of(self, name: str) -> int:
+        return int(self.size.width * (_SHARES[name] if self._side_by_side else 1)) - FRAME
+
     def _fill(self, cursor: int | None = None) -> None:
         description, look = self._description, self._look
         self._arrange()
@@ -111,8 +116,7 @@ class GroupsPage(Page):
         hidden = lines + 2 > self.size.height // 2 and not self._zoom
         offer = "w drops the column that decided · " * bool(_droppable(description))
         sentences.border_subtitle = (offer + "z shows them all") * hidden
-        width = (self.size.width * 5 // 8 if self._side_by_side else self.size.width) - FRAME
-        for name, content in _tables(description, look, width).items():
+        for name, content in _tables(description, look, self._width_of).items():
             self._pane(name).show(content, cursor=cursor)
             self._pane(name).border_subtitle = _PANES[name][1] * isinstance(content, Sheet)
 
@@ -178,16 +182,21 @@ def _sentences(description: Description, look: Look) -> Prose:
     return Prose(sheet.title, sheet.headers, rows)
 
 
-def _tables(description: Description, look: Look, width: int) -> dict[str, Sheet | Text]:
+def _tables(
+    description: Description, look: Look, width_of: Callable[[str], int]
+) -> dict[str, Sheet | Text]:
     result = description.report.result
     nothing = "There are no clusters." * (not result.clusters)
     no_columns = nothing or "A matrix of distances has no columns." * (not description.profiles)
     no_split = nothing or "There is only one cluster." * (result.clusters == 1)
     sheets = {
-        "profiles": (descriptions.profiles_sheet(description, look, width), no_columns),
+        "profiles": (
+            descriptions.profiles_sheet(description, look, width_of("profiles")),
+            no_columns,
+        ),
         "typical": (descriptions.typical_sheet(description, look), nothing),
         "others": (
-            descriptions.contrasts_sheet(description, look),
+            descriptions.contrasts_sheet(description, look, width_of("others")),
             no_split or "No column is described only. Give one that role on the page Columns (2).",
         ),
         "drivers": (

@@ -97,6 +97,7 @@ class HowManyPage(WorkingPage):
         assert known
         if found is None:
             known.is_complete = True
+            self._draw()
         elif isinstance(found, Suggestion):
             known.suggestion = found
             self._draw()
@@ -128,6 +129,8 @@ class HowManyPage(WorkingPage):
             lines = [verdict_text(suggestion, look)]
             if notes := suggestion.notes + (evidence.notes if evidence else ()):
                 lines.append(Text(printable(" ".join(notes)), look.muted))
+            if not (evidence or known.is_complete):
+                lines.append(Text("Gathering the evidence…", look.muted))
         self.query_one("#verdict", Static).update(Text("\n").join(lines))
         self.query_one("#evidence").display = evidence is not None
         if evidence:

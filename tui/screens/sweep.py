@@ -10,6 +10,8 @@ from textual.binding import Binding
 from textual.containers import Container
 
 from engine import GroupupError
+from engine.arrays import distinct_rows
+from engine.methods.base import MOST_CLUSTERS
 from engine.recipe import Recipe
 from engine.sweep import SweepRow, Variation, sweep, usual_variation
 from engine.wording import listing, printable
@@ -69,7 +71,8 @@ class SweepPage(WorkingPage):
     def present(self, shown: Shown, look: Look) -> None:
         recipe = _recipe(shown)
         if not (self._sweep and self._sweep.holds_for(recipe)):
-            text = self._typed.get(_key(recipe)) or usual_variation(shown.method, len(shown.data))
+            distinct = distinct_rows(shown.data.values, MOST_CLUSTERS)
+            text = self._typed.get(_key(recipe)) or usual_variation(shown.method, distinct)
             self._begin(_Sweep(text, Variation.parse(text), recipe), replacing=None)
         assert self._sweep
         if self._sweep.rest.values and self.is_active and not self.is_working:

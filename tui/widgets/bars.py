@@ -1,5 +1,6 @@
 """The one-line bars: heading, pages, playback and keys."""
 
+import re
 from collections.abc import Sequence
 
 from textual import events
@@ -59,10 +60,13 @@ class Heading(Bar):
             self.set_parts(brand)
             return
         data, method = self._shown.data, self._shown.method.summary
-        summary = f" · {data.summary}"
-        room = self.size.width - len(summary) - len(method) - 1
-        if room < brand.cell_length + min(len(data.name), 20):
+        summary, wanted = f" · {data.summary}", min(len(data.name), 20)
+        beside = self.size.width - len(method) - 2
+        if beside - len(summary) < brand.cell_length + wanted:
             brand = Content()
+        if beside - len(summary) < wanted:  # The count of columns gives way; the scaling never.
+            summary = re.sub(r" · [\d,]+ columns?", "", summary)
+        room = beside - len(summary)
         name = shorten(data.name, max(room - brand.cell_length, 8))
         left = Content.assemble(brand, (name, "bold"), (summary, "$text-muted"))
         self.set_parts(left, Content.styled(method, "bold"))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rich.console import RenderableType
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
@@ -98,7 +99,7 @@ class SheetView(Widget, can_focus=True):
             _cut_between_words(line, width)
         if self._selectable and rows:
             style = self.get_component_rich_style("sheet--cursor", partial=True)
-            lines[1 + self.cursor - rows.start].stylize(style)
+            lines[1 + self.cursor - rows.start].stylize(style + Style(dim=False))
         return lines
 
     def render(self) -> RenderableType:
