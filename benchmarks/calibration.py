@@ -13,7 +13,7 @@ from benchmarks.simulated_groups import Case
 from engine import suggest
 
 # The thresholds were tuned on seeds below this.
-FIRST_UNTUNED_SEED = 200
+FIRST_UNTUNED_SEED = 400
 
 
 @dataclass(frozen=True)

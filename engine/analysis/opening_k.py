@@ -1,8 +1,8 @@
 """The k to start with when the user gave none."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
+from engine.analysis.verdict.suggestion import is_judged, suggest
 from engine.dataset import Dataset
 from engine.progress import Progress
 
@@ -14,9 +14,6 @@ class OpeningK:
     provisional: bool = False
 
 
-_from_verdict: WeakKeyDictionary[Dataset, OpeningK] = WeakKeyDictionary()
-
-
 def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
     """The number of known classes, else the verdict's k, else 2."""
     if data.classes:
@@ -24,14 +21,9 @@ def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
         return OpeningK(k, f"k is {k}, the number of known classes.")
     if not (data.values != data.values[0]).any():
         return OpeningK(1, "k is 1, since all rows are the same.")
-    if data not in _from_verdict:
-        if not wait:
-            return OpeningK(2, "k is 2 until the number of groups has been judged.", True)
-        from engine.analysis.verdict import suggest
-
-        found = suggest(data, progress)
-        if found.k is not None and found.k > 1:
-            _from_verdict[data] = OpeningK(found.k, f"k is {found.k}. {found.verdict}")
-        else:
-            _from_verdict[data] = OpeningK(2, f"k is 2, for want of a better. {found.verdict}")
-    return _from_verdict[data]
+    if not (wait or is_judged(data)):
+        return OpeningK(2, "k is 2 until the number of groups has been judged.", True)
+    found = suggest(data, progress)
+    if found.k is not None and found.k > 1:
+        return OpeningK(found.k, f"k is {found.k}. {found.verdict}")
+    return OpeningK(2, f"k is 2, for want of a better. {found.verdict}")

@@ -11,6 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 import engine
 from benchmarks import simulated_groups as simulated
 from engine import DBSCAN, Dataset, KMeans, suggest
+from engine.analysis.opening_k import opening_k
+from engine.analysis.verdict.mixture import unlikeness
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 
@@ -59,8 +61,9 @@ def test_independent_columns_are_not_called_a_continuum():
         partial(simulated.yes_no, items=20, correlation=0.8, spread=0.3),
         partial(simulated.scores, correlation=0.9, lean=1.5),
         partial(simulated.arc, turns=1, noise=0.05),
+        lambda rng, rows: rng.lognormal(0, 0.7, (rows, 2)),
     ],
-    ids=["uniform", "five steps", "yes/no on one trait", "a ceiling", "one ring"],
+    ids=["uniform", "five steps", "yes/no on one trait", "a ceiling", "one ring", "skewed"],
 )
 def test_what_only_resembles_groups_gets_none(make):
     assert [suggest(make(rng(seed), 300)).k for seed in range(3)] == [1, 1, 1]
@@ -123,9 +126,27 @@ def test_large_data_is_judged_on_a_stated_sample_and_the_dbscan_suits_all_of_it(
     assert adjusted_rand_score(classes, engine.cluster(values, found.method).labels) > 0.98
 
 
-def test_more_than_ten_groups_are_counted():
-    grid = 8.0 * np.array([(x, y) for x in range(4) for y in range(4)])
-    assert suggest(rng().normal(grid.repeat(30, axis=0))).k == 16
+@pytest.mark.parametrize("side", [4, 7])
+def test_more_than_ten_groups_are_counted(side):
+    grid = 8.0 * np.array([(x, y) for x in range(side) for y in range(side)])
+    assert suggest(rng().normal(grid.repeat(20, axis=0))).k == side**2
+
+
+def test_a_small_group_on_the_shoulder_of_a_large_one_is_likely_and_said_to_overlap():
+    values = rng().normal(size=(400, 3))
+    values[:60, 0] += 4
+    found = suggest(values)
+    assert (found.k, found.strength) == (2, "likely")
+    assert "overlap with no valley" in found.verdict
+
+
+def test_groups_are_unlike_if_their_shapes_differ_and_not_by_chance():
+    labels = np.arange(300) % 3
+    alike = [unlikeness(rng(seed).normal(size=(300, 4)), labels) for seed in range(200)]
+    assert (np.mean(alike), np.std(alike)) == pytest.approx((0, 1), abs=0.2)
+    stretched = rng().normal(size=(300, 4))
+    stretched[::3, 0] *= 2
+    assert unlikeness(stretched, labels) > 5
 
 
 @pytest.mark.parametrize("rows", [1, 2, 49])
@@ -166,6 +187,17 @@ def test_a_data_set_is_judged_once_and_raising_from_progress_cancels():
     with pytest.raises(InterruptedError):
         suggest(data, cancel)
     assert suggest(data) is suggest(data, cancel)
+
+
+def test_the_opening_k_uses_a_verdict_that_is_ready_and_otherwise_does_not_wait():
+    def never(task, fraction):
+        raise AssertionError(task)
+
+    data = Dataset(three_blobs(), ("a", "b", "c"))
+    assert opening_k(data, never, wait=False).provisional
+    suggest(data)
+    opening = opening_k(data, never, wait=False)
+    assert (opening.k, opening.provisional) == (3, False)
 
 
 def test_clear_round_groups_need_no_scipy():

@@ -10,16 +10,17 @@ from engine.analysis.agreement import cross_table
 from engine.analysis.report import Report, evaluate
 from engine.analysis.verdict.finding import for_share_of_rows
 from engine.analysis.verdict.mixture import fit_mixture
-from engine.analysis.verdict.round_groups import ALWAYS_TRIED, MOST_GROUPS, SMALLEST_GROUP
+from engine.analysis.verdict.round_groups import without_strays
 from engine.analysis.verdict.selection import MOST_ROWS, select
 from engine.analysis.verdict.space import Space
+from engine.analysis.verdict.splits import ALWAYS_TRIED, SMALLEST_GROUP
 from engine.analysis.verdict.suggestion import Suggestion, why_not_measurements
 from engine.analysis.verdict.valley import Valley, gap_between_shapes, shallowest_valley
 from engine.arrays import Floats, Ints, sample_rows
 from engine.dataset import Dataset, as_dataset
 from engine.errors import SettingError
 from engine.methods import cluster
-from engine.methods.base import OUTLIER, Method
+from engine.methods.base import Method
 from engine.methods.dbscan import DBSCAN
 from engine.methods.kmeans import KMeans
 from engine.progress import Progress, unwatched
@@ -113,9 +114,7 @@ def gather_evidence(
         labels = report.result.labels[selection.rows]
         return Split(report, _valley(space, labels, method) if space else None)
 
-    top = max(ALWAYS_TRIED, min(suggestion.k or 0, MOST_GROUPS) + 2)
-    if isinstance(suggestion.method, KMeans):
-        top = max(top, suggestion.method.k)
+    top = max(ALWAYS_TRIED, suggestion.method.k + 2 if isinstance(suggestion.method, KMeans) else 0)
     top = min(top, len(np.unique(data.values, axis=0)))
     # Only the whole data must give the very numbers that a run gives.
     restarts = None if data is whole else 1
@@ -188,10 +187,8 @@ def _valley(space: Space, labels: Ints, method: Method) -> Valley | None:
     if isinstance(method, KMeans):
         # As in the verdict: the border that k-means draws may lie beside the valley.
         labels = fit_mixture(space.points, labels).labels
-    large = np.flatnonzero(_sizes(labels, 0) >= SMALLEST_GROUP)
-    if len(large) < 2:
+    if (groups := without_strays(labels)) is None:
         return None
-    labels = np.where(np.isin(labels, large), labels, OUTLIER)
     if isinstance(method, DBSCAN):
-        return gap_between_shapes(space.points, labels, SMALLEST_GROUP)
-    return shallowest_valley(space, labels)
+        return gap_between_shapes(space.points, groups, SMALLEST_GROUP)
+    return shallowest_valley(space, groups)

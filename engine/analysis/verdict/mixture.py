@@ -51,8 +51,25 @@ def fit_mixture(points: Floats, labels: Ints) -> Mixture:
         if abs(likelihood - before) < _SETTLED:
             break
     likelihood -= rows * dimensions * math.log(2 * math.pi) / 2
-    price = (k - 1) * (dimensions + 1) * math.log(rows) / 2
-    return Mixture(shares.argmax(axis=0), float(likelihood - price))
+    return Mixture(shares.argmax(axis=0), float(likelihood - price_of_groups(k, points)))
+
+
+def price_of_groups(k: int, points: Floats) -> float:
+    """What the BIC takes off the log-likelihood for k groups in place of one."""
+    rows, dimensions = points.shape
+    return (k - 1) * (dimensions + 1) * math.log(rows) / 2
+
+
+def unlikeness(points: Floats, labels: Ints) -> float:
+    """By how many standard errors the groups' covariances differ: Nagao's test, as a z."""
+    groups = [points[labels == group] for group in np.unique(labels)]
+    freedoms = np.array([len(members) - 1 for members in groups])
+    covariances = np.array([np.atleast_2d(np.cov(members.T)) for members in groups])
+    shared = np.average(covariances, axis=0, weights=freedoms)
+    excess = (covariances - shared) @ np.linalg.pinv(shared, hermitian=True)
+    chi_squared = np.einsum("g,gij,gji", freedoms, excess, excess) / 2
+    expected = (len(groups) - 1) * math.comb(points.shape[1] + 1, 2)
+    return float((chi_squared - expected) / math.sqrt(2 * expected))
 
 
 def fit_even_spread(points: Floats) -> float:

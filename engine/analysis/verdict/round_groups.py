@@ -1,43 +1,37 @@
-"""Groups that k-means can find: cut the data into k pieces, and look for valleys between them."""
+"""Groups that k-means can find: cut the data into k pieces, and look for valleys between them.
 
-from dataclasses import dataclass, replace
+The thresholds were tuned together on simulated data: see docs/verdict.md.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.verdict.mixture import Mixture, fit_even_spread, fit_mixture
+from engine.analysis.verdict.mixture import fit_even_spread, fit_mixture, unlikeness
 from engine.analysis.verdict.space import Space
-from engine.analysis.verdict.valley import (
-    BEYOND_DOUBT,
-    DEEP,
-    FAINT,
-    SHALLOW,
-    Valley,
-    shallowest_valley,
-)
-from engine.arrays import Floats, Ints, squared_lengths
-from engine.methods import cluster
-from engine.methods.base import OUTLIER, Result
-from engine.methods.kmeans import KMeans
+from engine.analysis.verdict.splits import SMALLEST_GROUP, mixtures_by_k
+from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, shallowest_valley
+from engine.arrays import Floats, Ints
+from engine.methods.base import OUTLIER
 from engine.progress import Progress
 
-SMALLEST_GROUP = 5
-MOST_GROUPS = 40
-ALWAYS_TRIED = 10
-# Past ALWAYS_TRIED, k goes on rising until this many in a row have fitted no better.
-_PATIENCE = 3
-_STARTS, _ITERATIONS = 4, 8
-
+# A split that only ties with its rival needs this z. Each unit of lead takes a little off.
+_Z_AT_A_TIE, _Z_PER_LEAD = 1.5, 0.1
+# The pieces of a skewed, curved or wide cloud lead too, but they differ in shape or leave strays.
+# Whatever their lead, they need this z.
+_Z_IF_UNLIKE = 1.25
+_MOST_UNLIKENESS = 3.5
+# A small group beside a large one makes only a shoulder, so a few alike groups need no valley.
+# Many do, since the short pieces of an arc are alike.
+_FEW = 3
+_Z_IF_FEW, _Z_IF_MANY = -0.5, 0.15
 # A split with less than this share of the best gain describes the data badly, as two halves
-# describe a ring. It counts only if its valley is nearly empty.
+# describe a ring. It counts only if its valley is deep and nearly empty.
 _FAIR_SHARE = 0.4
 _NEARLY_EMPTY = 0.3
 _NOTABLE_GAIN = 10
-# A group of ten rows cannot show a deep valley. The best split needs none if it gains this much.
-_DECISIVE_GAIN = 15
 # Leaving out more of the rows than this would dig the valleys.
 _MOST_STRAYS = 0.1
-# A ratio of variances that equal groups of a dozen rows seldom reach.
-_LOOSE = 2.5
 # Any mixture fits yes/no answers better than one normal cloud, and the twin is itself an estimate.
 # So they need this z, and a floor below this.
 _AGAINST_TWIN = 2.5, 0.6
@@ -50,85 +44,58 @@ class Groups:
     clear: bool
     best_fit: bool = False
     """Whether no other number of round groups fits the data better."""
+    overlapping: bool = False
+    """Whether some two have no valley to speak of, so that the fit alone tells them apart."""
 
     @property
     def k(self) -> int:
-        return len(np.unique(self.labels[self.labels >= 0]))
+        return _count(self.labels)
 
 
 def find_round_groups(space: Space, progress: Progress) -> Groups | None:
-    """The best-fitting split that has a valley between all neighbours."""
+    """Take the splits in order of k. Each must beat its rival: the last that passed, or no groups.
+
+    The further its fit leads the rival's, the shallower its valleys may be.
+    """
     single = fit_mixture(space.points, np.zeros(len(space.points), dtype=int)).fit
-    even_gain = fit_even_spread(space.points) - single
-    mixtures = sorted(_mixtures(space.points, progress), key=lambda mixture: -mixture.fit)
-    best_gain = mixtures[0].fit - single
+    mixtures = mixtures_by_k(space.points, progress)
+    best_gain = max(mixture.fit for mixture in mixtures) - single
+    found, rival = None, max(single, fit_even_spread(space.points))
     for mixture in mixtures:
         progress("looking for valleys", 1)
-        sizes = np.bincount(mixture.labels)
-        large = sizes >= SMALLEST_GROUP
-        if large.sum() < 2 or sizes[~large].sum() > _MOST_STRAYS * sizes.sum():
+        gain, lead = mixture.fit - single, mixture.fit - rival
+        labels = without_strays(mixture.labels)
+        if labels is None or (labels == OUTLIER).mean() > _MOST_STRAYS or (found and lead <= 0):
             continue
-        labels = np.where(large[mixture.labels], mixture.labels, OUTLIER)
-        gain = mixture.fit - single
-        highest_floor = 1.0
+        needed, highest_floor = _needed_z(labels, lead), np.inf
         if space.twin is not None:
             needed, highest_floor = _AGAINST_TWIN
-        elif even_gain > max(gain, 0):
-            needed = BEYOND_DOUBT
-        elif mixture is mixtures[0] and gain > max(even_gain, 0) + _DECISIVE_GAIN:
-            needed = FAINT
-        else:
-            needed = SHALLOW if gain > 0 else DEEP
         if best_gain > _NOTABLE_GAIN and gain < _FAIR_SHARE * best_gain:
             needed, highest_floor = max(needed, DEEP), _NEARLY_EMPTY
         valley = shallowest_valley(space, labels, give_up_at=needed)
-        if _are_loose(space.points, labels, valley.pair):
-            needed = max(needed, DEEP)
-        if valley.z > needed and valley.floor < highest_floor:
-            return Groups(labels, _is_clear(valley, gain), mixture is mixtures[0])
-    return None
+        if valley.z <= needed or valley.floor >= highest_floor:
+            continue
+        if valley.z > _Z_IF_UNLIKE or _are_alike(space.points, labels):
+            clear = valley.z > (DEEP if gain > 0 else BEYOND_DOUBT)
+            found = Groups(labels, clear, gain == best_gain, valley.depth == "none")
+            rival = mixture.fit
+    return found
 
 
-def _are_loose(points: Floats, labels: Ints, pair: tuple[int, int]) -> bool:
-    """Whether both are far wider than the tightest group: then they may be halves of one.
-
-    The mixture's groups are equally wide, so it gains by cutting a wide one, valley or not.
-    """
-    spreads = {
-        group: points[labels == group].var(axis=0).sum() for group in set(labels) - {OUTLIER}
-    }
-    return min(spreads[group] for group in pair) > _LOOSE * min(spreads.values())
+def without_strays(labels: Ints) -> Ints | None:
+    """The labels, with -1 for groups that are too small to count; None unless two are left."""
+    large = np.flatnonzero(np.bincount(labels[labels >= 0]) >= SMALLEST_GROUP)
+    return np.where(np.isin(labels, large), labels, OUTLIER) if len(large) > 1 else None
 
 
-def _is_clear(valley: Valley, gain: float) -> bool:
-    return valley.z > (DEEP if gain > 0 else BEYOND_DOUBT)
+def _needed_z(labels: Ints, lead: float) -> float:
+    least = _Z_IF_FEW if _count(labels) <= _FEW else _Z_IF_MANY
+    return min(max(least, _Z_AT_A_TIE - _Z_PER_LEAD * lead), BEYOND_DOUBT)
 
 
-def _mixtures(points: Floats, progress: Progress) -> list[Mixture]:
-    mixtures: list[Mixture] = []
-    best_k, result = 2, None
-    for k in range(2, min(MOST_GROUPS, len(points) // SMALLEST_GROUP) + 1):
-        if k > max(ALWAYS_TRIED, best_k + _PATIENCE):
-            break
-        progress("looking for groups", k / max(ALWAYS_TRIED, k + _PATIENCE))
-        # A rough result will do, since the mixture's own steps go on from it.
-        rough = KMeans(k, restarts=_STARTS, refine=False, max_iter=_ITERATIONS)
-        if result and k > ALWAYS_TRIED:
-            rough = replace(rough, init=_one_more_center(points, result))
-        result = cluster(points, rough)
-        mixtures.append(fit_mixture(points, result.labels))
-        if mixtures[-1].fit > mixtures[best_k - 2].fit:
-            best_k = k
-    return mixtures
+def _are_alike(points: Floats, labels: Ints) -> bool:
+    return OUTLIER not in labels and unlikeness(points, labels) <= _MOST_UNLIKENESS
 
 
-def _one_more_center(points: Floats, result: Result) -> Floats:
-    """The centres, with that of the worst cluster split in two along its length."""
-    offsets = points - result.centers[result.labels]
-    errors = np.bincount(result.labels, squared_lengths(offsets))
-    members = offsets[result.labels == errors.argmax()]
-    variances, directions = np.linalg.eigh(members.T @ members / len(members))
-    half = directions[:, -1] * np.sqrt(variances[-1])
-    centers = np.vstack([result.centers, result.centers[errors.argmax()] + half])
-    centers[errors.argmax()] -= half
-    return centers
+def _count(labels: Ints) -> int:
+    return len(np.unique(labels[labels >= 0]))

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.analysis.verdict.finding import Finding, find_groups, for_share_of_rows
-from engine.analysis.verdict.round_groups import MOST_GROUPS
 from engine.analysis.verdict.selection import Selection, select
 from engine.analysis.verdict.shape import shape_in_words
+from engine.analysis.verdict.splits import MOST_GROUPS
 from engine.dataset import Dataset, as_dataset
 from engine.methods.base import Method
 from engine.methods.dbscan import DBSCAN
@@ -46,6 +46,11 @@ def suggest(data: Dataset | ArrayLike, progress: Progress = unwatched) -> Sugges
     if data not in _judged:
         _judged[data] = _judge(data, progress)
     return _judged[data]
+
+
+def is_judged(data: Dataset) -> bool:
+    """Whether `suggest` has its answer ready."""
+    return data in _judged
 
 
 def _judge(data: Dataset, progress: Progress) -> Suggestion:
@@ -107,6 +112,8 @@ def _groups(data: Dataset, selection: Selection, finding: Finding, aside: str) -
         sentence += "k-means would cut across them, but DBSCAN follows their shapes."
     elif finding.groups.clear:
         sentence += "the data thins out between them."
+    elif finding.groups.overlapping:
+        sentence += "some overlap with no valley between, but fewer groups fit the data far worse."
     else:
         sentence += "the data thins out between them, but not beyond doubt."
     if columns:
@@ -116,7 +123,8 @@ def _groups(data: Dataset, selection: Selection, finding: Finding, aside: str) -
         )
     if not finding.shown:
         notes.append("The groups are not quite round and alike, so k-means puts some rows astray.")
-    if strays := int(np.sum(finding.groups.labels < 0)) * (not isinstance(method, DBSCAN)):
+    strays = int(np.sum(finding.groups.labels < 0))
+    if strays and not isinstance(method, DBSCAN):
         notes.append(f"Not counted as a group: {count(strays, 'stray row')}.")
     if k >= MOST_GROUPS:
         notes.append(f"The search stops at {MOST_GROUPS} round groups; there may be many more.")

@@ -9,7 +9,7 @@ import numpy as np
 from engine.analysis.verdict.space import Space
 from engine.arrays import Floats, Ints, group_means, squared_lengths
 
-# A valley's z. Tuned, with the rules that use them, on simulated data: see docs/verdict.md.
+# A valley's z. One normal cloud, cut in two, seldom gets a faint one and hardly ever a deep one.
 FAINT, SHALLOW, DEEP, BEYOND_DOUBT = 0.65, 1.0, 2.0, 3.0
 # On the line from one group's median (0) to the other's (1).
 _PEAKS = np.array([0.0, 1.0])

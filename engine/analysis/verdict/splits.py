@@ -1,0 +1,79 @@
+"""The splits worth judging: the best mixture that can be found for each number of groups."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.analysis.verdict.mixture import Mixture, fit_mixture, price_of_groups
+from engine.arrays import Floats, Ints, group_means, squared_lengths
+from engine.methods import cluster
+from engine.methods.kmeans import KMeans
+from engine.progress import Progress
+
+SMALLEST_GROUP = 5
+ALWAYS_TRIED = 10
+MOST_GROUPS = 60
+# Enough more than MOST_GROUPS that one run of k-means leaves no group without a centre.
+_PIECES = 90
+# A rough k-means will do, since the mixture's own steps go on from it.
+_STARTS, _ITERATIONS = 4, 8
+
+
+def mixtures_by_k(points: Floats, progress: Progress) -> list[Mixture]:
+    """For k = 2 to ALWAYS_TRIED, and then for a larger k if one looks promising."""
+    most = min(ALWAYS_TRIED, len(points) // SMALLEST_GROUP)
+    mixtures = {}
+    for k in range(2, most + 1):
+        progress("looking for groups", k / (most + 1))
+        mixtures[k] = fit_mixture(points, _rough_k_means(points, k, _STARTS))
+    # A poor start at the true k would make one group more seem to fit far better.
+    for k in range(max(mixtures, key=lambda k: mixtures[k].fit) - 1, 1, -1):
+        above = mixtures[k + 1].labels
+        joined = fit_mixture(points, next(_joinings(points, above), above))
+        if joined.fit > mixtures[k].fit:
+            mixtures[k] = joined
+    many = _many_groups(points)
+    return [*mixtures.values(), *([] if many is None else [fit_mixture(points, many)])]
+
+
+def _rough_k_means(points: Floats, k: int, starts: int) -> Ints:
+    return cluster(points, KMeans(k, restarts=starts, refine=False, max_iter=_ITERATIONS)).labels
+
+
+def _many_groups(points: Floats) -> Ints | None:
+    """The best split on the way down from many small pieces, if it has over ALWAYS_TRIED groups.
+
+    On the way up, a grid of groups fits no better until k is nearly right.
+    """
+    pieces = min(_PIECES, len(points) // SMALLEST_GROUP)
+    splits = _joinings(points, _rough_k_means(points, pieces, 1))
+    allowed = (labels for labels in splits if labels.max() < MOST_GROUPS)
+    best = max(allowed, key=lambda labels: _rough_fit(points, labels))
+    return best if best.max() >= ALWAYS_TRIED else None
+
+
+def _joinings(points: Floats, labels: Ints) -> Iterator[Ints]:
+    """Ever fewer groups, by joining the two that add least to the sum of squares, as Ward does."""
+    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    means = group_means(points, labels, len(sizes))
+    while len(sizes) > 1:
+        lengths = squared_lengths(means)
+        costs = (lengths[:, None] + lengths - 2 * means @ means.T) / (
+            1 / sizes[:, None] + 1 / sizes
+        )
+        np.fill_diagonal(costs, np.inf)
+        kept, lost = pair = sorted(divmod(int(costs.argmin()), len(sizes)))
+        means[kept] = sizes[pair] @ means[pair] / sizes[pair].sum()
+        sizes[kept] += sizes[lost]
+        means, sizes = np.delete(means, lost, axis=0), np.delete(sizes, lost)
+        labels = np.where(labels == lost, kept, labels - (labels > lost))
+        yield labels
+
+
+def _rough_fit(points: Floats, labels: Ints) -> float:
+    """A mixture's fit, but for a constant, if its groups were balls that did not overlap."""
+    sizes = np.bincount(labels)
+    squares = squared_lengths(points - group_means(points, labels, len(sizes))[labels]).sum()
+    likelihood = sizes @ np.log(sizes) - points.size / 2 * math.log(max(squares, 1e-300))
+    return float(likelihood - price_of_groups(len(sizes), points))
