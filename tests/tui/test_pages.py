@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 from rich.console import Console
 from rich.text import Text
+from textual.widgets import Input
 
 from tests.driving import exploring
 from tui.descriptions import Prose
@@ -168,3 +169,20 @@ async def test_the_usual_sweep_asks_for_no_more_clusters_than_there_are_differen
     async with exploring(path, k=2) as user:
         await user.press("6")
         await user.sees("Sweep k=1:3")
+
+
+async def test_enter_pressed_twice_closes_a_dialog_once(tmp_path, monkeypatch):
+    (tmp_path / "few.csv").write_text("a,b\n1,2\n3,5\n4,1\n")
+    monkeypatch.chdir(tmp_path)
+    async with exploring("iris") as user:
+        await user.press("o")
+        field = user.app.screen.query_one(Input)
+        await field.action_submit()
+        await field.action_submit()
+        await user.sees("few.csv · 3 rows", "Scatter")
+
+
+async def test_placing_by_hand_says_how_to_run_on_a_narrow_screen():
+    async with exploring("iris", (60, 18)) as user:
+        await user.press("b")
+        await user.sees("enter run", "move")

@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
@@ -19,6 +20,10 @@ class Dialog(ModalScreen[T | None]):
     """Escape closes it with None."""
 
     BINDINGS = [Binding("escape", "dismiss(None)", "close", tooltip="Close")]
+
+    def dismiss(self, result: T | None = None) -> AwaitComplete:
+        """Keys in quick succession can ask twice, and Textual would then close the page too."""
+        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
 
 
 def dialog_box(title: str, keys: str) -> Vertical:

@@ -22,6 +22,7 @@ class Placing(Dialog[Floats]):
     """Closes with the centres, in the space clustered."""
 
     BINDINGS = [
+        Binding("enter", "run", "run", key_display="enter"),
         Binding("left", "move(0, -1)", "move", key_display="←↑↓→"),
         Binding("right", "move(0, 1)", show=False),
         Binding("up", "move(-1, 0)", show=False),
@@ -32,7 +33,6 @@ class Placing(Dialog[Floats]):
         Binding("shift+down", "move(4, 0)", show=False),
         Binding("tab", "choose(1)", "next centre"),
         Binding("shift+tab", "choose(-1)", show=False),
-        Binding("enter", "run", "run", key_display="enter"),
     ]
 
     def __init__(self, scene: Scene, view: View, look: Look, centers: Floats) -> None:
