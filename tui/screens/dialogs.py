@@ -23,7 +23,7 @@ class Dialog(ModalScreen[T | None]):
 
     def dismiss(self, result: T | None = None) -> AwaitComplete:
         """Keys in quick succession can ask twice, and Textual would then close the page too."""
-        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
+        return super().dismiss(result) if self.is_active else AwaitComplete()
 
 
 def dialog_box(title: str, keys: str) -> Vertical:
