@@ -13,7 +13,9 @@ import numpy as np
 
 from benchmarks.processes import peak_megabytes
 from benchmarks.timing import Table, duration, hardware, times
-from engine.reading import ColumnOptions, FileOptions, prepare, read_table
+from engine.reading.files import read_table
+from engine.reading.options import ColumnOptions, FileOptions
+from engine.reading.prepare import prepare
 
 _ROWS, _COLUMNS = 1_000_000, 10
 _REPEATS = 3

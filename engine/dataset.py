@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Flags, Floats, Ints
-from engine.errors import DataError
+from engine.arrays import Flags, Floats, Ints, finite_rows
 from engine.scaling import SCALE_WORDS, Scaling
 from engine.table import Source
 from engine.wording import count
@@ -45,6 +43,11 @@ class Dataset:
     filled: Flags | None = None
     """(n, d) True where a missing value was filled in; None if none was."""
 
+    def __post_init__(self) -> None:
+        # Trees, distances and verdicts are remembered for each Dataset.
+        object.__setattr__(self, "values", self.values.view())
+        self.values.flags.writeable = False
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -58,24 +61,5 @@ def as_dataset(data: Dataset | ArrayLike) -> Dataset:
     """A Dataset as it is; a bare array as given, with no scaling and no column roles."""
     if isinstance(data, Dataset):
         return data
-    try:
-        if np.iscomplexobj(data):
-            raise TypeError("complex numbers")
-        values = np.asarray(data, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"The data must be rows of numbers, equally long ({error}).") from None
-    if values.ndim == 1:
-        values = values[:, None]
-    if values.ndim != 2:
-        raise DataError(f"The data must be rows by columns, but has {values.ndim} dimensions.")
-    if not values.size:
-        raise DataError(f"The data has no {'columns' if len(values) else 'rows'}.")
-    if not np.isfinite(values).all():
-        row, column = np.argwhere(~np.isfinite(values))[0]
-        what = "NaN" if np.isnan(values[row, column]) else "infinite"
-        raise DataError(
-            f"The value at row {row}, column {column} (counted from 0) is {what}. "
-            "Fill it in or remove the row."
-        )
-    names = tuple(f"x{index + 1}" for index in range(values.shape[1]))
-    return Dataset(np.ascontiguousarray(values), names)
+    values = finite_rows(data)
+    return Dataset(values, tuple(f"x{index + 1}" for index in range(values.shape[1])))

@@ -1,7 +1,7 @@
 """A recipe: which data, and the settings that the user chose.
 
 Commands, the explorer and `load` all turn a recipe into a table, a data set and a method here,
-so they agree on every default.
+so they agree on every default. The reader is imported when it is needed: after the first paint.
 """
 
 import os
@@ -20,7 +20,7 @@ from engine.methods.base import Method
 from engine.methods.dbscan import DBSCAN
 from engine.methods.kmeans.starts import STARTS
 from engine.progress import Progress, unwatched
-from engine.reading import ColumnOptions, FileOptions, prepare, read_table
+from engine.reading.options import ColumnOptions, FileOptions
 from engine.samples import Sample, locate
 from engine.settings import Setting, Settings
 from engine.table import Table
@@ -55,7 +55,8 @@ class Recipe:
     def changed(self, **values: Any) -> "Recipe":
         """With these values chosen; None takes a choice back."""
         chosen = dict(self.chosen)
-        if values.get("method") in METHODS:
+        # A distance that the new method does not offer is taken back; but a matrix stays a matrix.
+        if values.get("method") in METHODS and self.metric != "precomputed":
             hidden = [
                 s.name for s in METHODS[values["method"]].declared().values() if not s.in_form
             ]
@@ -83,6 +84,8 @@ class Recipe:
         return None if metric is None else DBSCAN.declared()["metric"].parse(metric)
 
     def read(self, progress: Progress = unwatched) -> Table:
+        from engine.reading.files import read_table
+
         sample = self.sample
         if sample.generator:
             return sample.generator.pick(self.values).table(sample.title or sample.name)
@@ -90,6 +93,8 @@ class Recipe:
         return table if self.source == "-" else replace(table, name=sample.title or sample.name)
 
     def prepare(self, table: Table, progress: Progress = unwatched) -> Dataset:
+        from engine.reading.prepare import prepare
+
         return prepare(table, self.column_options, self.metric, progress)
 
     def load(self, progress: Progress = unwatched) -> Dataset:

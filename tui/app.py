@@ -11,7 +11,7 @@ from textual.binding import Binding
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from engine import GroupupError, Result
+from engine import GroupupError, KMeans, Result
 from engine.methods.kmeans import TEXTBOOK
 from engine.recipe import Recipe
 from engine.wording import printable
@@ -88,7 +88,11 @@ class Explorer(TerminalApp):
 
     def change(self, **values: Any) -> None:
         """Run again with these settings; None restores a default."""
-        self.run_recipe(self.recipe.changed(**values))
+        recipe, shown = self.recipe, self.shown
+        if shown and shown.recipe is recipe and not isinstance(shown.method, KMeans):
+            # It may have been implied by a setting that is now taken back.
+            recipe = recipe.changed(method=shown.method.name)
+        self.run_recipe(recipe.changed(**values))
 
     def replay(self, restart: int) -> None:
         if self.shown and self.shown.recipe is self.recipe:
@@ -181,7 +185,8 @@ class Explorer(TerminalApp):
     def action_pin(self) -> None:
         if shown := self._finished():
             self.pinned = shown
-            self.tell("Pinned. Change anything, and see both on the page Compare (7).")
+            if self.current_mode != "Compare":
+                self.tell("Pinned. Change anything, and see both on the page Compare (7).")
             self.present()
 
     def action_page(self, title: str) -> None:

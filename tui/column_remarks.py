@@ -28,7 +28,7 @@ def remarks_on(use: ColumnUse, source: Source) -> list[str]:
     sentence = f"{use.role.capitalize()}: {use.reason}."
     if use.missing:
         sentence += f" Missing in {percent(use.missing / len(source.table))} of the rows."
-    if len(items := _siblings(use, source.uses)) > 1:
+    if len(items := _siblings(use, source.uses)) > 1 and source.table.has_header:
         names = listing(items, most=5)
         sentence += (
             f" {use.feeds} is the mean of {names}."

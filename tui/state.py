@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from engine import Dataset, Method, Report, Result
+from engine import Dataset, KMeans, Method, Report, Result
 from engine.methods.hierarchical import TreeResult
-from engine.reading import ColumnOptions
+from engine.reading.options import ColumnOptions
 from engine.recipe import Recipe
 from engine.settings import Setting
 from tui.plots.plot import Scene
@@ -63,4 +63,7 @@ class Shown:
         value = setting.parse(asked.chosen.get(name, self.values[name]))
         if value is None and self.report and isinstance(tree := self.report.result, TreeResult):
             value = {"k": tree.clusters, "height": tree.cut}.get(name)
-        return setting.parse(setting.nudged(value, direction))
+        value = setting.nudged(value, direction)
+        if value == KMeans.name and self.data.metric == "precomputed":
+            value = setting.nudged(value, direction)  # A matrix has no means to take.
+        return setting.parse(value)

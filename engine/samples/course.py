@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.errors import DataError, GroupupError
 from engine.methods import METHODS
-from engine.reading import ColumnOptions, FileOptions
+from engine.reading.options import ColumnOptions, FileOptions
 from engine.samples.sample import Sample
 from engine.settings import Setting, Settings
 

@@ -28,7 +28,7 @@ def test_any_array_of_numbers_gives_the_same_rows(form):
 )
 def test_what_is_no_finite_number_is_refused_as_data_and_as_centres(data, reason):
     with pytest.raises(DataError, match=reason):
-        finite_rows(data)
+        engine.cluster(data, KMeans(1))
     with pytest.raises(GroupupError, match="finite numbers"):
         KMeans(len(data), init=data)
 
@@ -88,3 +88,8 @@ def test_another_distance_without_a_method_is_told_what_to_type():
 @pytest.mark.parametrize("option", ["-k", "--height"])
 def test_a_cut_left_at_auto_is_chosen_as_if_not_given(option):
     assert command_json("run", "iris", "--method", "hierarchical", option, "auto")["clusters"] == 3
+
+
+def test_a_datasets_values_cannot_change_under_its_remembered_trees():
+    with pytest.raises(ValueError, match="read-only"):
+        engine.load("iris").values[0] = 0

@@ -69,3 +69,12 @@ def test_choosing_a_height_takes_back_k():
 def test_load_refuses_an_option_that_it_lacks():
     with pytest.raises(engine.GroupupError, match="no option colour"):
         engine.load("iris", colour="red")
+
+
+def test_k_means_never_takes_a_matrix_for_coordinates(tmp_path):
+    (path := tmp_path / "matrix.txt").write_text("0 1 5\n1 0 4\n5 4 0\n")
+    recipe = Recipe(str(path), {"metric": "precomputed", "k": 2}).changed(method="kmeans")
+    data = recipe.load()
+    for attempt in (lambda: recipe.plan(data), lambda: engine.cluster(data, engine.KMeans(2))):
+        with pytest.raises(engine.GroupupError, match="precomputed"):
+            attempt()

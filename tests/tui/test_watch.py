@@ -134,3 +134,28 @@ async def test_a_result_that_arrives_while_a_page_is_opening_waits_for_it():
         user.app.action_page("Rows")
         user.app.present()
         await user.sees("the most typical first")
+
+
+async def test_a_key_that_comes_before_new_data_is_presented_draws_the_new_data():
+    async with exploring("iris") as user:
+        watch = user.app.screen
+        await user.press("5")
+        user.app.open_or_pick("blobs")
+        await user.waits()
+        watch.action_by_class()
+        await user.press("1")
+        await user.sees("simulated blobs", "→ x1  ↑ x2")
+
+
+async def test_the_next_method_for_a_matrix_is_never_k_means(tmp_path):
+    (path := tmp_path / "matrix.txt").write_text("0 1 5\n1 0 4\n5 4 0\n")
+    async with exploring(path, metric="precomputed", linkage="single", k=2) as user:
+        await user.press("m")
+        await user.sees("DBSCAN", "precomputed")
+
+
+async def test_one_column_is_plotted_against_the_row_and_gower_weighs_columns_alike():
+    async with exploring("iris", columns="petal length") as user:
+        await user.sees("→ petal length  ↑ row")
+    async with exploring("penguins", metric="gower", linkage="average") as user:
+        assert user.app.shown.scene.projection.shares[0] < 0.6

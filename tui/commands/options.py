@@ -8,7 +8,7 @@ import click
 
 from engine import Dataset, Method
 from engine.methods import METHODS
-from engine.reading import ColumnOptions, FileOptions
+from engine.reading.options import ColumnOptions, FileOptions
 from engine.recipe import METHOD, Recipe
 from engine.samples.bundled import BUNDLED
 from engine.settings import Setting, Settings

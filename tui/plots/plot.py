@@ -1,7 +1,7 @@
 """What the plots of a run have in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +10,7 @@ from rich.text import Text
 from engine import Dataset, Method
 from engine.analysis.projection import Projection, principal_components
 from engine.arrays import Floats, Ints
+from engine.scaling import fit_scaling
 from engine.wording import percent
 from tui.look import Look
 from tui.playback import Frame
@@ -17,6 +18,7 @@ from tui.plots.picture import Picture
 
 # Enough rows to say what dominates a cluster or a dot, and few enough to count at every step.
 _SAMPLE = 20_000
+_MOST_CELLS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Scene:
     """A data set with what it takes to plot it. Made once, off the UI thread.
 
     Axes 0 to d - 1 are the columns, in the file's units; the next two are principal components.
+    A lone column has the row's number as its second axis.
     """
 
     data: Dataset
@@ -36,14 +39,24 @@ class Scene:
 
     @classmethod
     def of(cls, data: Dataset) -> "Scene":
-        rows = np.random.default_rng(0).choice(len(data), min(len(data), _SAMPLE), replace=False)
-        sample = rows.astype(np.int32)
-        if min(data.values.shape) <= 2:
+        rows, columns = data.values.shape
+        sample = np.random.default_rng(0).choice(rows, min(rows, _SAMPLE), False).astype(np.int32)
+        if columns == 1:
+            nowhere = Projection(np.zeros(1), np.zeros((1, 1)), np.zeros(1))
+            return cls(data, nowhere, np.arange(1.0, rows + 1)[None], sample)
+        if min(rows, columns) <= 2:
             return cls(data, None, None, sample)
-        projection = principal_components(data.values, 2)
+        # Gower's distance gives every column the same range, and so must its picture.
+        ranges = fit_scaling(data.values, "range").unit if data.metric == "gower" else 1.0
+        projection = principal_components(data.values[sample[: _MOST_CELLS // columns]] / ranges, 2)
+        projection = replace(
+            projection, mean=projection.mean * ranges, directions=projection.directions / ranges
+        )
         return cls(data, projection, projection.apply(data.values).T.copy(), sample)
 
     def axis_names(self, brief: bool = False) -> list[str]:
+        if len(self.data.columns) == 1:
+            return [*self.data.columns, "row"]
         shares = self.projection.shares if self.projection else ()
         components = [
             f"PC {i + 1}" + f" ({percent(share, 0)})" * (not brief)
@@ -54,7 +67,7 @@ class Scene:
     @property
     def opening_view(self) -> "View":
         columns = len(self.data.columns)
-        return View(columns, columns + 1) if self.projection else View(0, min(1, columns - 1))
+        return View(columns, columns + 1) if self.projection and columns > 2 else View(0, 1)
 
     def along(self, axis: int, points: Floats | None = None) -> Floats:
         """Where `points` of the clustered space, or else all rows, lie on an axis."""

@@ -67,7 +67,7 @@ class WatchPage(Page):
     def __init__(self, name: str) -> None:
         super().__init__(name=name)
         self._view = View(0, 0)
-        self._viewed_columns: tuple[str, ...] = ()
+        self._axes: list[str] = []
         self._speed = 1.0
         self._zoom = 0
         self._companion = 0
@@ -88,11 +88,14 @@ class WatchPage(Page):
                     yield ReportPane()
                     yield PlotPane(id="descent")
 
-    def present(self, shown: Shown, look: Look) -> None:
-        if self._viewed_columns != (names := shown.data.columns):
-            self._view, self._viewed_columns = shown.scene.opening_view, names
+    def _view_of(self, shown: Shown) -> View:
+        """The user's view, for as long as the axes are the ones that it was chosen among."""
+        if self._axes != (axes := shown.scene.axis_names(brief=True)):
+            self._view, self._axes = shown.scene.opening_view, axes
         best = shown.best_known.centers.tolist() if shown.best_known else []
-        self._view = replace(self._view, best_centers=tuple(map(tuple, best)))
+        return replace(self._view, best_centers=tuple(map(tuple, best)))
+
+    def present(self, shown: Shown, look: Look) -> None:
         if self._companions != (suitable := companions(shown.data, shown.method)):
             self._companions, self._companion = suitable, 0
             self.query_one("#descent").set_class(Descent not in suitable, "-absent")
@@ -118,7 +121,7 @@ class WatchPage(Page):
             restart = f"restart {frame.step.restart + 1}"
         title = Text(" · ".join(filter(None, (Scatter.name, restart))))
         scatter, companion, descent = self.query(PlotPane)
-        scatter.play(Scatter, shown.scene, self._view, look, frame, title)
+        scatter.play(Scatter, shown.scene, self._view_of(shown), look, frame, title)
         still = View(0, 0)  # The other plots need no rebuilding when the scatter's view changes.
         kind = suitable[self._companion % len(suitable)]
         self.query_one("#plots").set_class(kind.needs_width, "-broad")
@@ -168,7 +171,8 @@ class WatchPage(Page):
 
     def action_axis(self, axis: str, direction: int) -> None:
         if shown := self.explorer.shown:
-            axes, (x, y) = len(shown.scene.axis_names()), (self._view.x, self._view.y)
+            view = self._view_of(shown)
+            axes, x, y = len(self._axes), view.x, view.y
             moving, other = (x, y) if axis == "x" else (y, x)
             moving = (moving + direction) % axes
             if moving == other and axes > 2:
@@ -193,7 +197,9 @@ class WatchPage(Page):
                 init = tuple(map(tuple, shown.data.scaling.undo(centers).tolist()))
                 self.explorer.run_recipe(shown.recipe.changed(init=init, k=len(init), refine=False))
 
-        self.app.push_screen(Placing(shown.scene, self._view, self.explorer.look, start), placed)
+        self.app.push_screen(
+            Placing(shown.scene, self._view_of(shown), self.explorer.look, start), placed
+        )
 
     def action_companion(self) -> None:
         self._companion += 1

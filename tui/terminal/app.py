@@ -32,7 +32,7 @@ class TerminalApp(App[GroupupError]):
         Binding("ctrl+l", "redraw", tooltip="Draw the screen again", show=False, priority=True),
         Binding("ctrl+z", "suspend", tooltip="Suspend; fg resumes", show=False, priority=True),
         Binding("q", "quit", "quit", tooltip="Quit"),
-        Binding("ctrl+c", "quit", tooltip="Quit", show=False, priority=True),
+        Binding("ctrl+c,ctrl+q", "quit", tooltip="Quit", show=False, priority=True),
     ]
 
     _line: Line | None = None

@@ -102,6 +102,8 @@ class KMeans(Method):
         return f"{'textbook ' if textbook else ''}k-means, k = {self.k}"
 
     def resolved(self, data: Dataset) -> Self:
+        if data.metric == "precomputed":
+            replace(self, metric=data.metric)  # Refused, in the same words as when it is chosen.
         if self.starts_given and len(self.init[0]) != len(data.columns):
             raise SettingError(
                 "init",

@@ -1,5 +1,7 @@
 """Where the centres begin."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from typing import Any

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import engine
-from engine.reading import FileOptions, limits, read_table
+from engine.reading import limits
+from engine.reading.files import read_table
+from engine.reading.options import FileOptions
 
 VALUES = np.round(np.random.default_rng(0).uniform(1, 9, (12, 3)), 2)
 NAMES = ("height", "width", "depth")
