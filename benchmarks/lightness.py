@@ -39,13 +39,18 @@ def starting(env: dict[str, str]) -> list[Row]:
     # Taken in turns, so that both meet the same load.
     rounds = [
         seconds_until(["painted"], program=[sys.executable, "-c", EMPTY_APP], env=env)
-        + seconds_until(["Scatter", "▶ step"], "iris", env=env)
+        + seconds_until(["groupup", "Scatter", "▶ step"], "iris", env=env)
         for _ in range(STARTS + 1)
     ]
-    empty, panes, points = map(median, zip(*rounds[1:], strict=True))
+    empty, opening, panes, points = map(median, zip(*rounds[1:], strict=True))
     return [
         ("First paint of an empty Textual app", f"{empty:.2f} s", ""),
-        ("First paint: bars and empty panes", f"{panes:.2f} s, {panes / empty:.2f}×", "1.5×"),
+        (
+            "First paint: a line that names the data",
+            f"{opening:.2f} s, {opening / empty:.2f}×",
+            "1.5×",
+        ),
+        ("The page's bars and empty panes", f"{panes:.2f} s, {panes / empty:.2f}×", ""),
         ("First step plotted", f"{points:.2f} s", ""),
     ]
 

@@ -6,8 +6,9 @@
 0.893
 """
 
+from typing import TYPE_CHECKING, Any
+
 from engine.analysis.report import Report, evaluate
-from engine.analysis.verdict import Suggestion, suggest
 from engine.dataset import Dataset
 from engine.errors import DataError, GroupupError, SettingError
 from engine.methods import cluster, stream
@@ -16,6 +17,9 @@ from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
 from engine.methods.kmeans import KMeans
 from engine.recipe import load
+
+if TYPE_CHECKING:
+    from engine.analysis.verdict import Suggestion, suggest
 
 __all__ = [
     "DBSCAN",
@@ -36,3 +40,12 @@ __all__ = [
     "stream",
     "suggest",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The verdict is imported on first use: most runs never ask for it."""
+    if name not in ("Suggestion", "suggest"):
+        raise AttributeError(f"module 'engine' has no attribute {name!r}")
+    from engine.analysis import verdict
+
+    return getattr(verdict, name)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from engine.analysis.verdict.suggestion import is_judged, suggest
 from engine.dataset import Dataset
 from engine.progress import Progress
 
@@ -21,6 +20,8 @@ def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
         return OpeningK(k, f"k is {k}, the number of known classes.")
     if not (data.values != data.values[0]).any():
         return OpeningK(1, "k is 1, since all rows are the same.")
+    from engine.analysis.verdict.suggestion import is_judged, suggest
+
     if not (wait or is_judged(data)):
         return OpeningK(2, "k is 2 until the number of groups has been judged.", True)
     found = suggest(data, progress)

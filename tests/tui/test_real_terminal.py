@@ -105,6 +105,22 @@ def test_ctrl_c_and_sigterm_restore_the_terminal(ending, status):
         assert is_restored(terminal)
 
 
+@pytest.mark.parametrize(("ending", "status"), [("q", 0), (signal.SIGTERM, 143)])
+def test_an_ending_at_the_first_frame_is_not_lost(ending, status):
+    with Terminal("iris") as terminal:
+        terminal.until(lambda: b"Opening" in terminal.received)
+        (terminal.type if isinstance(ending, str) else terminal.process.send_signal)(ending)
+        assert terminal.exit_status() == status
+        assert is_restored(terminal) and terminal.received.count(b"[?1049h") == 1
+
+
+def test_a_fault_behind_the_first_frame_restores_the_terminal():
+    with with_prelude("import sys; sys.modules['tui.app'] = None", "iris") as terminal:
+        assert terminal.exit_status() == 1
+        assert termios.tcgetattr(terminal.slave)[3] & termios.ECHO
+        assert terminal.received.index(b"[?1049l") < terminal.received.index(b"Traceback")
+
+
 def test_ctrl_z_suspends_and_fg_resumes():
     shell = ["bash", "--norc", "--noediting", "-i"]
     with Terminal(program=shell, env={"HISTFILE": ""}) as terminal:

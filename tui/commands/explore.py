@@ -12,6 +12,7 @@ from tui.commands.options import takes_recipe
 from tui.commands.output import current_look, print_notes, print_text, terminal_options
 from tui.launch import COMMANDS
 from tui.terminal.line import Line, open_keyboard
+from tui.terminal.opening import opening_frame
 from tui.terminal.quoting import shell_command
 
 
@@ -29,12 +30,14 @@ def explore(recipe: Recipe) -> None:
         recipe = replace(recipe, source="-")
     if recipe.source == "-" and keyboard == 0:
         raise DataError("- stands for data on standard input, as in: cat points.csv | groupup")
-    recipe.sample  # noqa: B018  A mistyped name is refused before the screen is taken over.
-    from tui.app import Explorer
+    sample = recipe.sample  # A mistyped name is refused before the screen is taken over.
+    line, look = Line(keyboard), current_look()
+    with opening_frame(line, sample.title or sample.name, look):
+        from tui.app import Explorer
 
-    app = Explorer(recipe, current_look())
-    if refusal := app.run_on(Line(keyboard)):
-        raise refusal
+        app = Explorer(recipe, look)
+        if refusal := app.run_on(line):
+            raise refusal
     if app.shown:
         source, *options = app.shown.recipe.arguments(type(app.shown.method))
         mistakable = source in COMMANDS

@@ -12,10 +12,18 @@ from tui.plots.picture import Picture
 class Cloud:
     """Drawn once per view. One row stands for each dot, so a step costs the same at any size."""
 
-    def __init__(self, axes: Axes, across: Ints, down: Ints, rows: Ints) -> None:
-        """`across` and `down` place a dot for each of `rows`; later ones cover earlier ones."""
+    def __init__(
+        self, axes: Axes, across: Ints, down: Ints, rows: Ints, on_top: Ints | None = None
+    ) -> None:
+        """`across` and `down` place a dot for each of `rows`; later ones cover earlier ones.
+
+        The dots at the indexes `on_top` are placed once more, last.
+        """
         owners = np.full((4 * axes.rows, 2 * axes.columns), -1, dtype=np.int32)
-        owners.ravel()[down * owners.shape[1] + across] = rows
+        places = down * owners.shape[1] + across
+        owners.ravel()[places] = rows
+        if on_top is not None:
+            owners.ravel()[places[on_top]] = rows[on_top]
         down, across = np.nonzero(owners >= 0)
         self.rows = owners[down, across]
         """(dots,) the row that stands for each dot."""

@@ -30,12 +30,9 @@ class Scatter(Plot):
         x, y = self.scene.along(self.view.x), self.scene.along(self.view.y)
         self.axes = Axes(self.width, self.height, self.look, limits_around(x), limits_around(y))
         across, down = self.axes.dots_at(x, y)
-        self._counted = drawn_last = self.scene.sample
+        self._counted = self.scene.sample
         self.cloud = Cloud(
-            self.axes,
-            np.append(across, across[drawn_last]),
-            np.append(down, down[drawn_last]),
-            np.append(np.arange(len(x), dtype=np.int32), drawn_last),
+            self.axes, across, down, np.arange(len(x), dtype=np.int32), self._counted
         )
         self._classes = self.scene.data.classes if self.view.by_class else None
         self._border_mark = "c" if self.look.ascii else "○"

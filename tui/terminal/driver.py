@@ -21,6 +21,7 @@ from textual.strip import Strip
 from tui.terminal.canvas import Canvas
 from tui.terminal.keyboard import Keyboard
 from tui.terminal.line import Line
+from tui.terminal.opening import ENTER_SCREEN, HELD_SIGNALS, LEAVE_SCREEN
 from tui.terminal.receipts import Receipts
 
 if TYPE_CHECKING:
@@ -29,11 +30,13 @@ if TYPE_CHECKING:
 SMALLEST = Size(50, 16)
 """Below this, the Watch page has no room for a plot."""
 
-# The other screen, clicks and drags as SGR reports, and bracketed paste. Reports of every
+# Clicks and drags as SGR reports, and bracketed paste. Reports of every
 # movement of the mouse would cost bytes and CPU while nothing is happening.
-_MODES = ("1049", "1000", "1002", "1006", "2004")
+_MODES = ("1000", "1002", "1006", "2004")
 _ENTER = "".join(f"\x1b[?{mode}h" for mode in _MODES) + "\x1b[?25l\x1b[?7l"
-_LEAVE = "\x1b[0m\x1b[2J\x1b[H\x1b[?7h\x1b[?25h" + "".join(f"\x1b[?{m}l" for m in _MODES[::-1])
+_LEAVE = (
+    "\x1b[0m\x1b[2J\x1b[H\x1b[?7h\x1b[?25h" + "".join(f"\x1b[?{m}l" for m in _MODES) + LEAVE_SCREEN
+)
 
 _RECEIPT_LOST_SECONDS = 20.0
 _LEAVING_SECONDS = 3.0
@@ -61,15 +64,17 @@ class LightDriver(Driver):
         self._enter()
         for number, handler in self._signal_handlers().items():
             self._loop.add_signal_handler(number, handler)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, HELD_SIGNALS)
 
     def _signal_handlers(self) -> dict[signal.Signals, Callable[[], None]]:
         """SIGHUP keeps its default, which ends the process whatever it is doing."""
-        endings = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+        app, endings = self._explorer, (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
         return {
             signal.SIGWINCH: self.redraw,
             signal.SIGTSTP: self.suspend,
             signal.SIGCONT: self._enter,  # SIGSTOP gives no chance to leave the screen.
-            **{end: partial(self._explorer.exit, return_code=128 + end) for end in endings},
+            # Queued, since Textual cannot be left before its first page is mounted.
+            **{end: partial(app.call_later, app.exit, return_code=128 + end) for end in endings},
         }
 
     def stop_application_mode(self) -> None:
@@ -101,7 +106,9 @@ class LightDriver(Driver):
         self._line.make_raw()
         self._active = True
         self._loop.add_reader(self._line.keyboard, self._read)
-        self._unsent += self._receipts.counted(_ENTER.encode())
+        codes = _ENTER if self._line.opened else ENTER_SCREEN + _ENTER
+        self._line.opened = False
+        self._unsent += self._receipts.counted(codes.encode())
         self.redraw()
 
     def redraw(self) -> None:

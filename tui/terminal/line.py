@@ -44,6 +44,8 @@ class Line:
 
     def __init__(self, keyboard: int) -> None:
         self.keyboard, self.screen = keyboard, _SCREEN
+        self.opened = False
+        """The opening frame is on the screen, and the driver has yet to take over."""
         self._mode_before: list[Any] | None = None
 
     @property

@@ -57,7 +57,7 @@ class Heading(Bar):
     def on_resize(self) -> None:
         brand = Content.styled("groupup  ", "bold $primary")
         if self._shown is None:
-            self.set_parts(brand)
+            self.set_parts(brand + "Opening…")
             return
         data, method = self._shown.data, self._shown.method.summary
         summary, wanted = f" · {data.summary}", min(len(data.name), 20)
