@@ -66,7 +66,7 @@ class LightDriver(Driver):
             self._loop.add_signal_handler(number, handler)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, HELD_SIGNALS)
 
-    def _signal_handlers(self) -> dict[signal.Signals, Callable[[], None]]:
+    def _signal_handlers(self) -> dict[signal.Signals, Callable[[], object]]:
         """SIGHUP keeps its default, which ends the process whatever it is doing."""
         app, endings = self._explorer, (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
         return {
