@@ -3,6 +3,7 @@
 import atexit
 import errno
 import os
+import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import GroupupError
+from engine.wording import printable
 
 STANDARD_STREAM = "-"
 
@@ -96,6 +98,8 @@ class Destination:
         """Write text as UTF-8. On any failure, a file that was there stays as it was."""
         self.check()
         with self._explaining(), self._opened() as file:
+            if file.isatty():  # A file keeps cells as typed; a terminal would act on them.
+                parts = ("\n".join(map(printable, re.split("\r?\n", part))) for part in parts)
             for part in parts:
                 file.write(part.encode("utf-8", "replace"))
 

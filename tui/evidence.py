@@ -82,7 +82,7 @@ def exhibits(
         ),
         Exhibit(
             "Sum of squares by k",
-            f"an elbow at k = {evidence.elbow}" if evidence.elbow else "no elbow",
+            f"an elbow at k = {evidence.elbow}" if evidence.elbow else "no elbow stands out",
             by_k(evidence.sums_of_squares),
         ),
         Exhibit(

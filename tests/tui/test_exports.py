@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.driving import COMMAND, command, command_json
+from tests.driving import COMMAND, Terminal, command, command_json
 from tui import markdown
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -227,3 +227,10 @@ def test_a_survey_is_described_in_the_words_of_its_questions():
 def test_run_draws_a_plot_only_where_the_method_has_its_own():
     assert "┤" not in command("run", "iris").stdout
     assert "┤" in command("run", "iris", "--eps", 0.5).stdout
+
+
+@pytest.mark.parametrize("target", ["-", "/dev/tty"])
+def test_an_export_to_the_terminal_carries_no_escape_code_from_the_file(target):
+    with Terminal("run", INPUTS / "markup.csv", "-k", 2, "--output", target) as terminal:
+        assert terminal.exit_status() == 0
+        assert b"h?[2Jx,note,cluster" in terminal.received and b"\x1b[2J" not in terminal.received

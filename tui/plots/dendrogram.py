@@ -104,10 +104,11 @@ class Dendrogram(Plot):
         left = self._tree_width + 2
         if self.scene.data.classes:
             self._draw_classes(picture.part(0, self.width - 2, 2, lines), halves, result)
-            picture.write(lines, self.width - 5, "class", muted)
+            picture.write(lines, self.width - 1, "↑", muted)
+            picture.write(lines + 1, self.width - 5, "class", muted)
         strip = 3 * bool(self.scene.data.classes)
         width = max(1, self.width - left - strip)
-        names = picture.part(lines, left, width - strip, 1)  # "class" is wider than its strip.
+        names = picture.part(lines, left, width, 1)
         values = self._heat(halves, result, names, width)
         low, high = values.min(), values.max()
         stretched = values[:, np.arange(width) * values.shape[1] // width]

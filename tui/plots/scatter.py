@@ -20,6 +20,7 @@ from tui.plots.plot import Plot
 _TRAIL_POINTS = 400
 _MISMATCH = "!"
 _BEST = "+"
+_CELLS_PER_MARKER = 6
 
 
 @dataclass(eq=False)
@@ -28,7 +29,10 @@ class Scatter(Plot):
 
     def __post_init__(self) -> None:
         x, y = self.scene.along(self.view.x), self.scene.along(self.view.y)
-        self.axes = Axes(self.width, self.height, self.look, limits_around(x), limits_around(y))
+        # A few single dots in a large pane are too faint to see.
+        sparse = len(x) * _CELLS_PER_MARKER <= self.width * self.height
+        self._marked = replace(self.look, prefer_markers=self.look.prefer_markers or sparse)
+        self.axes = Axes(self.width, self.height, self._marked, limits_around(x), limits_around(y))
         across, down = self.axes.dots_at(x, y)
         self._counted = self.scene.sample
         self.cloud = Cloud(
@@ -36,7 +40,7 @@ class Scatter(Plot):
         )
         self._classes = self.scene.data.classes if self.view.by_class else None
         self._border_mark = "c" if self.look.ascii else "○"
-        self._core_mark = ("O" if self.look.ascii else "•") if self.look.markers else None
+        self._core_mark = ("O" if self.look.ascii else "•") if self._marked.markers else None
 
     def caption(self, frame: Frame) -> Text:
         if self._classes:
