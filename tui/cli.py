@@ -9,7 +9,7 @@ import click
 
 from engine import GroupupError
 from engine.wording import printable
-from tui.commands.output import print_text
+from tui.commands.output import legible, print_text
 from tui.launch import COMMANDS
 
 _EXAMPLES = """\b
@@ -27,6 +27,11 @@ For the options: groupup run --help
 """
 
 
+def _fit_to_show(error: click.UsageError) -> click.UsageError:
+    """It may quote anything that was typed, such as a file's name."""
+    return click.UsageError(legible(printable(error.format_message())), error.ctx)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -39,7 +44,10 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*COMMANDS, "-h", "--help", "--version"):
             args = ["explore", *args]
-        return super().parse_args(ctx, args)
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            raise _fit_to_show(error) from None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -49,8 +57,7 @@ class _Commands(click.Group):
         except MemoryError:
             message = "There is not enough memory for this."
         except click.UsageError as error:
-            # It may quote a file's name.
-            raise click.UsageError(printable(error.format_message()), error.ctx) from None
+            raise _fit_to_show(error) from None
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise

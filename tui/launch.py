@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 
 COMMANDS = ("explore", "run", "suggest", "sweep", "check", "samples")
@@ -17,6 +18,7 @@ def main() -> None:
     # Set before NumPy loads: it starts a thread per core, which a shared server cannot spare.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
     _collect_no_garbage_at_start()
+    _fill_closed_streams()
     try:
         from tui.cli import groupup
 
@@ -30,6 +32,13 @@ def main() -> None:
         raise
     finally:
         gc.freeze()  # Spares the last search, which only delays the shell's prompt.
+
+
+def _fill_closed_streams() -> None:
+    """Python makes such a stream None, and the next file to be opened would take its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
 
 
 def _collect_no_garbage_at_start() -> None:

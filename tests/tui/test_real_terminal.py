@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import termios
+import time
 
 import pytest
 
@@ -105,13 +106,60 @@ def test_ctrl_c_and_sigterm_restore_the_terminal(ending, status):
         assert is_restored(terminal)
 
 
-@pytest.mark.parametrize(("ending", "status"), [("q", 0), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(
+    ("ending", "status"), [("q", 0), (signal.SIGTERM, 143), (signal.SIGINT, 130)]
+)
 def test_an_ending_at_the_first_frame_is_not_lost(ending, status):
-    with Terminal("iris") as terminal:
+    with Terminal("iris", "--threads", 2) as terminal:
         terminal.until(lambda: b"Opening" in terminal.received)
         (terminal.type if isinstance(ending, str) else terminal.process.send_signal)(ending)
         assert terminal.exit_status() == status
         assert is_restored(terminal) and terminal.received.count(b"[?1049h") == 1
+
+
+def test_a_terminal_that_has_stopped_reading_does_not_hold_it_and_is_restored():
+    with Terminal("iris", size=(200, 60)) as terminal:
+        terminal.emulator.write_process_input = lambda answer: None
+        terminal.sees("homogeneity")
+        for _ in range(15):  # Each redraws the screen, until the line is full.
+            terminal.type("\x0c")
+            time.sleep(0.1)
+        terminal.process.terminate()
+        assert terminal.process.wait(PATIENCE) == terminal.exit_status() == 143
+        assert is_restored(terminal)
+
+
+@pytest.mark.parametrize(
+    "words", [("run", "digits", "-k", 200, "--restarts", 1000), ("check", "k.py", "--seconds", 60)]
+)
+def test_a_connection_dropped_without_sighup_ends_a_command(words, tmp_path):
+    (tmp_path / "k.py").write_text("def kmeans(points, k):\n    while True: pass\n")
+    with Terminal(*words, cwd=tmp_path, env={"TMPDIR": tmp_path}, controlling=False) as terminal:
+        terminal.until(lambda: "%" in terminal.screen or any(tmp_path.glob("groupup-*")))
+        terminal.wait(1)
+        terminal.hang_up()
+        assert terminal.process.wait(2) == 128 + signal.SIGHUP
+    assert not any(tmp_path.glob("groupup-*"))
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "text"),
+    [
+        ("run - <&-", 2, "no rows"),
+        ("run iris --method hierarchical >&-", 0, "note:"),
+        ("run iris --json 2>&-", 0, '"labels"'),
+    ],
+)
+def test_a_closed_stream_counts_as_an_empty_one(words, status, text):
+    ran = subprocess.run(f"{GROUPUP} {words}", shell=True, capture_output=True, text=True)
+    assert ran.returncode == status and text in ran.stdout + ran.stderr
+
+
+@pytest.mark.parametrize("words", [("run", "iris", "p\u00e4\x1b[31m"), ("--help", "--p\u00e4")])
+def test_a_usage_error_quotes_in_plain_ascii(words):
+    with Terminal(*words, env={"LC_ALL": "C"}) as terminal:
+        assert terminal.exit_status() == 2 and b"pa" in terminal.received
+        assert terminal.received.isascii() and b"\x1b" not in terminal.received
 
 
 def test_a_fault_behind_the_first_frame_restores_the_terminal():

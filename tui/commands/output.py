@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +16,7 @@ from engine.wording import percent, printable
 from tui.launch import THREAD_VARIABLES
 from tui.terminal.abilities import color_count, shows_unicode
 from tui.terminal.ascii import to_ascii
+from tui.terminal.line import end_if_hung_up, is_hung_up
 
 if TYPE_CHECKING:
     from tui.look import Look
@@ -67,9 +69,14 @@ def current_look() -> "Look":
     return Look(ascii=_ascii_only(), colors=color_count())
 
 
+def legible(text: str) -> str:
+    """In ASCII, if need be."""
+    return to_ascii(text) if _ascii_only() else text
+
+
 def print_text(text: str, err: bool = False, nl: bool = True) -> None:
-    """Print what is meant for the eye, in ASCII if need be. Data goes by `print_json`."""
-    click.echo(to_ascii(text) if _ascii_only() else text, err=err, nl=nl)
+    """Print what is meant for the eye. Data goes by `print_json`."""
+    click.echo(legible(text), err=err, nl=nl)
 
 
 def print_json(value: Any) -> None:
@@ -107,7 +114,27 @@ def progress_line() -> Iterator[Progress]:
             print_text(f"\r{line}", nl=False, err=True)
 
     try:
-        yield show
+        with _ending_with(sys.stderr.fileno()):
+            yield show
     finally:
         if width:
             click.echo(f"\r{' ' * width}\r", nl=False, err=True)
+
+
+@contextmanager
+def _ending_with(terminal: int) -> Iterator[None]:
+    """End the work if the terminal goes without a SIGHUP, once the work has tidied up."""
+
+    def look(*_: object) -> None:
+        if is_hung_up(terminal):
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise SystemExit(128 + signal.SIGHUP)
+
+    usual = signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, _PROGRESS_SECONDS, _PROGRESS_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, usual)
+        end_if_hung_up(terminal)

@@ -21,7 +21,7 @@ from textual.strip import Strip
 from tui.terminal.canvas import Canvas
 from tui.terminal.keyboard import Keyboard
 from tui.terminal.line import Line
-from tui.terminal.opening import ENTER_SCREEN, HELD_SIGNALS, LEAVE_SCREEN
+from tui.terminal.opening import ENDING_SIGNALS, ENTER_SCREEN, LEAVE_SCREEN
 from tui.terminal.receipts import Receipts
 
 if TYPE_CHECKING:
@@ -64,17 +64,18 @@ class LightDriver(Driver):
         self._enter()
         for number, handler in self._signal_handlers().items():
             self._loop.add_signal_handler(number, handler)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, HELD_SIGNALS)
+        while self._line.held_signals:
+            signal.raise_signal(self._line.held_signals.pop(0))
 
     def _signal_handlers(self) -> dict[signal.Signals, Callable[[], object]]:
         """SIGHUP keeps its default, which ends the process whatever it is doing."""
-        app, endings = self._explorer, (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+        app = self._explorer
         return {
             signal.SIGWINCH: self.redraw,
             signal.SIGTSTP: self.suspend,
             signal.SIGCONT: self._enter,  # SIGSTOP gives no chance to leave the screen.
             # Queued, since Textual cannot be left before its first page is mounted.
-            **{end: partial(app.call_later, app.exit, return_code=128 + end) for end in endings},
+            **{n: partial(app.call_later, app.exit, return_code=128 + n) for n in ENDING_SIGNALS},
         }
 
     def stop_application_mode(self) -> None:
@@ -84,7 +85,8 @@ class LightDriver(Driver):
         self._loop.remove_reader(self._line.keyboard)
         self._loop.remove_writer(self._line.screen)
         deadline = time.monotonic() + _LEAVING_SECONDS
-        self._unsent = self._line.write(self._unsent + _LEAVE.encode(), _LEAVING_SECONDS)
+        self._line.write_anyway(_LEAVE.encode(), after=self._unsent)
+        self._unsent = b""
         if not self._receipts.answers:
             deadline = self._started + _FIRST_ANSWER_SECONDS
         # A receipt that came after the end would be typed into the shell.

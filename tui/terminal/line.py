@@ -6,12 +6,15 @@ import signal
 import termios
 import time
 import tty
+from contextlib import suppress
 from typing import Any, NoReturn
 
 _SCREEN = 1
 _CHUNK = 4096
 # For a terminal that reports no size, as a serial line does.
 _USUAL_SIZE = (80, 24)
+# A line that has had no room for this long has stalled.
+_STALLED_SECONDS = 1.0
 
 
 def open_keyboard() -> int | None:
@@ -26,11 +29,15 @@ def open_keyboard() -> int | None:
         return None
 
 
-def end_if_hung_up() -> None:
-    """For work that keeps the event loop from noticing."""
+def is_hung_up(terminal: int) -> bool:
     watch = select.poll()
-    watch.register(_SCREEN, select.POLLHUP)
-    if any(events & select.POLLHUP for _, events in watch.poll(0)):
+    watch.register(terminal, select.POLLHUP)
+    return any(events & select.POLLHUP for _, events in watch.poll(0))
+
+
+def end_if_hung_up(terminal: int = _SCREEN) -> None:
+    """For work that neither reads nor writes the terminal, and so would not notice."""
+    if is_hung_up(terminal):
         _hung_up()
 
 
@@ -46,6 +53,8 @@ class Line:
         self.keyboard, self.screen = keyboard, _SCREEN
         self.opened = False
         """The opening frame is on the screen, and the driver has yet to take over."""
+        self.held_signals: list[int] = []
+        """Those that came meanwhile."""
         self._mode_before: list[Any] | None = None
 
     @property
@@ -56,10 +65,16 @@ class Line:
             _hung_up()
         return (width, height) if width and height else _USUAL_SIZE
 
-    def make_raw(self) -> None:
+    def wait_for_foreground(self) -> None:
         """In the background, the system stops the process here until it is brought forward."""
         try:
             termios.tcflow(self.keyboard, termios.TCOON)
+        except termios.error:
+            _hung_up()
+
+    def make_raw(self) -> None:
+        self.wait_for_foreground()
+        try:
             self._mode_before = self._mode_before or termios.tcgetattr(self.keyboard)
             tty.setraw(self.keyboard, termios.TCSANOW)
         except termios.error:
@@ -85,14 +100,18 @@ class Line:
         except OSError:
             _hung_up()
 
-    def write(self, data: bytes, seconds: float = 0) -> bytes:
-        """Send as much as the line takes within `seconds`, and return the rest."""
-        deadline = time.monotonic() + seconds
-        while (data := self._write_some(data)) and (left := deadline - time.monotonic()) > 0:
+    def write_anyway(self, codes: bytes, after: bytes = b"") -> None:
+        """Send codes that must arrive. On a stalled line, all that waits before them makes way."""
+        data, deadline = after + codes, time.monotonic() + _STALLED_SECONDS
+        while (data := self.write(data)) and (left := deadline - time.monotonic()) > 0:
             select.select([], [self.screen], [], left)
-        return data
+        if data:
+            with suppress(termios.error):  # The write will tell.
+                termios.tcflush(self.screen, termios.TCOFLUSH)
+            self.write(codes)
 
-    def _write_some(self, data: bytes) -> bytes:
+    def write(self, data: bytes) -> bytes:
+        """Send as much as the line takes at once, and return the rest."""
         # Only for the moment, since the shell shares this flag.
         os.set_blocking(self.screen, False)
         try:

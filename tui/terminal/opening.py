@@ -13,26 +13,30 @@ from tui.terminal.canvas import Canvas
 from tui.terminal.line import Line
 
 ENTER_SCREEN, LEAVE_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
-HELD_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
-"""These wait, from the first frame until the driver can answer them by restoring the terminal."""
-
-_SENDING_SECONDS = 3.0
+ENDING_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 
 
 @contextmanager
 def opening_frame(line: Line, name: str, look: Look) -> Iterator[None]:
     """Take over the screen and say what is being opened. Keys typed meanwhile are kept."""
+    line.wait_for_foreground()  # First, so that a job that waits here can still be killed.
+    # Signals wait until the driver can answer them. Blocking them would not do: a thread of
+    # NumPy's would take them instead.
+    usual = {
+        number: signal.signal(number, lambda held, _: line.held_signals.append(held))
+        for number in (*ENDING_SIGNALS, signal.SIGTSTP)
+    }
     line.make_raw()
-    signal.pthread_sigmask(signal.SIG_BLOCK, HELD_SIGNALS)
     canvas = Canvas(*line.size)
     brand = Segment("groupup", Style.parse(f"bold {look.accent}"))
     canvas.draw(1, 0, [brand, Segment(printable(f"  Opening {name}…"))], look)
-    line.write((ENTER_SCREEN + canvas.changes()).encode(), _SENDING_SECONDS)
+    line.write_anyway((ENTER_SCREEN + canvas.changes()).encode())
     line.opened = True
     try:
         yield
     finally:
         if line.opened:  # A fault came before the driver took over.
-            line.write(f"\x1b[0m{LEAVE_SCREEN}".encode(), _SENDING_SECONDS)
+            line.write_anyway(f"\x1b[0m{LEAVE_SCREEN}".encode())
             line.restore()
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, HELD_SIGNALS)
+            for number, handler in usual.items():
+                signal.signal(number, handler)
