@@ -23,7 +23,9 @@ def course_files(taken: Collection[str]) -> dict[str, Path]:
     files: dict[str, Path] = {}
     used = {name.lower() for name in taken}
     for path in (path for folder in _folders() for path in _data_files(folder)):
-        free = (n for n in (path.stem, path.name) if n.lower() not in used and not _other(n, path))
+        # A leading dash would stand for an option, or for standard input.
+        short = () if path.name.startswith("-") else (path.stem, path.name)
+        free = (n for n in short if n.lower() not in used and not _other(n, path))
         name = next(free, str(path))
         files[name] = path
         used.add(name.lower())

@@ -86,6 +86,19 @@ def test_a_missing_folder_is_pointed_out_and_the_others_are_listed(course, monke
     assert "questions" in listed.stdout and "nowhere" in listed.stderr
 
 
+@pytest.mark.parametrize("name", ["-.csv", "--help.csv"])
+def test_a_name_that_looks_like_an_option_goes_by_its_path(course, name):
+    (course / name).write_text(POINTS)
+    assert catalogue()[0].name == str(course / name)
+
+
+@pytest.mark.parametrize("words", ["samples", "run points", "sweep points --vary k=1:2"])
+def test_no_command_prints_a_titles_escape_codes(course, words):
+    (course / "points.toml").write_text('title = "[/b]\\u001b]0;x\\u009b"')
+    printed = command(*words.split()).stdout
+    assert "[/b]" in printed and not {"\x1b", "\x9b"} & set(printed)
+
+
 def test_every_listed_name_opens_its_own_file_and_the_users_file_keeps_its_name(course):
     for path in (course / "iris.csv", course / "points.txt", Path("points.txt"), Path("points")):
         path.write_text(POINTS)

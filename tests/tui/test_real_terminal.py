@@ -304,6 +304,12 @@ def test_it_can_be_left_while_it_waits_for_standard_input():
         assert terminal.exit_status() == 0
 
 
+@pytest.mark.parametrize("source", ["-", "/dev/stdin", "/dev/tty"])
+def test_the_keyboard_is_refused_as_data(source):
+    with Terminal(source) as terminal:
+        assert terminal.exit_status() == 2 and b"groupup: " in terminal.received
+
+
 def test_what_is_copied_is_also_shown():
     with Terminal("iris") as terminal:
         terminal.sees("homogeneity")

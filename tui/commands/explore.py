@@ -31,6 +31,9 @@ def explore(recipe: Recipe) -> None:
     if recipe.source == "-" and keyboard == 0:
         raise DataError("- stands for data on standard input, as in: cat points.csv | groupup")
     sample = recipe.sample  # A mistyped name is refused before the screen is taken over.
+    if recipe.source != "-" and sample.path and sample.path.is_char_device():
+        # Reading /dev/stdin or /dev/tty would take the keys, even those that quit.
+        raise DataError(f"{recipe.source} is a device. Name a file, or send data down a pipe.")
     line, look = Line(keyboard), current_look()
     with opening_frame(line, sample.title or sample.name, look):
         from tui.app import Explorer

@@ -89,12 +89,20 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_rich(*renderables: Any) -> None:
-    from rich.console import Console  # Not needed for JSON, and slow to import.
+    # Not needed for JSON, and slow to import.
+    from rich.console import Console
+    from rich.segment import Segment, Segments
 
     console = Console(markup=False, emoji=False, highlight=False)
     with console.capture() as captured:
         for renderable in renderables:
-            console.print(renderable)
+            # The last guard against users' text acting on the terminal.
+            console.print(
+                Segments(
+                    Segment("\n".join(map(printable, text.split("\n"))), style)
+                    for text, style, _ in console.render(renderable)
+                )
+            )
     print_text(captured.get(), nl=False)
 
 
