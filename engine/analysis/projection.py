@@ -16,7 +16,7 @@ class Projection:
     mean: Floats
     """(d,)"""
     directions: Floats
-    """(components, d) unit vectors."""
+    """(components, d) unit vectors, unless the columns were given ranges."""
     shares: Floats
     """(components,) of the total variance."""
 
@@ -25,9 +25,13 @@ class Projection:
         return values @ self.directions.T - self.mean @ self.directions.T
 
 
-def principal_components(values: Floats, most: int) -> Projection:
-    """The first `most` components, or as many as there are; of a sample, on large data."""
+def principal_components(values: Floats, most: int, ranges: Floats | float = 1.0) -> Projection:
+    """The first `most` components, or as many as there are; of a sample, on large data.
+
+    Each column counts in multiples of its entry in `ranges`.
+    """
     sample = values[sample_rows(len(values), max(_LEAST_ROWS, _MOST_CELLS // values.shape[1]))]
+    sample = sample / ranges
     unit = safe_unit(sample)
     mean = (sample / unit).mean(axis=0)
     _, lengths, directions = np.linalg.svd(sample / unit - mean, full_matrices=False)
@@ -35,4 +39,6 @@ def principal_components(values: Floats, most: int) -> Projection:
     # The sign is arbitrary; fixing it keeps a picture from flipping between machines.
     largest = np.abs(directions).argmax(axis=1)
     directions = directions * np.sign(directions[np.arange(len(directions)), largest])[:, None]
-    return Projection(mean * unit, directions, variances[:most] / (variances.sum() or 1))
+    return Projection(
+        mean * unit * ranges, directions / ranges, variances[:most] / (variances.sum() or 1)
+    )

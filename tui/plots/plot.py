@@ -1,7 +1,7 @@
 """What the plots of a run have in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -18,7 +18,6 @@ from tui.plots.picture import Picture
 
 # Enough rows to say what dominates a cluster or a dot, and few enough to count at every step.
 _SAMPLE = 20_000
-_MOST_CELLS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +47,7 @@ class Scene:
             return cls(data, None, None, sample)
         # Gower's distance gives every column the same range, and so must its picture.
         ranges = fit_scaling(data.values, "range").unit if data.metric == "gower" else 1.0
-        projection = principal_components(data.values[sample[: _MOST_CELLS // columns]] / ranges, 2)
-        projection = replace(
-            projection, mean=projection.mean * ranges, directions=projection.directions / ranges
-        )
+        projection = principal_components(data.values, 2, ranges)
         return cls(data, projection, projection.apply(data.values).T.copy(), sample)
 
     def axis_names(self, brief: bool = False) -> list[str]:
