@@ -15,7 +15,7 @@ import numpy as np
 from engine.analysis.opening_k import opening_k
 from engine.dataset import Dataset
 from engine.errors import SettingError
-from engine.methods import METHODS
+from engine.methods import METHOD, METHODS, implied_method
 from engine.methods.base import Method
 from engine.methods.dbscan import DBSCAN
 from engine.methods.kmeans.starts import STARTS
@@ -25,10 +25,6 @@ from engine.samples import Sample, locate
 from engine.settings import Setting, Settings
 from engine.table import Table
 from engine.wording import listing
-
-METHOD = Setting(
-    str, "kmeans", "Method", "How to find the clusters.", choices=tuple(METHODS), name="method"
-)
 
 # Two ways to say where a tree is cut: choosing one takes the other back.
 _CUTS = {"k", "height"}
@@ -73,6 +69,9 @@ class Recipe:
         """With `source`, all that the table depends on."""
         return (self.sample.generator or FileOptions).pick(self.values)
 
+    def reads_same_table(self, other: "Recipe") -> bool:
+        return (self.source, self.table_options) == (other.source, other.table_options)
+
     @property
     def column_options(self) -> ColumnOptions:
         return ColumnOptions.pick(self.values)
@@ -101,13 +100,12 @@ class Recipe:
         return self.prepare(self.read(progress), progress)
 
     def method_class(self, data: Dataset) -> type[Method]:
-        """The method named, or else the first that has the chosen settings: eps means DBSCAN."""
+        """The method named, or else the one that the data and the chosen settings imply."""
         if "method" in self.chosen:
             return METHODS[METHOD.parse(self.chosen["method"])]
         natural = "kmeans" if data.metric == "euclidean" or self.metric else "hierarchical"
         usual = METHODS[METHOD.parse(self.sample.opening.get("method", natural))]
-        telling = self.chosen.keys() - {"seed"}
-        return max(usual, *METHODS.values(), key=lambda m: len(telling & m.declared().keys()))
+        return implied_method(self.chosen.keys() - {"seed"}, usual)
 
     def plan(self, data: Dataset, progress: Progress = unwatched, wait: bool = True) -> "Plan":
         """The method to run on `data`, with whatever the user left open decided.

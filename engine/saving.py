@@ -3,7 +3,6 @@
 import atexit
 import errno
 import os
-import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import GroupupError
-from engine.wording import printable
+from engine.wording import printable_lines
 
 STANDARD_STREAM = "-"
 
@@ -99,7 +98,7 @@ class Destination:
         self.check()
         with self._explaining(), self._opened() as file:
             if file.isatty():  # A file keeps cells as typed; a terminal would act on them.
-                parts = ("\n".join(map(printable, re.split("\r?\n", part))) for part in parts)
+                parts = (printable_lines(part.replace("\r\n", "\n")) for part in parts)
             for part in parts:
                 file.write(part.encode("utf-8", "replace"))
 

@@ -13,6 +13,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: " " if found[0].isspace() else "?", text)
 
 
+def printable_lines(text: str) -> str:
+    """The same, but keeping its line feeds."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def count(amount: int, noun: str, plural: str = "") -> str:
     """1 row; 1,200 rows"""
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"

@@ -23,6 +23,7 @@ from tui.screens.dialogs import DataDialog
 from tui.screens.file_picker import FilePicker
 from tui.screens.help import Help, key_help
 from tui.screens.index import PAGES
+from tui.screens.keys import EXPORT
 from tui.screens.page import Page
 from tui.state import Shown
 from tui.terminal.app import TerminalApp
@@ -49,9 +50,7 @@ class Explorer(TerminalApp):
         Binding("d", "choose_data", "data", tooltip="Choose a sample"),
         Binding("o", "pick_file", "open", tooltip="Open a file"),
         Binding("m", "nudge('method', 1)", "method", tooltip="Use the next method"),
-        Binding(
-            "e", "dialog('export:ExportDialog')", "export", tooltip="Export the rows or a report"
-        ),
+        EXPORT,
         Binding("p", "pin", "pin", tooltip="Pin this result to compare others with"),
         Binding(
             "n",

@@ -99,7 +99,7 @@ def _scene(recipe: Recipe, before: Shown | None, progress: Progress) -> Scene:
     table = None
     if before and before.data.source:
         old = before.recipe
-        if (old.source, old.table_options) == (recipe.source, recipe.table_options):
+        if old.reads_same_table(recipe):
             if (old.column_options, old.metric) == (recipe.column_options, recipe.metric):
                 return before.scene
             table = before.data.source.table

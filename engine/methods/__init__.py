@@ -1,7 +1,7 @@
 """The clustering methods, and the two ways to run one."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from numpy.typing import ArrayLike
 
@@ -12,9 +12,18 @@ from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
 from engine.methods.kmeans import KMeans
 from engine.progress import Progress, unwatched
+from engine.settings import Setting
 
 _ALL: list[type[Method]] = [KMeans, DBSCAN, Hierarchical]
 METHODS = {method.name: method for method in _ALL}
+METHOD = Setting(
+    str, "kmeans", "Method", "How to find the clusters.", choices=tuple(METHODS), name="method"
+)
+
+
+def implied_method(names: Set[str], usual: type[Method] = KMeans) -> type[Method]:
+    """The method that has most of these settings, `usual` if it ties: eps means DBSCAN."""
+    return max(usual, *METHODS.values(), key=lambda each: len(names & each.declared().keys()))
 
 
 def stream(

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import DataError, GroupupError
-from engine.methods import METHODS
+from engine.methods import METHOD, METHODS, implied_method
 from engine.reading.options import ColumnOptions, FileOptions
 from engine.samples.sample import Sample
-from engine.settings import Setting, Settings
+from engine.settings import Settings
 
 VARIABLE = "GROUPUP_DATA"
 
@@ -112,9 +112,8 @@ def _text(entries: dict[str, Any], key: str) -> str:
 
 def _opening(entries: dict[str, Any]) -> dict[str, Any]:
     groups: list[type[Settings]] = [*METHODS.values(), ColumnOptions, FileOptions]
-    method = Setting(str, "kmeans", "Method", "", choices=tuple(METHODS), name="method")
     declared = {name: each for group in groups for name, each in group.declared().items()}
-    declared["method"] = method
+    declared["method"] = METHOD
     opening = {}
     for key, value in entries.items():
         name = key.replace("-", "_")
@@ -127,8 +126,6 @@ def _opening(entries: dict[str, Any]) -> dict[str, Any]:
             hint = f"Did you mean {close[0]}?" if close else "See: groupup run --help."
             raise DataError(f"There is no setting called {key}. {hint}")
         opening[name] = declared[name].parse(value)
-    # As on the command line, eps means DBSCAN.
-    implied = max(METHODS.values(), key=lambda each: len(opening.keys() & each.declared().keys()))
-    if implied.name != method.default:
+    if (implied := implied_method(opening.keys())).name != METHOD.default:
         opening.setdefault("method", implied.name)
     return opening

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from engine import Dataset, Method
-from engine.methods import METHODS
+from engine.methods import METHOD, METHODS
 from engine.reading.options import ColumnOptions, FileOptions
-from engine.recipe import METHOD, Recipe
+from engine.recipe import Recipe
 from engine.samples.bundled import BUNDLED
 from engine.settings import Setting, Settings
 

@@ -7,12 +7,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from engine.progress import Progress, unwatched
-from engine.wording import percent, printable
+from engine.wording import percent, printable, printable_lines
 from tui.launch import THREAD_VARIABLES
 from tui.terminal.abilities import color_count, shows_unicode
 from tui.terminal.ascii import to_ascii
@@ -69,6 +70,11 @@ def current_look() -> "Look":
     return Look(ascii=_ascii_only(), colors=color_count())
 
 
+def plot_look() -> "Look":
+    """Colours do not reach a pipe or a file, so there markers must tell the clusters apart."""
+    return current_look() if sys.stdout.isatty() else replace(current_look(), colors=0)
+
+
 def legible(text: str) -> str:
     """In ASCII, if need be."""
     return to_ascii(text) if _ascii_only() else text
@@ -99,7 +105,7 @@ def print_rich(*renderables: Any) -> None:
             # The last guard against users' text acting on the terminal.
             console.print(
                 Segments(
-                    Segment("\n".join(map(printable, text.split("\n"))), style)
+                    Segment(printable_lines(text), style)
                     for text, style, _ in console.render(renderable)
                 )
             )

@@ -1,7 +1,6 @@
 """groupup run"""
 
 import shutil
-import sys
 from dataclasses import replace
 
 import click
@@ -17,6 +16,7 @@ from engine.saving import Destination
 from tui.commands.options import takes_recipe, unused_options
 from tui.commands.output import (
     current_look,
+    plot_look,
     print_json,
     print_notes,
     print_rich,
@@ -132,6 +132,6 @@ def _own_plot(report: Report) -> list[object]:
         return []
     scene, frame = Scene.of(report.data), Frame.of_result(report.result)
     width = min(shutil.get_terminal_size().columns, _PLOT_SIZE[0])
-    look = current_look() if sys.stdout.isatty() else replace(current_look(), colors=0)
+    look = plot_look()
     plot = suitable[0](scene, scene.opening_view, look, max(width, 40), _PLOT_SIZE[1])
     return [Text(plot.name, "bold"), plot.draw(frame), plot.caption(frame)]

@@ -1,8 +1,7 @@
 """groupup suggest"""
 
 import shutil
-import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -20,7 +19,7 @@ from engine.progress import Progress
 from engine.recipe import Recipe
 from tui.commands.options import all_settings, takes_recipe
 from tui.commands.output import (
-    current_look,
+    plot_look,
     print_json,
     print_notes,
     print_rich,
@@ -122,7 +121,7 @@ def _print_plots(answer: _Answer) -> None:
     from tui.descriptions import description_sheets
     from tui.evidence import exhibits, side_by_side, splits_sheet, verdict_text
 
-    look = current_look() if sys.stdout.isatty() else replace(current_look(), colors=0)
+    look = plot_look()
     parts: list[object] = [verdict_text(answer.suggestion, look), ""]
     if evidence := answer.evidence:
         width = max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))

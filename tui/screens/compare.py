@@ -45,8 +45,8 @@ class _Pair:
 
 def _pair(pinned: Shown, current: Shown) -> _Pair:
     assert pinned.report and current.report
-    result, old, new = pinned.report.result, pinned.recipe, current.recipe
-    if (old.source, old.table_options) != (new.source, new.table_options):
+    result = pinned.report.result
+    if not pinned.recipe.reads_same_table(current.recipe):
         return _Pair(pinned, current, None, pinned.scene, result)
     comparison = compare(pinned.report, current.report)
     if pinned.data is not current.data:
