@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from tui.launch import THREAD_VARIABLES
+from tui.commands import THREAD_VARIABLES
 
 
 def main() -> int:

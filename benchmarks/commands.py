@@ -16,7 +16,7 @@ import numpy as np
 import engine
 from benchmarks.timing import Race, Table, duration, peer
 from benchmarks.workloads import blobs, crowded_plane, eight_columns, same_groups, shape
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 
 _GROUPUP = str(Path(sys.executable).with_name("groupup"))
 _STARTS = 9

@@ -15,8 +15,8 @@ from benchmarks.workloads import blobs
 from engine.progress import Progress
 from engine.recipe import Recipe
 from tests.driving import Terminal, exploring
-from tui import runner
-from tui.state import Shown
+from tui.explorer import runner
+from tui.explorer.state import Shown
 
 ROWS = 1_000_000
 K = 16

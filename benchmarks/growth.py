@@ -7,7 +7,7 @@ from functools import partial
 import engine
 from benchmarks.timing import Table, duration, timed, times
 from benchmarks.workloads import blobs, crowded_plane, eight_columns
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 
 Work = Callable[[], object]
 

@@ -11,7 +11,7 @@ import numpy as np
 import engine
 from benchmarks.timing import Race, Table, duration, peer, timed, times
 from benchmarks.workloads import Labelled, blobs, shape
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 
 SEEDS = 20
 # A peer gets no more seeds once it has taken this long on a set.

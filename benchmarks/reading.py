@@ -13,9 +13,10 @@ import numpy as np
 
 from benchmarks.processes import peak_megabytes
 from benchmarks.timing import Table, duration, hardware, times
+from engine.preparing.options import ColumnOptions
+from engine.preparing.prepare import prepare
 from engine.reading.files import read_table
-from engine.reading.options import ColumnOptions, FileOptions
-from engine.reading.prepare import prepare
+from engine.reading.options import FileOptions
 
 _ROWS, _COLUMNS = 1_000_000, 10
 _REPEATS = 3

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 
 Maker = Callable[[Generator, int], Floats]
 Case = tuple[str, str, Floats, int]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, group_means
+from engine.data.arrays import Floats, Ints, group_means
 
 
 @dataclass(frozen=True, eq=False)

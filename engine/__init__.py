@@ -9,7 +9,7 @@
 from typing import TYPE_CHECKING, Any
 
 from engine.analysis.report import Report, evaluate
-from engine.dataset import Dataset
+from engine.data.dataset import Dataset
 from engine.errors import DataError, GroupupError, SettingError
 from engine.methods import cluster, stream
 from engine.methods.base import Method, Result, Step

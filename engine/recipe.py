@@ -13,17 +13,18 @@ from typing import Any
 import numpy as np
 
 from engine.analysis.opening_k import opening_k
-from engine.dataset import Dataset
+from engine.data.dataset import Dataset
+from engine.data.table import Table
 from engine.errors import SettingError
 from engine.methods import METHOD, METHODS, implied_method
 from engine.methods.base import Method
 from engine.methods.dbscan import DBSCAN
 from engine.methods.kmeans.starts import STARTS
+from engine.preparing.options import ColumnOptions
 from engine.progress import Progress, unwatched
-from engine.reading.options import ColumnOptions, FileOptions
+from engine.reading.options import FileOptions
 from engine.samples import Sample, locate
 from engine.settings import Setting, Settings
-from engine.table import Table
 from engine.wording import listing
 
 # Two ways to say where a tree is cut: choosing one takes the other back.
@@ -92,7 +93,7 @@ class Recipe:
         return table if self.source == "-" else replace(table, name=sample.title or sample.name)
 
     def prepare(self, table: Table, progress: Progress = unwatched) -> Dataset:
-        from engine.reading.prepare import prepare
+        from engine.preparing.prepare import prepare
 
         return prepare(table, self.column_options, self.metric, progress)
 

@@ -121,6 +121,11 @@ def setting(kind: type, default: Any, label: str, help: str, **details: Any) -> 
     return field(default=default, metadata={"setting": declaration})
 
 
+def rare_setting(kind: type, label: str, help: str, **details: Any) -> Any:
+    """A setting that is unset by default, and that the explorer's form lists last."""
+    return setting(kind, () if kind is tuple else None, label, help, in_form=False, **details)
+
+
 @dataclass(frozen=True)
 class Settings:
     """Base of frozen dataclasses whose fields are made by `setting`; checked when built."""

@@ -17,10 +17,10 @@ import pyte
 from click.testing import CliRunner
 
 from engine.recipe import Recipe
-from tui.app import Explorer
 from tui.cli import groupup
-from tui.look import Look
+from tui.explorer.app import Explorer
 from tui.terminal.ascii import to_ascii
+from tui.terminal.look import Look
 
 COMMAND = (
     [os.environ["GROUPUP_COMMAND"]]

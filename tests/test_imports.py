@@ -8,16 +8,22 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-WIDGETS_AND_UP = ("tui.widgets", "tui.screens", "tui.app", "tui.commands", "tui.cli")
+WIDGETS_AND_UP = (
+    "tui.explorer.widgets",
+    "tui.explorer.screens",
+    "tui.explorer.app",
+    "tui.commands",
+    "tui.cli",
+)
 FORBIDDEN = {
     "engine": ("tui", "textual", "rich", "plotext", "click", "sklearn", "pandas"),
     "tui/plots": ("textual", *WIDGETS_AND_UP),
-    "tui/tables.py": ("textual", *WIDGETS_AND_UP),
-    "tui/playback.py": ("textual", "rich", *WIDGETS_AND_UP),
-    "tui/runner.py": ("textual", *WIDGETS_AND_UP),
+    "tui/report/tables.py": ("textual", *WIDGETS_AND_UP),
+    "tui/explorer/playback.py": ("textual", "rich", *WIDGETS_AND_UP),
+    "tui/explorer/runner.py": ("textual", *WIDGETS_AND_UP),
     "tui/widgets": WIDGETS_AND_UP[1:],
     "tui/screens": WIDGETS_AND_UP[3:],
-    "tui/app.py": WIDGETS_AND_UP[3:],
+    "tui/explorer/app.py": WIDGETS_AND_UP[3:],
 }
 
 

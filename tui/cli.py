@@ -9,8 +9,8 @@ import click
 
 from engine import GroupupError
 from engine.wording import printable
+from tui.commands import COMMANDS
 from tui.commands.output import legible, print_text
-from tui.launch import COMMANDS
 
 _EXAMPLES = """\b
 Examples:

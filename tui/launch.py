@@ -6,8 +6,7 @@ import signal
 import sys
 import threading
 
-COMMANDS = ("explore", "run", "suggest", "sweep", "check", "samples")
-THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+from tui.commands import THREAD_VARIABLES
 
 # Starting makes about this many objects, and none of them is garbage. At Python's usual
 # threshold, searching them again and again takes a seventh of the time to the first paint.

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.dataset import Classes
+from engine.data.arrays import Ints
+from engine.data.dataset import Classes
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.analysis.agreement import adjusted_rand, cross_table, match_labels
 from engine.analysis.report import Report
-from engine.arrays import Ints
-from engine.dataset import Dataset
+from engine.data.arrays import Ints
+from engine.data.dataset import Dataset
 from engine.errors import DataError
 from engine.methods.base import OUTLIER, UNASSIGNED
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.analysis.agreement import cross_table
-from engine.arrays import Floats, Ints
-from engine.dataset import Dataset
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Dataset
 
 
 def alphabet(data: Dataset) -> tuple[str, ...] | None:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from engine.analysis.report import Report
-from engine.arrays import Floats, Ints, safe_unit, sample_rows
-from engine.dataset import Classes, Dataset
+from engine.data.arrays import Floats, Ints, safe_unit, sample_rows
+from engine.data.dataset import Classes, Dataset
 from engine.errors import DataError
 from engine.progress import Progress, unwatched
 from engine.wording import count

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.dataset import Dataset
+from engine.data.dataset import Dataset
 from engine.progress import Progress
 
 

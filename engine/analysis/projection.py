@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, safe_unit, sample_rows
+from engine.data.arrays import Floats, safe_unit, sample_rows
 
 # Directions found from this many cells differ from the exact ones by less than a plot shows.
 _MOST_CELLS = 400_000

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from engine.analysis.agreement import Agreement, compare_with_classes
 from engine.analysis.silhouette import Silhouettes, silhouettes
-from engine.arrays import Floats, Ints
-from engine.dataset import Dataset, as_dataset
-from engine.distances import BLOCK_CELLS, Space, blocks, space_of
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Dataset, as_dataset
+from engine.data.distances import BLOCK_CELLS, Space, blocks, space_of
 from engine.errors import DataError
 from engine.methods.any_distance import commonest
 from engine.methods.base import Result

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, group_means, sample_rows, squared_lengths
-from engine.dataset import Dataset
-from engine.distances import BLOCK_CELLS, QuickDistances, Space, blocks, space_of
+from engine.data.arrays import Floats, Ints, group_means, sample_rows, squared_lengths
+from engine.data.dataset import Dataset
+from engine.data.distances import BLOCK_CELLS, QuickDistances, Space, blocks, space_of
 from engine.methods.base import MOST_CLUSTERS, Result
 from engine.progress import Progress, unwatched
 

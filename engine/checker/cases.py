@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 
 Case = tuple[Floats, int]
 """Points, and k."""

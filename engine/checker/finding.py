@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
 from engine.wording import printable
 
 CHECKS = {

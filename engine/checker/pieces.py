@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
 from engine.checker.finding import Sketch, quoted, written
 from engine.checker.reference import close, means, nearest, numbers, same_rows, squared_distances
 from engine.checker.student import Student, missing
+from engine.data.arrays import Floats, Ints
 
 _PAIRS = (
     [[0, 0], [3, 4]],

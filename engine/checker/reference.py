@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
 
 # Lets through single precision, and rounding to two decimals.
 TOLERANCE = 0.006

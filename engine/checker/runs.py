@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
 from engine.checker.cases import Case
 from engine.checker.finding import Sketch, quoted, written
 from engine.checker.pieces import refuse_moved_points
@@ -20,6 +19,7 @@ from engine.checker.reference import (
     squared_distances,
 )
 from engine.checker.student import PLAIN, TEMPLATE, Student
+from engine.data.arrays import Floats, Ints
 
 USUAL_REPEATS = 10
 _NAMES_FOR_REPEATS = ("n_repeats", "num_repeats", "restarts", "n_restarts", "n_init")

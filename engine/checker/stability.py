@@ -7,13 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.checker import cases
 from engine.checker.cases import Case
 from engine.checker.finding import Mistake, Sketch, Wrong, written
 from engine.checker.reference import means, nearest
 from engine.checker.runs import Run, run
 from engine.checker.student import PLAIN, Student
+from engine.data.arrays import Floats
 
 # Even starts drawn with replacement differ nine times in ten on the larger of these.
 _SIZES = (*range(6, 40, 3), *range(40, 400, 12))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 
 from numpy.typing import ArrayLike
 
-from engine.dataset import Dataset, as_dataset
+from engine.data.dataset import Dataset, as_dataset
 from engine.errors import SettingError
 from engine.methods.base import Method, Result, Step
 from engine.methods.dbscan import DBSCAN

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, group_means, safe_unit
-from engine.dataset import Dataset
-from engine.distances import BLOCK_CELLS, Space, blocks, space_of
+from engine.data.arrays import Floats, Ints, group_means, safe_unit
+from engine.data.dataset import Dataset
+from engine.data.distances import BLOCK_CELLS, Space, blocks, space_of
 from engine.errors import SettingError
 
 

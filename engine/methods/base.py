@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.dataset import Dataset
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Dataset
 from engine.progress import Progress
 from engine.settings import Settings
 

@@ -1,1 +1,1 @@
-"""From a file to a data set: `files.read_table`, then `prepare.prepare`."""
+"""From a file's bytes to a table. Start reading at files.py."""

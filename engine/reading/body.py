@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.data.arrays import Floats
+from engine.data.table import Words
 from engine.errors import DataError
 from engine.progress import Progress
 from engine.reading.cells import folded
@@ -12,7 +13,6 @@ from engine.reading.dialect import ALIGNED, SPACES, Dialect, Record, line_end, l
 from engine.reading.kinds import Kind, filled, fit, is_comment, kind_of
 from engine.reading.layout import Layout, excerpt
 from engine.reading.store import TypedRows, WordsSoFar
-from engine.table import Words
 from engine.wording import count, listing
 
 # A block takes a few milliseconds, so keys are answered between blocks.

@@ -6,12 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
+from engine.data.table import Table
 from engine.errors import DataError
 from engine.progress import Progress, unwatched
 from engine.reading.limits import check_size
 from engine.reading.options import FileOptions
 from engine.reading.text_table import text_table
-from engine.table import Table
 
 _STANDARD_INPUT = "standard input"
 _CHUNK_BYTES = 1 << 20

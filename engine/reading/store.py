@@ -7,11 +7,11 @@ from string import whitespace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
+from engine.data.table import Words
 from engine.progress import Progress
 from engine.reading.cells import read_number
 from engine.reading.dialect import Dialect
-from engine.table import Words
 
 _CACHED_CELLS = 500_000
 _PACKED_AT_ONCE = 1 << 20

@@ -8,7 +8,8 @@ from itertools import islice
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.data.arrays import Ints
+from engine.data.table import Column, Table, Words
 from engine.errors import DataError
 from engine.progress import Progress
 from engine.reading.body import Body
@@ -20,7 +21,6 @@ from engine.reading.layout import Layout, excerpt, find_layout
 from engine.reading.limits import check_size
 from engine.reading.options import FileOptions
 from engine.reading.totals import count_totals
-from engine.table import Column, Table, Words
 from engine.wording import count
 
 _COUNTED_AT_ONCE = 1 << 22

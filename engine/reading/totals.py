@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.data.arrays import Floats
+from engine.data.table import Column
 from engine.errors import SettingError
 from engine.reading.cells import folded
-from engine.table import Column
 
 _SURE_WORDS = re.compile(
     r"((grand|overall|column) )?(totals?|sum|mean|averages?|avg)"

@@ -7,7 +7,8 @@ from typing import Any
 
 from engine.errors import DataError, GroupupError
 from engine.methods import METHOD, METHODS, implied_method
-from engine.reading.options import ColumnOptions, FileOptions
+from engine.preparing.options import ColumnOptions
+from engine.reading.options import FileOptions
 from engine.samples.sample import Sample
 from engine.settings import Settings
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
+from engine.data.table import Column, Table
 from engine.settings import Settings, setting
-from engine.table import Column, Table
 
 
 @dataclass(frozen=True)

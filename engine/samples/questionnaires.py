@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.data.arrays import Floats
+from engine.data.table import Column
 from engine.samples.generators import Generator, class_column, number_columns
-from engine.table import Column
 
 CATEGORIES = (
     "personal benefit",

@@ -6,8 +6,8 @@ import pytest
 from sklearn import datasets
 
 import engine
-from engine.dataset import Classes, as_dataset
-from engine.distances import between
+from engine.data.dataset import Classes, as_dataset
+from engine.data.distances import between
 from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
 

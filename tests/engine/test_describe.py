@@ -9,7 +9,7 @@ from sklearn.datasets import make_circles
 import engine
 from engine.analysis.describe import describe
 from engine.analysis.describe.sentences import share_of_rows
-from engine.dataset import Classes, as_dataset
+from engine.data.dataset import Classes, as_dataset
 
 
 def described(data, method):

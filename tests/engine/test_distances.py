@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from engine import DataError, SettingError, cluster, evaluate
-from engine.dataset import Dataset, as_dataset
-from engine.distances import between
+from engine.data.dataset import Dataset, as_dataset
+from engine.data.distances import between
 from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
 

@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
 from engine import SettingError, cluster, evaluate, stream
-from engine.dataset import Dataset, as_dataset
+from engine.data.dataset import Dataset, as_dataset
 from engine.methods.hierarchical import Hierarchical
 
 LINKAGES = ["ward", "average", "complete", "single"]

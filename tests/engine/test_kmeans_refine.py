@@ -7,7 +7,7 @@ from sklearn.preprocessing import scale
 
 import engine
 from engine import KMeans, cluster
-from engine.dataset import as_dataset
+from engine.data.dataset import as_dataset
 
 IRIS_OPTIMA = {2: 152.347952, 3: 78.851441, 4: 57.228473, 5: 46.446182, 6: 39.039987}
 # Two centres share the first pair of points, and one is left for the other two pairs.

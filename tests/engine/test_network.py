@@ -7,7 +7,7 @@ from sklearn.datasets import make_circles
 
 import engine
 from engine.analysis import network
-from engine.dataset import Classes, as_dataset
+from engine.data.dataset import Classes, as_dataset
 
 
 def labelled(values, codes):

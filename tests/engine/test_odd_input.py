@@ -5,7 +5,7 @@ import pytest
 
 import engine
 from engine import DataError, GroupupError, KMeans
-from engine.arrays import finite_rows
+from engine.data.arrays import finite_rows
 from tests.driving import command, command_json
 
 pytestmark = pytest.mark.filterwarnings("error")

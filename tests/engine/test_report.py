@@ -5,7 +5,7 @@ from sklearn import metrics
 import engine
 from engine import KMeans, cluster, evaluate
 from engine.analysis.agreement import compare_with_classes, match_labels
-from engine.dataset import Classes
+from engine.data.dataset import Classes
 
 
 def report_of(points, k):

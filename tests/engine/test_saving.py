@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from engine import GroupupError, saving
-from engine.saving import Destination
+from engine import GroupupError
+from engine.writing import saving
+from engine.writing.saving import Destination
 
 
 @pytest.fixture(params=["unnamed drafts", "named drafts"], autouse=True)
@@ -135,7 +136,7 @@ def test_a_killed_process_leaves_nothing_behind():
         pytest.skip("this system has no unnamed files")
     os.close(descriptor)
     script = (
-        "import os; from engine.saving import Destination\n"
+        "import os; from engine.writing.saving import Destination\n"
         "Destination('data.csv').save(os.kill(os.getpid(), 9) for _ in 'x')"
     )
     env = os.environ | {"PYTHONPATH": str(Path(saving.__file__).parents[1])}

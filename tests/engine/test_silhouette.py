@@ -5,8 +5,8 @@ from sklearn.metrics import silhouette_samples
 
 from engine import KMeans, Result, cluster, evaluate
 from engine.analysis import silhouette
-from engine.arrays import group_means
-from engine.dataset import as_dataset
+from engine.data.arrays import group_means
+from engine.data.dataset import as_dataset
 from engine.methods.dbscan import DBSCAN
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import GroupupError
-from engine.sweep import Variation
+from engine.analysis.sweep import Variation
 from tests.driving import command, command_json
 
 

@@ -13,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.driving import COMMAND, Terminal, command, command_json
-from tui import markdown
+from tui.report import markdown
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -7,7 +7,7 @@ import pytest
 from benchmarks import simulated_groups as simulated
 from engine import DBSCAN
 from tests.driving import command, command_json, exploring
-from tui.screens import how_many
+from tui.explorer.screens import how_many
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 QUESTIONS, SURVEY = INPUTS / "questions.txt", INPUTS / "survey_export.csv"

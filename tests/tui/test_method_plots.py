@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 
 import engine
-from engine.dataset import as_dataset
+from engine.data.dataset import as_dataset
 from engine.recipe import Recipe
 from tests.tui.test_plots import AWKWARD
-from tui.look import Look
-from tui.playback import Frame, Playback
+from tui.explorer.playback import Frame, Playback
 from tui.plots.branches import condense
 from tui.plots.companions import companions
 from tui.plots.dendrogram import Dendrogram
@@ -15,6 +14,7 @@ from tui.plots.k_distance import KDistance
 from tui.plots.letters import Letters
 from tui.plots.plot import Scene
 from tui.plots.scatter import Scatter
+from tui.terminal.look import Look
 
 
 def still(kind, data, method, size=(46, 10), look=None):

@@ -9,10 +9,10 @@ from rich.text import Text
 from textual.widgets import Input
 
 from tests.driving import exploring
-from tui.descriptions import Prose
-from tui.look import Look
-from tui.sheet import Sheet
-from tui.sweeps import curve_scores
+from tui.report.descriptions import Prose
+from tui.report.sheet import Sheet
+from tui.report.sweeps import curve_scores
+from tui.terminal.look import Look
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import engine
-from engine.dataset import as_dataset
-from tui.look import Look
-from tui.playback import Frame
+from engine.data.dataset import as_dataset
+from tui.explorer.playback import Frame
 from tui.plots.axes import Axes, round_ticks
 from tui.plots.companions import companions
 from tui.plots.picture import Picture
 from tui.plots.plot import Scene
 from tui.plots.scatter import Scatter
+from tui.terminal.look import Look
 
 RNG = np.random.default_rng(0)
 AWKWARD = {

@@ -163,7 +163,7 @@ def test_a_usage_error_quotes_in_plain_ascii(words):
 
 
 def test_a_fault_behind_the_first_frame_restores_the_terminal():
-    with with_prelude("import sys; sys.modules['tui.app'] = None", "iris") as terminal:
+    with with_prelude("import sys; sys.modules['tui.explorer.app'] = None", "iris") as terminal:
         assert terminal.exit_status() == 1
         assert termios.tcgetattr(terminal.slave)[3] & termios.ECHO
         assert terminal.received.index(b"[?1049l") < terminal.received.index(b"Traceback")
@@ -348,11 +348,11 @@ def test_ctrl_c_ends_a_command_quietly():
 
 def test_a_crash_restores_the_terminal_and_shows_no_data():
     prelude = (
-        "import tui.runner\n"
+        "import tui.explorer.runner\n"
         "def broken(*_):\n"
         "    answers = 'confi' + 'dential'\n"
         "    raise ZeroDivisionError\n"
-        "tui.runner.run = broken"
+        "tui.explorer.runner.run = broken"
     )
     with with_prelude(prelude, "iris") as terminal:
         assert terminal.exit_status() == 1

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import engine
-from engine.table import Column
+from engine.data.table import Column
 from tests.driving import command, exploring
-from tui.look import Look
-from tui.members import members_sheet
+from tui.report.members import members_sheet
+from tui.terminal.look import Look
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 

@@ -12,13 +12,13 @@ from rich.style import Style
 from threadpoolctl import threadpool_info
 
 import engine
+from engine.writing.quoting import shell_command
 from tests.driving import command
-from tui.look import Look
 from tui.terminal.abilities import color_count, shows_unicode
 from tui.terminal.ascii import to_ascii
 from tui.terminal.canvas import Canvas
 from tui.terminal.keyboard import Keyboard
-from tui.terminal.quoting import shell_command
+from tui.terminal.look import Look
 
 
 def emulated(width, height):

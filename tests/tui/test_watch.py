@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from tests.driving import exploring
-from tui.jobs import Jobs
+from tui.explorer.jobs import Jobs
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])

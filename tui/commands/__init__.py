@@ -1,1 +1,4 @@
 """One module per command."""
+
+COMMANDS = ("explore", "run", "suggest", "sweep", "check", "samples")
+THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")

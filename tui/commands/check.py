@@ -20,9 +20,9 @@ from tui.commands.output import (
     progress_line,
     terminal_options,
 )
-from tui.look import Look
 from tui.plots.axes import Axes, limits_around
 from tui.plots.picture import Picture
+from tui.terminal.look import Look
 
 _EXAMPLES = """\b
 Examples:

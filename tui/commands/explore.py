@@ -8,12 +8,12 @@ import click
 
 from engine import DataError, GroupupError
 from engine.recipe import Recipe
+from engine.writing.quoting import shell_command
+from tui.commands import COMMANDS
 from tui.commands.options import takes_recipe
 from tui.commands.output import current_look, print_notes, print_text, terminal_options
-from tui.launch import COMMANDS
 from tui.terminal.line import Line, open_keyboard
 from tui.terminal.opening import opening_frame
-from tui.terminal.quoting import shell_command
 
 
 @click.command()
@@ -36,7 +36,7 @@ def explore(recipe: Recipe) -> None:
         raise DataError(f"{recipe.source} is a device. Name a file, or send data down a pipe.")
     line, look = Line(keyboard), current_look()
     with opening_frame(line, sample.title or sample.name, look):
-        from tui.app import Explorer
+        from tui.explorer.app import Explorer
 
         app = Explorer(recipe, look)
         if refusal := app.run_on(line):

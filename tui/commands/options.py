@@ -8,7 +8,8 @@ import click
 
 from engine import Dataset, Method
 from engine.methods import METHOD, METHODS
-from engine.reading.options import ColumnOptions, FileOptions
+from engine.preparing.options import ColumnOptions
+from engine.reading.options import FileOptions
 from engine.recipe import Recipe
 from engine.samples.bundled import BUNDLED
 from engine.settings import Setting, Settings

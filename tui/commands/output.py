@@ -14,13 +14,13 @@ import click
 
 from engine.progress import Progress, unwatched
 from engine.wording import percent, printable, printable_lines
-from tui.launch import THREAD_VARIABLES
+from tui.commands import THREAD_VARIABLES
 from tui.terminal.abilities import color_count, shows_unicode
 from tui.terminal.ascii import to_ascii
 from tui.terminal.line import end_if_hung_up, is_hung_up
 
 if TYPE_CHECKING:
-    from tui.look import Look
+    from tui.terminal.look import Look
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -65,7 +65,7 @@ def _ascii_only() -> bool:
 
 def current_look() -> "Look":
     """The look for this terminal and the running command's options."""
-    from tui.look import Look
+    from tui.terminal.look import Look
 
     return Look(ascii=_ascii_only(), colors=color_count())
 

@@ -9,10 +9,10 @@ import engine
 from engine import GroupupError, Report
 from engine.analysis.describe import describe
 from engine.analysis.network import Trial, learnable_classes, try_network
-from engine.export import rows_as_csv
 from engine.progress import Progress
 from engine.recipe import Recipe
-from engine.saving import Destination
+from engine.writing.export import rows_as_csv
+from engine.writing.saving import Destination
 from tui.commands.options import takes_recipe, unused_options
 from tui.commands.output import (
     current_look,
@@ -97,18 +97,18 @@ def _json(report: Report, trial: Trial | None) -> dict[str, object]:
 
 
 def _handout(recipe: Recipe, report: Report, trial: Trial | None, progress: Progress) -> str:
-    from tui.handout import handout
+    from tui.explorer.state import Shown
     from tui.plots.plot import Scene
-    from tui.state import Shown
+    from tui.report.handout import handout
 
     shown = Shown(recipe, Scene.of(report.data), report.result.method, (), report)
     return handout(shown, current_look(), trial, progress)
 
 
 def _print_tables(report: Report, trial: Trial | None) -> None:
-    from tui.descriptions import sentences_sheet
-    from tui.network_tables import network_sheet, network_words
-    from tui.tables import heading, report_sheets
+    from tui.report.descriptions import sentences_sheet
+    from tui.report.network_tables import network_sheet, network_words
+    from tui.report.tables import heading, report_sheets
 
     look = current_look()
     sheets = [*report_sheets(report, look), sentences_sheet(describe(report), look)]
@@ -121,7 +121,7 @@ def _own_plot(report: Report) -> list[object]:
     """The plot that is the method's or the data's own point, such as the tree, if there is one."""
     from rich.text import Text
 
-    from tui.playback import Frame
+    from tui.explorer.playback import Frame
     from tui.plots.companions import companions
     from tui.plots.curve import Descent
     from tui.plots.plot import Scene

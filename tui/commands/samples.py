@@ -4,7 +4,7 @@ import click
 
 from engine.samples import catalogue, problems
 from tui.commands.output import print_notes, print_rich, terminal_options
-from tui.sheet import Sheet
+from tui.report.sheet import Sheet
 
 
 @click.command()

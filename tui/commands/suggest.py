@@ -13,10 +13,11 @@ from engine.analysis.describe import Description, describe
 from engine.analysis.verdict import Suggestion
 from engine.analysis.verdict.evidence import Evidence, gather_evidence, stability
 from engine.analysis.verdict.suggestion import settings_for
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 from engine.methods import METHODS
 from engine.progress import Progress
 from engine.recipe import Recipe
+from engine.writing.quoting import shell_command
 from tui.commands.options import all_settings, takes_recipe
 from tui.commands.output import (
     plot_look,
@@ -27,7 +28,6 @@ from tui.commands.output import (
     progress_line,
     terminal_options,
 )
-from tui.terminal.quoting import shell_command
 
 _EXAMPLES = """\b
 Examples:
@@ -118,8 +118,8 @@ def _numbers(values: Floats) -> list[float | None]:
 
 def _print_plots(answer: _Answer) -> None:
     # These draw; JSON must not wait for them.
-    from tui.descriptions import description_sheets
-    from tui.evidence import exhibits, side_by_side, splits_sheet, verdict_text
+    from tui.report.descriptions import description_sheets
+    from tui.report.evidence import exhibits, side_by_side, splits_sheet, verdict_text
 
     look = plot_look()
     parts: list[object] = [verdict_text(answer.suggestion, look), ""]

@@ -5,11 +5,11 @@ import shutil
 import click
 
 from engine import SettingError
-from engine.arrays import distinct_rows
+from engine.analysis.sweep import Variation, sweep_notes, usual_variation
+from engine.analysis.sweep import sweep as run_sweep
+from engine.data.arrays import distinct_rows
 from engine.methods.base import MOST_CLUSTERS
 from engine.recipe import Recipe
-from engine.sweep import Variation, sweep_notes, usual_variation
-from engine.sweep import sweep as run_sweep
 from tui.commands.options import all_settings, takes_recipe, unused_options
 from tui.commands.output import (
     current_look,
@@ -61,7 +61,7 @@ def sweep(recipe: Recipe, vary: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json([{name: row.value, **row.scores} for row in rows])
         return
-    from tui.sweeps import curve_scores, sweep_curve, sweep_sheet
+    from tui.report.sweeps import curve_scores, sweep_curve, sweep_sheet
 
     score, width = curve_scores(name, rows)[0], min(shutil.get_terminal_size().columns, 72)
     print_rich(

@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
-from engine.arrays import Floats, Ints
-from tui.look import Look
+from engine.data.arrays import Floats, Ints
 from tui.plots.picture import Picture, shorten
+from tui.terminal.look import Look
 
 Limits = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]

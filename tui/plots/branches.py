@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 
 
 @dataclass

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.arrays import Flags, Ints
+from engine.data.arrays import Flags, Ints
 from engine.methods.base import UNASSIGNED
-from tui.look import Look
 from tui.plots.axes import Axes
 from tui.plots.picture import Picture
+from tui.terminal.look import Look
 
 
 class Cloud:

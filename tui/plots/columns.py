@@ -6,8 +6,8 @@ import numpy as np
 from rich.cells import cell_len
 
 from engine import Dataset
-from engine.arrays import Floats
-from engine.scaling import UNLIKE_SPREAD, Scaling, deviations, fit_scaling, spread_ratio
+from engine.data.arrays import Floats
+from engine.data.scaling import UNLIKE_SPREAD, Scaling, deviations, fit_scaling, spread_ratio
 from tui.plots.axes import Ticks
 from tui.plots.picture import shorten
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine import Dataset, KMeans, Method, Step
-from engine.arrays import Floats, sample_rows
-from tui.look import Look
-from tui.playback import Frame
+from engine.data.arrays import Floats, sample_rows
+from tui.explorer.playback import Frame
 from tui.plots.axes import Axes, limits_around, round_ticks
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
+from tui.terminal.look import Look
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _MOST_POINTS = 200

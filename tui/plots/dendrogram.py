@@ -7,11 +7,11 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from engine import Dataset, Method
-from engine.arrays import Floats, Ints
-from engine.distances import between
+from engine.data.arrays import Floats, Ints
+from engine.data.distances import between
 from engine.methods.hierarchical import Hierarchical, TreeResult
 from engine.wording import number
-from tui.playback import Frame
+from tui.explorer.playback import Frame
 from tui.plots.branches import Branch, condense
 from tui.plots.columns import ROWS_MEASURED, column_ticks, common_scale, scale_caption
 from tui.plots.picture import Picture

@@ -5,11 +5,11 @@ import numpy as np
 from engine import Report
 from engine.analysis.verdict.evidence import stability_in_words
 from engine.analysis.verdict.valley import Valley, crowding
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
 from engine.wording import count, percent
-from tui.look import Look
 from tui.plots.axes import Axes
 from tui.plots.picture import Picture
+from tui.terminal.look import Look
 
 _EIGHTHS = np.array(list(" ▁▂▃▄▅▆▇█"))
 # The groups' medians are at 0 and 1, and their tails reach about as far again.

@@ -7,8 +7,8 @@ import numpy as np
 from rich.text import Text
 
 from engine import Dataset, Method
-from engine.arrays import Floats
-from tui.playback import Frame
+from engine.data.arrays import Floats
+from tui.explorer.playback import Frame
 from tui.plots.picture import Picture, shorten
 from tui.plots.plot import Plot
 from tui.plots.shades import GREYS, shade

@@ -8,7 +8,7 @@ from rich.text import Text
 from engine import Dataset, Method
 from engine.methods.dbscan import DBSCAN, DensityResult
 from engine.wording import number, percent
-from tui.playback import Frame
+from tui.explorer.playback import Frame
 from tui.plots.axes import Axes, limits_around
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from engine import Dataset, Method
 from engine.analysis.consensus import alphabet, consensus, letter_shares
-from tui.playback import Frame
+from tui.explorer.playback import Frame
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
 

@@ -9,12 +9,12 @@ from rich.text import Text
 
 from engine import Dataset, Method
 from engine.analysis.projection import Projection, principal_components
-from engine.arrays import Floats, Ints
-from engine.scaling import fit_scaling
+from engine.data.arrays import Floats, Ints
+from engine.data.scaling import fit_scaling
 from engine.wording import percent
-from tui.look import Look
-from tui.playback import Frame
+from tui.explorer.playback import Frame
 from tui.plots.picture import Picture
+from tui.terminal.look import Look
 
 # Enough rows to say what dominates a cluster or a dot, and few enough to count at every step.
 _SAMPLE = 20_000

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from engine import Dataset, Method
 from engine.analysis.consensus import alphabet
-from engine.arrays import Floats, sample_rows
-from tui.playback import Frame
+from engine.data.arrays import Floats, sample_rows
+from tui.explorer.playback import Frame
 from tui.plots.axes import Axes, limits_around
 from tui.plots.cloud import Cloud
 from tui.plots.columns import ROWS_MEASURED, column_ticks, common_scale, scale_caption

@@ -6,16 +6,16 @@ import numpy as np
 from rich.text import Text
 
 from engine.analysis.agreement import cross_table
-from engine.arrays import Flags, Floats, Ints
-from engine.dataset import Classes
+from engine.data.arrays import Flags, Floats, Ints
+from engine.data.dataset import Classes
 from engine.methods.base import OUTLIER, UNASSIGNED
 from engine.methods.dbscan import DensityResult
-from tui.look import Look
-from tui.playback import Frame
+from tui.explorer.playback import Frame
 from tui.plots.axes import Axes, limits_around
 from tui.plots.cloud import Cloud
 from tui.plots.picture import Picture, shorten
 from tui.plots.plot import Plot
+from tui.terminal.look import Look
 
 _TRAIL_POINTS = 400
 _MISMATCH = "!"

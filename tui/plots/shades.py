@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from tui.look import Look
+from engine.data.arrays import Floats
 from tui.plots.picture import Picture
+from tui.terminal.look import Look
 
 Ramp = tuple[str, ...]
 

@@ -16,11 +16,11 @@ from textual.screen import Screen
 
 from engine import GroupupError
 from engine.wording import printable
-from tui.look import Look
 from tui.terminal.ascii import to_ascii
 from tui.terminal.driver import LightDriver
 from tui.terminal.line import Line
-from tui.themes import DARK, LIGHT
+from tui.terminal.look import Look
+from tui.terminal.themes import DARK, LIGHT
 
 
 class TerminalApp(App[GroupupError]):

@@ -11,8 +11,8 @@ from itertools import repeat
 from rich.cells import cell_len, split_graphemes
 from rich.segment import Segment
 
-from tui.look import Look
 from tui.terminal.ascii import to_ascii
+from tui.terminal.look import Look
 from tui.terminal.pens import Pen, change, pens_for
 
 Cell = tuple[str, Pen]

@@ -8,9 +8,9 @@ from rich.segment import Segment
 from rich.style import Style
 
 from engine.wording import printable
-from tui.look import Look
 from tui.terminal.canvas import Canvas
 from tui.terminal.line import Line
+from tui.terminal.look import Look
 
 ENTER_SCREEN, LEAVE_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
 ENDING_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)

@@ -10,7 +10,7 @@ from engine.analysis.describe.profiles import Profile, profiles
 from engine.analysis.describe.rows import row_names, row_numbers, typical_rows
 from engine.analysis.describe.sentences import cluster_sentences, quoted, share_of_rows
 from engine.analysis.report import Report
-from engine.arrays import Ints
+from engine.data.arrays import Ints
 from engine.progress import Progress, unwatched
 from engine.wording import listing, percent
 

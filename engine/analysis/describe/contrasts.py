@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.analysis.agreement import cross_table
 from engine.analysis.report import Report
-from engine.arrays import Floats, Ints
-from engine.dataset import Classes
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Classes
 from engine.wording import percent
 
 # The normal deviate for one chance in 100: a survey has many such columns to be fooled by.

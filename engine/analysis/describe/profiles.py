@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.analysis.agreement import cross_table
 from engine.analysis.report import Report
-from engine.arrays import Floats, Ints, safe_unit
-from engine.dataset import Dataset
+from engine.data.arrays import Floats, Ints, safe_unit
+from engine.data.dataset import Dataset
 from engine.progress import Progress
 
 # Longer questions would bury the sentence that quotes them.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from engine.analysis.report import Report
-from engine.arrays import Ints
-from engine.dataset import Dataset
-from engine.table import Column
+from engine.data.arrays import Ints
+from engine.data.dataset import Dataset
+from engine.data.table import Column
 
 _TYPICAL_ROWS = 3
 

@@ -9,7 +9,7 @@ from engine.analysis.consensus import alphabet
 from engine.analysis.describe.profiles import Profile
 from engine.analysis.describe.rows import row_names
 from engine.analysis.report import Report
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
 from engine.wording import count, listing, number, percent
 
 # Cohen's medium and small effects, in standard deviations.

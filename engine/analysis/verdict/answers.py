@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.data.arrays import Flags, Floats
 
 # With fewer columns, equal answers throughout are common by chance.
 _LEAST_QUESTIONS = 4

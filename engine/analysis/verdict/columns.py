@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.data.arrays import Flags, Floats
 
 # The chance that any pair of independent columns is taken for related, by each of two tests.
 _FALSE_ALARM = 0.05

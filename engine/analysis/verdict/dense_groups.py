@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.verdict.round_groups import Groups
-from engine.arrays import Floats, Ints, squared_lengths
+from engine.data.arrays import Floats, Ints, squared_lengths
 from engine.methods.base import OUTLIER
 from engine.progress import Progress
 

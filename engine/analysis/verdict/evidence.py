@@ -16,8 +16,8 @@ from engine.analysis.verdict.space import Space
 from engine.analysis.verdict.splits import ALWAYS_TRIED, SMALLEST_GROUP
 from engine.analysis.verdict.suggestion import Suggestion, why_not_measurements
 from engine.analysis.verdict.valley import Valley, gap_between_shapes, shallowest_valley
-from engine.arrays import Floats, Ints, sample_rows
-from engine.dataset import Dataset, as_dataset
+from engine.data.arrays import Floats, Ints, sample_rows
+from engine.data.dataset import Dataset, as_dataset
 from engine.errors import SettingError
 from engine.methods import cluster
 from engine.methods.base import Method

@@ -12,7 +12,7 @@ from engine.analysis.verdict.dense_groups import DenseGroups, find_dense_groups
 from engine.analysis.verdict.round_groups import Groups, find_round_groups
 from engine.analysis.verdict.selection import Selection
 from engine.analysis.verdict.space import MOST_DIMENSIONS, Space
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
 from engine.methods import cluster
 from engine.methods.base import Method
 from engine.methods.dbscan import DBSCAN

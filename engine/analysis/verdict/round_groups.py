@@ -11,7 +11,7 @@ from engine.analysis.verdict.mixture import fit_even_spread, fit_mixture, unlike
 from engine.analysis.verdict.space import Space
 from engine.analysis.verdict.splits import SMALLEST_GROUP, mixtures_by_k
 from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, shallowest_valley
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
 from engine.methods.base import OUTLIER
 from engine.progress import Progress
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.verdict.answers import one_answer_throughout
-from engine.arrays import Floats, Ints, safe_unit, sample_rows
-from engine.dataset import Dataset
+from engine.data.arrays import Floats, Ints, safe_unit, sample_rows
+from engine.data.dataset import Dataset
 from engine.wording import count, number, percent
 
 # These keep the verdict within seconds. The search for shapes takes the square of the rows.

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analysis.projection import principal_components
 from engine.analysis.verdict.answers import blur_steps, groupless_twin, is_yes_no
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 
 # A covariance of more dimensions is poorly estimated from a few hundred rows.
 MOST_DIMENSIONS = 10

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.analysis.verdict.mixture import Mixture, fit_mixture, price_of_groups
-from engine.arrays import Floats, Ints, group_means, squared_lengths
+from engine.data.arrays import Floats, Ints, group_means, squared_lengths
 from engine.methods import cluster
 from engine.methods.kmeans import KMeans
 from engine.progress import Progress

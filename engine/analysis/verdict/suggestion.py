@@ -11,7 +11,7 @@ from engine.analysis.verdict.finding import Finding, find_groups, for_share_of_r
 from engine.analysis.verdict.selection import Selection, select
 from engine.analysis.verdict.shape import shape_in_words
 from engine.analysis.verdict.splits import MOST_GROUPS
-from engine.dataset import Dataset, as_dataset
+from engine.data.dataset import Dataset, as_dataset
 from engine.methods.base import Method
 from engine.methods.dbscan import DBSCAN
 from engine.progress import Progress, unwatched

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from engine.analysis.verdict.space import Space
-from engine.arrays import Floats, Ints, group_means, squared_lengths
+from engine.data.arrays import Floats, Ints, group_means, squared_lengths
 
 # A valley's z. One normal cloud, cut in two, seldom gets a faint one and hardly ever a deep one.
 FAINT, SHALLOW, DEEP, BEYOND_DOUBT = 0.65, 1.0, 2.0, 3.0

@@ -6,8 +6,8 @@ in a cell with min_samples of them all are core points of one cluster, with no d
 
 import numpy as np
 
-from engine.arrays import Flags
-from engine.distances import MINKOWSKI_POWERS
+from engine.data.arrays import Flags
+from engine.data.distances import MINKOWSKI_POWERS
 from engine.methods.dbscan.forest import FEWEST_ROWS
 from engine.methods.dbscan.groups import Groups
 from engine.methods.dbscan.tiles import Tiles

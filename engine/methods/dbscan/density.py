@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Flags, Ints
+from engine.data.arrays import Flags, Ints
 from engine.methods.base import OUTLIER
 from engine.methods.dbscan.groups import Groups
 from engine.methods.dbscan.tiles import TILE, TILES_AT_ONCE, Tiles, batches

@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.distances import Space
+from engine.data.arrays import Floats
+from engine.data.distances import Space
 from engine.methods.dbscan.k_distances import k_distances
 from engine.methods.hierarchical.single import single_links
 from engine.methods.hierarchical.tree import Tree

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.distances import MINKOWSKI_POWERS, Space, blocks
+from engine.data.arrays import Floats, Ints
+from engine.data.distances import MINKOWSKI_POWERS, Space, blocks
 from engine.progress import Progress
 
 # Below this the import of SciPy takes longer than the work saved.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Flags, Ints
+from engine.data.arrays import Flags, Ints
 
 
 class Groups:

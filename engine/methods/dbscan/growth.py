@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.distances import BLOCK_CELLS, QuickDistances, Space, blocks
+from engine.data.arrays import Floats, Ints
+from engine.data.distances import BLOCK_CELLS, QuickDistances, Space, blocks
 from engine.methods.base import Step
 from engine.progress import Progress
 from engine.wording import count

@@ -4,8 +4,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats, sample_rows
-from engine.distances import BLOCK_CELLS, QuickDistances, Space, blocks
+from engine.data.arrays import Floats, sample_rows
+from engine.data.distances import BLOCK_CELLS, QuickDistances, Space, blocks
 from engine.methods.dbscan.forest import Forest
 from engine.progress import Progress
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
-from engine.dataset import Dataset
-from engine.distances import Space, metric_setting
+from engine.data.arrays import Flags, Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.distances import Space, metric_setting
 from engine.methods.any_distance import checked_space, summary_fields
 from engine.methods.base import OUTLIER, UNASSIGNED, Method, Result, Step, numbers_by_first_row
 from engine.methods.dbscan.crowds import join_crowds

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
-from engine.distances import Space, blocks
+from engine.data.arrays import Flags, Floats, Ints
+from engine.data.distances import Space, blocks
 from engine.methods.dbscan.forest import Forest
 from engine.progress import Progress
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.distances import Space
+from engine.data.arrays import Floats
+from engine.data.distances import Space
 from engine.methods.hierarchical.tree import Links
 from engine.progress import Progress
 

@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.dataset import Dataset
-from engine.distances import Space, metric_setting
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.distances import Space, metric_setting
 from engine.errors import SettingError
 from engine.methods.any_distance import checked_space, summary_fields
 from engine.methods.base import MOST_CLUSTERS, Method, Result, Step, numbers_by_first_row

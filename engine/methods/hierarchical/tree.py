@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
 
 Links = tuple[Ints, Floats]
 """What a linkage finds: (n - 1, 2) a row from each side of every merge, and (n - 1,) heights."""

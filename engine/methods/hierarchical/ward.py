@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, squared_lengths
-from engine.distances import BLOCK_CELLS, CANCELLED, Space, blocks, product_factors
+from engine.data.arrays import Floats, Ints, squared_lengths
+from engine.data.distances import BLOCK_CELLS, CANCELLED, Space, blocks, product_factors
 from engine.methods.hierarchical.tree import Links
 from engine.progress import Progress
 

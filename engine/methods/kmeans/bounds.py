@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, squared_lengths
+from engine.data.arrays import Floats, Ints, squared_lengths
 from engine.methods.kmeans.points import Points, Singles
 
 # Measured: beyond this share of the rows, picking them out takes longer than searching all.

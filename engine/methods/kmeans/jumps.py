@@ -5,7 +5,7 @@ A jump merges two clusters to free a centre, and cuts a wide cluster in two with
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, squared_lengths
+from engine.data.arrays import Floats, Ints, squared_lengths
 from engine.methods.kmeans.partition import Partition
 from engine.methods.kmeans.points import squared_distances
 from engine.methods.kmeans.sums import sum_by_group

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.arrays import Ints
+from engine.data.arrays import Ints
 from engine.methods.base import Step
 from engine.methods.kmeans.partition import Partition
 from engine.wording import count

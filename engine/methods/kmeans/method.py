@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.arrays import Floats, distinct_rows
-from engine.dataset import Dataset
-from engine.distances import METRICS
+from engine.data.arrays import Floats, distinct_rows
+from engine.data.dataset import Dataset
+from engine.data.distances import METRICS
 from engine.errors import SettingError
 from engine.methods.base import MOST_CLUSTERS, Method, Restart, Result, Step, numbers_by_first_row
 from engine.methods.kmeans.lloyd import lloyd

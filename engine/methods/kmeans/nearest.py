@@ -7,7 +7,7 @@ answer never depends on how the product was rounded, nor on the number of thread
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, squared_lengths
+from engine.data.arrays import Floats, Ints, squared_lengths
 from engine.methods.kmeans.points import BLOCK_CELLS, Points, Singles, squared_distances
 
 _ROUNDING = 2.0**-24

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats, squared_lengths
+from engine.data.arrays import Floats, squared_lengths
 from engine.methods.kmeans.partition import Partition
 
 

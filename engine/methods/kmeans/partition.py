@@ -5,7 +5,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints
 from engine.methods.base import UNASSIGNED, Step
 from engine.methods.kmeans.bounds import Bounds
 from engine.methods.kmeans.nearest import Search

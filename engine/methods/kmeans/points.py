@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints, safe_unit, squared_lengths
+from engine.data.arrays import Floats, Ints, safe_unit, squared_lengths
 
 Singles = NDArray[np.float32]
 

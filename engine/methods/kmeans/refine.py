@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from itertools import chain
 
-from engine.arrays import Floats
+from engine.data.arrays import Floats
 from engine.methods.base import Step
 from engine.methods.kmeans.jumps import Jumps
 from engine.methods.kmeans.lloyd import lloyd

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, finite_rows
+from engine.data.arrays import Floats, finite_rows
 from engine.errors import DataError, SettingError
 from engine.methods.kmeans.points import Points, squared_distances
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, squared_lengths
+from engine.data.arrays import Floats, Ints, squared_lengths
 from engine.methods.kmeans.points import Points
 
 # A cluster is summed afresh when this many times its sum of squares has passed through its sums.

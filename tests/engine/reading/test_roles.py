@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import engine
+from engine.data.table import Role
 from engine.samples import locate
-from engine.table import Role
 
 N = 40
 RNG = np.random.default_rng(0)

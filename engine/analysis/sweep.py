@@ -1,0 +1,110 @@
+"""Running one recipe for each of a range of values of one setting."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal, DecimalException
+from typing import Any
+
+from engine.analysis.report import evaluate
+from engine.data.dataset import Dataset
+from engine.errors import SettingError
+from engine.methods import cluster
+from engine.methods.base import Method
+from engine.progress import Progress, unwatched
+from engine.recipe import Recipe
+from engine.wording import listing
+
+MOST_VALUES = 500
+_FORMS = "Write it like k=1:8, eps=0.05:0.2:0.05 or seed=1,5,9."
+
+
+@dataclass(frozen=True)
+class Variation:
+    name: str
+    values: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> "Variation":
+        """NAME=FIRST:LAST, NAME=FIRST:LAST:STEP with both ends included, or NAME=A,B,C."""
+        name, _, span = text.partition("=")
+        try:
+            numbers = [Decimal(part) for part in span.split(":" if ":" in span else ",")]
+            if not all(number.is_finite() for number in numbers):
+                raise DecimalException
+            values = _span(*numbers) if ":" in span else numbers
+        except (DecimalException, TypeError):
+            raise SettingError("vary", f"Cannot read the sweep {text!r}. {_FORMS}") from None
+        if len(values) > MOST_VALUES:
+            raise SettingError("vary", f"A sweep has at most {MOST_VALUES} values: widen the step.")
+        return cls(name.strip(" -").replace("-", "_").lower(), tuple(map(str, values)))
+
+
+def _span(first: Decimal, last: Decimal, step: Decimal = Decimal(1)) -> list[Decimal]:
+    # Decimals, so that 0.05 + 3 × 0.05 is exactly 0.2.
+    if step <= 0 or last < first:
+        raise SettingError("vary", f"A sweep goes up, by a step above 0. {_FORMS}")
+    if first < last < first + step:
+        raise SettingError("vary", f"A step of {step} leaves only the first value. {_FORMS}")
+    steps = min(int((last - first) // step), MOST_VALUES)
+    return [first + index * step for index in range(steps + 1)]
+
+
+@dataclass(frozen=True)
+class SweepRow:
+    value: float
+    recipe: Recipe
+    method: Method
+    scores: Mapping[str, Any]
+    """As `Report.scores` gives them."""
+    notes: tuple[str, ...]
+
+
+def sweep(
+    recipe: Recipe, data: Dataset, variation: Variation, progress: Progress = unwatched
+) -> Iterator[SweepRow]:
+    """`data` is the recipe's own; it is made again only if the setting changes it."""
+    name = variation.name
+    method = replace(recipe, chosen={**recipe.chosen, name: variation.values[0]}).method_class(data)
+    # The varied setting may take back the very option that told which method is meant.
+    recipe = replace(recipe, chosen={**recipe.chosen, "method": method.name})
+    numeric = {each.name: each for each in recipe.declared(method).values() if each.numeric}
+    if name not in numeric:
+        choices = listing((each.name for each in numeric.values() if each.in_form), "or", 12)
+        raise SettingError("vary", f"{method.title} has no number {name!r}. Vary {choices}.")
+    values = [numeric[name].parse(value) for value in variation.values]
+    for index, value in enumerate(values):
+
+        def overall(task: str, fraction: float, index: int = index) -> None:
+            progress(f"{name} = {values[index]}", index / len(values))
+
+        varied = recipe.changed(**{name: value})
+        if name not in method.declared():
+            data = varied.load(overall)
+        plan = varied.plan(data, overall)
+        if name in plan.method.idle_settings:
+            raise SettingError("vary", f"{name} has no effect with these settings. Vary another.")
+        report = evaluate(data, cluster(data, plan.method, overall), overall)
+        yield SweepRow(value, varied, plan.method, report.scores(), report.notes + plan.notes)
+
+
+def sweep_notes(name: str, rows: Sequence[SweepRow]) -> list[str]:
+    """Each note once, with the values that it is about unless it is about them all."""
+    values: dict[str, list[str]] = {}
+    for row in rows:
+        for note in dict.fromkeys(row.notes):
+            values.setdefault(note, []).append(str(row.value))
+    return [
+        note if len(some) == len(rows) else f"With {name} = {listing(some)}: {note}"
+        for note, some in values.items()
+    ]
+
+
+def usual_variation(method: Method, rows: int) -> str:
+    """A range worth trying for a resolved method's main setting; k goes up to `rows` at most."""
+    name = method.main_setting
+    value = getattr(method, name) or 0
+    if name == "k":
+        last = min(max(8, value + 3), rows)
+        return f"k={max(1, last - 15)}:{last}"
+    step = Decimal(f"{value / 4:.1g}")
+    return f"{name}={step:f}:{8 * step:f}:{step:f}"

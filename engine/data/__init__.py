@@ -1,0 +1,1 @@
+"""What is clustered: tables, data sets, scalings and distances."""

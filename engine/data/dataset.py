@@ -1,0 +1,65 @@
+"""The numbers to cluster, with what is known about them."""
+
+from dataclasses import dataclass, field
+
+from numpy.typing import ArrayLike
+
+from engine.data.arrays import Flags, Floats, Ints, finite_rows
+from engine.data.scaling import SCALE_WORDS, Scaling
+from engine.data.table import Source
+from engine.wording import count
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A category for each row."""
+
+    column: str
+    names: tuple[str, ...]
+    codes: Ints
+    """(n,) indexes into `names`; -1 where the row's category is not known."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    values: Floats
+    """(n, d) finite, in the space that is clustered: after scaling."""
+    columns: tuple[str, ...]
+    name: str = "array"
+    scaling: Scaling = field(default_factory=Scaling)
+    classes: Classes | None = None
+    """The known classes. No method sees them; scores compare with them."""
+    described: tuple[Classes, ...] = ()
+    """Categories that are only tabulated against the clusters."""
+    levels: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """For each column of `values` that holds codes 0, 1, ... of categories: their names."""
+    metric: str = "euclidean"
+    """The distance that suits these values."""
+    image_shape: tuple[int, int] | None = None
+    """(height, width), if each row is a picture."""
+    source: Source | None = None
+    notes: tuple[str, ...] = ()
+    """Every decision made for the user, as sentences."""
+    filled: Flags | None = None
+    """(n, d) True where a missing value was filled in; None if none was."""
+
+    def __post_init__(self) -> None:
+        # Trees, distances and verdicts are remembered for each Dataset.
+        object.__setattr__(self, "values", self.values.view())
+        self.values.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def summary(self) -> str:
+        size = f"{count(len(self), 'row')} · {count(len(self.columns), 'column')}"
+        return f"{size} · {SCALE_WORDS[self.scaling.kind]}"
+
+
+def as_dataset(data: Dataset | ArrayLike) -> Dataset:
+    """A Dataset as it is; a bare array as given, with no scaling and no column roles."""
+    if isinstance(data, Dataset):
+        return data
+    values = finite_rows(data)
+    return Dataset(values, tuple(f"x{index + 1}" for index in range(values.shape[1])))

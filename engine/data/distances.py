@@ -1,0 +1,235 @@
+"""Distances between rows, a block at a time: no part needs all of them at once."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.data.arrays import Floats, safe_unit, squared_lengths
+from engine.data.dataset import Dataset
+from engine.errors import DataError
+from engine.settings import setting
+from engine.wording import count, number
+
+METRICS = ("euclidean", "manhattan", "hamming", "gower", "precomputed")
+MINKOWSKI_POWERS = {"euclidean": 2, "manhattan": 1}
+"""The distances that a k-d tree can search by."""
+
+BLOCK_CELLS = 2**16
+"""Distances in one block: half a megabyte, which stays in the processor's cache."""
+
+CANCELLED = 1e-7
+"""A square found by matrix product that is under this share of the points' squared lengths has
+fewer than nine good digits."""
+
+# A distance this share over a limit is taken to be on it: 0.8 - 0.7 > 0.1 in floating point.
+# Far from the origin the values themselves are coarser, and the share may grow to the second.
+_ROUNDING, _MOST_ROUNDING = 1e-9, 1e-5
+# A matrix made in single precision is symmetric only to about this share of its values.
+_MATRIX_ROUNDING = 1e-6
+# Huge values are brought down to here and no further, so that small gaps keep their squares.
+_LARGEST = 2.0**400
+
+
+def metric_setting() -> Any:
+    """Declare the `metric` field of a method that takes any distance."""
+    return setting(
+        str,
+        "euclidean",
+        "Distance",
+        "How unlike two rows are: in a straight line (euclidean), summed over columns (manhattan), "
+        "the share of columns that differ (hamming), numbers mixed with categories (gower), or "
+        "the data is itself a matrix of distances (precomputed).",
+        choices=METRICS,
+    )
+
+
+def between(data: Dataset, metric: str, rows: ArrayLike, other_rows: ArrayLike) -> Floats:
+    """(len(rows), len(other_rows)) distances, in the space clustered."""
+    space = space_of(data, metric)
+    first, second = (space.points[np.asarray(each, dtype=np.intp)] for each in (rows, other_rows))
+    return space.in_data_units(space.between(first, second))
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Rows made ready for one distance. Its distances are multiples of `unit`."""
+
+    metric: str
+    points: Floats
+    """(n, d) what the methods below take rows of. With a matrix, (n, 1) row numbers."""
+    unit: float = 1.0
+    place: Callable[[Floats], Floats] = np.asarray
+    """Turns rows of values, such as centres, into points. Not for Hamming or a matrix."""
+    matrix: Floats | None = None
+    ranged: int = 0
+    """For Gower: this many columns run from 0 to 1, and the categories follow them."""
+
+    def between(self, first: Floats, second: Floats) -> Floats:
+        """(a, d) and (b, d) -> (a, b). Equal distances come out equal, so ties are ties."""
+        if self.matrix is not None:
+            return self.matrix[first.astype(np.intp), second.astype(np.intp).T]
+        from scipy.spatial.distance import cdist
+
+        if self.metric != "gower":
+            return cdist(first, second, "cityblock" if self.metric == "manhattan" else self.metric)
+        split, columns = self.ranged, first.shape[1]
+        total = np.zeros((len(first), len(second)))
+        if split:
+            total += cdist(first[:, :split], second[:, :split], "cityblock")
+        if split < columns:
+            total += cdist(first[:, split:], second[:, split:], "hamming") * (columns - split)
+        return total / columns
+
+    def lengths(self, differences: Floats) -> Floats:
+        """(m, d) differences between points -> (m,) their distances. Not for a matrix."""
+        if self.metric == "euclidean":
+            return np.sqrt(squared_lengths(differences))
+        if self.metric == "manhattan":
+            return np.abs(differences).sum(axis=1)
+        if self.metric == "hamming":
+            return (differences != 0).mean(axis=1)
+        return np.minimum(np.abs(differences), 1).mean(axis=1)
+
+    def reach(self, limit: float) -> float:
+        """The largest distance of this space that counts as at most `limit` of the data's."""
+        limit, grain = limit / self.unit, 0.0
+        if self.metric in MINKOWSKI_POWERS:
+            largest = max(self.points.max(), -self.points.min())
+            grain = float(np.spacing(largest)) * self.points.shape[1]
+        return limit + min(limit * _ROUNDING + grain, limit * _MOST_ROUNDING)
+
+    def in_data_units(self, distances: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return distances if self.unit == 1 else distances * self.unit
+
+
+_SPACES: WeakKeyDictionary[Dataset, dict[str, Space]] = WeakKeyDictionary()
+
+
+def space_of(data: Dataset, metric: str) -> Space:
+    """The data's space for a distance, made once; or a refusal of a malformed matrix."""
+    spaces = _SPACES.setdefault(data, {})
+    if metric not in spaces:
+        spaces[metric] = _make_space(data.values, metric, sorted(data.levels))
+    return spaces[metric]
+
+
+def _make_space(values: Floats, metric: str, categories: list[int]) -> Space:
+    if metric == "hamming":
+        if safe_unit(values) > 1:  # Ranks differ where the values do, and cannot overflow.
+            ranks = [np.unique(column, return_inverse=True)[1] for column in values.T]
+            values = np.column_stack(ranks).astype(np.float64)
+        return Space(metric, values)
+    if metric == "gower":
+        return _gower_space(values, categories)
+    if metric == "precomputed":
+        values = checked_matrix(values)
+    unit = safe_unit(values)
+    unit = max(unit / _LARGEST, 1.0) if unit > 1 else unit
+    values = values if unit == 1 else values / unit
+    if metric == "precomputed":
+        row_numbers = np.arange(len(values), dtype=np.float64)[:, None]
+        return Space(metric, row_numbers, unit, matrix=values)
+    return Space(metric, values, unit, lambda rows: rows / unit)
+
+
+def _gower_space(values: Floats, categories: list[int]) -> Space:
+    numbers = np.delete(np.arange(values.shape[1]), categories)
+    low = values.min(axis=0)[numbers] / 2  # Halved, a range cannot overflow.
+    ranges = values.max(axis=0)[numbers] / 2 - low
+    ranges[ranges == 0] = 1
+
+    def place(rows: Floats) -> Floats:
+        return np.hstack([(rows[:, numbers] / 2 - low) / ranges, rows[:, categories]])
+
+    return Space("gower", np.ascontiguousarray(place(values)), place=place, ranged=len(numbers))
+
+
+def checked_matrix(matrix: Floats) -> Floats:
+    """A matrix of distances with its rounding errors mended; or a refusal that says where."""
+    rows, columns = matrix.shape
+    if rows != columns:
+        raise DataError(
+            f"A matrix of distances must be square, but this has {count(rows, 'row')} and "
+            f"{count(columns, 'column')}. If the rows are points, choose another distance."
+        )
+
+    def cell(row: int, column: int) -> str:
+        return f"row {row}, column {column} is {number(matrix[row, column], 7)}"
+
+    def refusal(rule: str, found: str, advice: str) -> DataError:
+        return DataError(f"{rule}, but {found} (counted from 0). {advice}")
+
+    # Distances made as 1 - similarity carry the errors of values near 1. The largest value is no
+    # guide beyond that: it may be a stand-in for "never".
+    slack = _MATRIX_ROUNDING * float(np.clip(matrix.max(), 0, 1))
+    flawless = True
+    for row in np.flatnonzero(np.abs(matrix.diagonal()) > slack).tolist():
+        advice = "If these are similarities, turn them into distances first."
+        raise refusal("A row's distance to itself must be 0", cell(row, row), advice)
+    if (lowest := matrix.min()) < -slack:
+        place = divmod(int(matrix.argmin()), rows)
+        raise refusal("A distance cannot be negative", cell(*place), "Correct that value.")
+    for strip in blocks(rows, 128):
+        gaps = np.abs(matrix[strip] - matrix[:, strip].T)
+        if not gaps.any():
+            continue
+        if (uneven := gaps > slack + _MATRIX_ROUNDING * matrix[strip]).any():
+            row, column = divmod(int(uneven.argmax()) + strip.start * rows, rows)
+            found = f"{cell(row, column)} and {cell(column, row)}"
+            raise refusal("A matrix of distances must be symmetric", found, "Make the two agree.")
+        flawless = False
+    if flawless and lowest == 0 and not matrix.diagonal().any():
+        return matrix
+    mended = np.maximum(matrix, matrix.T)
+    np.fill_diagonal(mended, 0)
+    return np.maximum(mended, 0, out=mended)
+
+
+def blocks(stop: int, size: int, start: int = 0) -> Iterator[slice]:
+    """Consecutive slices of at most `size`, and at least 1."""
+    size = max(size, 1)
+    return (slice(first, min(first + size, stop)) for first in range(start, stop, size))
+
+
+def product_factors(points: Floats, origin: Floats) -> tuple[Floats, Floats]:
+    """Two (m, d + 2) arrays such that `left @ right.T` holds the squared distances.
+
+    That is several times faster than subtracting, but see `CANCELLED`. The last column of `left`
+    holds the squared lengths from `origin`.
+    """
+    left = np.empty((len(points), points.shape[1] + 2))
+    centered = np.subtract(points, origin, out=left[:, :-2])
+    left[:, -2], left[:, -1] = 1, squared_lengths(centered)
+    right = left * -2
+    right[:, -2], right[:, -1] = left[:, -1], 1
+    return left, right
+
+
+class QuickDistances:
+    """Blocks of distances among some points of a space, good to nine digits."""
+
+    def __init__(self, space: Space, points: Floats) -> None:
+        self._space, self._points = space, points
+        if space.metric == "euclidean":
+            middle = np.median(points[:: len(points) // 100 + 1], axis=0)
+            self._left, self._right = product_factors(points, middle)
+
+    def between(self, rows: Any, others: Any) -> Floats:
+        """`rows` and `others` are slices or arrays of places in the points."""
+        if self._space.metric != "euclidean":
+            return self._space.between(self._points[rows], self._points[others])
+        left = self._left[rows]
+        squares = left @ self._right[others].T
+        trusted = CANCELLED * left[:, -1]
+        if squares.min() <= trusted.max():
+            first, second = self._points[rows], self._points[others]
+            doubtful = np.flatnonzero(squares <= trusted[:, None])
+            for part in blocks(len(doubtful), BLOCK_CELLS // first.shape[1]):
+                row, other = np.divmod(doubtful[part], len(second))
+                squares[row, other] = squared_lengths(first[row] - second[other])
+        return np.sqrt(squares, out=squares)

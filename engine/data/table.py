@@ -1,0 +1,106 @@
+"""A file's rows and columns as they were read, and the role that each column was given."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from engine.data.arrays import Floats, Ints
+
+CHOSEN = "as chosen"
+"""The reason for a role that the user gave."""
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """A column's cells that are not numbers, with each different text kept once."""
+
+    texts: list[str]
+    codes: Ints
+    """(rows,) indexes into `texts`; -1 where the cell is a number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    """Never blank, and unique in its table."""
+    numbers: Floats
+    """(rows,) NaN where a cell is not a number."""
+    texts: list[str] | Callable[[Ints], list[str]] | None = None
+    """The cells as typed, or a way to get those of some rows; None if `numbers` says it all."""
+    label: str = ""
+    """A longer wording from a second header row, such as a survey's question."""
+    heading: str | None = None
+    """The header's cell as typed; None if there is no header."""
+    words: Words | None = None
+    """None if every cell is a number. Made from `texts` where that is a list."""
+
+    def __post_init__(self) -> None:
+        if self.words is None and isinstance(self.texts, list):
+            known: dict[str, int] = {}
+            codes = np.full(len(self.texts), -1)
+            rows = np.flatnonzero(np.isnan(self.numbers))
+            codes[rows] = [known.setdefault(self.texts[row], len(known)) for row in rows.tolist()]
+            object.__setattr__(self, "words", Words(list(known), codes))
+
+    def cells(self, rows: Ints) -> list[str]:
+        """These rows' cells as text. For several columns, ask for a block of rows at a time."""
+        if self.words and (codes := self.words.codes[rows]).min(initial=0) >= 0:
+            return [self.words.texts[code] for code in codes.tolist()]
+        if callable(self.texts):
+            return self.texts(rows)
+        if self.texts is not None:
+            return [self.texts[row] for row in rows]
+        return [
+            "" if math.isnan(value) else repr(value).removesuffix(".0")
+            for value in self.numbers[rows].tolist()
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    has_header: bool = True
+    notes: tuple[str, ...] = ()
+    decimal: str = "."
+    """The decimal mark in the cells' text."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].numbers)
+
+
+class Role(StrEnum):
+    CLUSTERED = "clustered on"
+    CLASS = "known class"
+    DESCRIBED = "described only"
+    ASIDE = "set aside"
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnUse:
+    """What was done with a column, and why."""
+
+    column: Column
+    role: Role
+    reason: str
+    missing: int = 0
+    identifies: bool = False
+    """True for an ID: it names the rows wherever rows are listed."""
+    span: str = ""
+    """What its values range over: "1 to 5", or "3 values"."""
+    feeds: str = ""
+    """The data set's column that it became, or the score that it is averaged into."""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Where a data set's rows came from."""
+
+    table: Table
+    uses: tuple[ColumnUse, ...]
+    """One per column of the table, in order."""
+    rows: Ints
+    """(n,) the table's row for each row of the data set."""

@@ -1,0 +1,1 @@
+"""From a table to a data set. Start reading at prepare.py."""

@@ -1,0 +1,128 @@
+"""A column as a category for each row: known classes, described columns and coded ones."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Classes
+from engine.errors import DataError
+from engine.preparing.content import Content, folded_texts
+from engine.preparing.guess import MOST_CATEGORIES
+from engine.progress import unwatched
+from engine.reading.cells import DNA_LETTERS, folded, tidy
+from engine.reading.limits import check_size
+from engine.wording import number
+
+# A described column with more values than this is tabulated in bands.
+_MOST_NUMBERS = 12
+_BANDS = 4
+
+
+def categories(content: Content, rows: Ints) -> Classes:
+    """The categories of these rows, in natural order: 2 before 10, never before always."""
+    column, keys = content.column, np.full(len(rows), -1)
+    values = content.values[rows]
+    has_number = ~np.isnan(values)
+    numbers, keys[has_number] = np.unique(values[has_number], return_inverse=True)
+    spellings = _spellings(content)
+    wordings = {value: spellings[word] for word, value in content.numbering.items()}
+    names = [wordings.get(n) or repr(n + 0.0).removesuffix(".0") for n in numbers.tolist()]
+    if column.words and not content.numeric:
+        words = sorted(spellings, key=_natural)
+        place = {word: index for index, word in enumerate(words, len(names))}
+        places = np.array([place.get(word, -1) for word in folded_texts(column, unwatched)] + [-1])
+        keys = np.where(has_number, keys, places[column.words.codes[rows]])
+        names += [spellings[word] for word in words]
+    return _in_use(column.name, names, keys)
+
+
+def respelt(content: Content) -> bool:
+    """Whether one category was typed in more than one way."""
+    words = content.column.words
+    texts = {text.strip() for text in words.texts} if words else set()
+    return sum(folded(text) in content.words for text in texts) > len(content.words)
+
+
+def _spellings(content: Content) -> dict[str, str]:
+    """The commonest way in which each folded text was typed."""
+    if (words := content.column.words) is None:
+        return {}
+    times = np.bincount(words.codes + 1, minlength=len(words.texts) + 1)[1:]
+    texts = (words.texts[index] for index in np.argsort(-times, kind="stable")[::-1])
+    return {word: tidy(text) for text in texts if (word := folded(text)) in content.words}
+
+
+def _natural(word: str) -> list[tuple[int, str]]:
+    parts = re.split(r"([0-9]+)", word)
+    return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else (0, p) for i, p in enumerate(parts)]
+
+
+def _in_use(column: str, names: Sequence[str], keys: Ints) -> Classes:
+    used = np.flatnonzero(np.bincount(keys + 1, minlength=len(names) + 1)[1:])
+    codes = np.full(len(names) + 1, -1)
+    codes[used] = np.arange(len(used))
+    return Classes(column, tuple(names[index] for index in used.tolist()), codes[keys])
+
+
+def described(content: Content, rows: Ints) -> Classes:
+    """Like `categories`, but never more of them than a table can show."""
+    if content.numeric and content.distinct > _MOST_NUMBERS:
+        return _bands(content.column.name, content.values[rows])
+    found = categories(content, rows)
+    if len(found.names) <= MOST_CATEGORIES:
+        return found
+    common = np.argsort(-np.bincount(found.codes + 1)[1:], kind="stable")[: MOST_CATEGORIES - 1]
+    stays = (found.codes < 0) | np.isin(found.codes, common)
+    keys = np.where(stays, found.codes, len(found.names))
+    return _in_use(found.column, [*found.names, "(other)"], keys)
+
+
+def _bands(name: str, values: Floats) -> Classes:
+    known = np.sort(values[~np.isnan(values)])
+    if not len(known):
+        return Classes(name, (), np.full(len(values), -1))
+    lows = np.unique(known[np.arange(_BANDS) * len(known) // _BANDS])
+    edges = [*np.searchsorted(known, lows).tolist(), len(known)]
+    ends = [dict.fromkeys((number(known[a]), number(known[b - 1]))) for a, b in pairwise(edges)]
+    codes = np.where(np.isnan(values), -1, np.searchsorted(lows, values, "right") - 1)
+    return Classes(name, tuple(" to ".join(pair) for pair in ends), codes)
+
+
+def marked_classes(block: Sequence[Content], rows: Ints, named: bool) -> Classes:
+    """The classes of a block of columns in which a 1 marks each row's class."""
+    marks = np.column_stack([np.nan_to_num(content.values) for content in block])
+    wrong = ~np.isin(marks, (0, 1)).all(axis=1) | (marks.sum(axis=1) > 1)
+    if wrong.any():
+        row = np.flatnonzero(wrong)[:1]
+        cells = " ".join(content.column.cells(row)[0] for content in block)
+        raise DataError(
+            f"Row {row[0] + 1:,} has {cells} in its class columns, which must hold one 1 and "
+            "otherwise 0. Check --data-cols and --categories."
+        )
+    names = [c.column.name if named else f"class {i}" for i, c in enumerate(block, 1)]
+    return _in_use("class", names, np.where(marks.any(axis=1), marks.argmax(axis=1), -1)[rows])
+
+
+def positions(content: Content) -> Floats:
+    """(length, rows) each sequence's letters as A 0, C 1, G 2, T 3; NaN for any other."""
+    column = content.column
+    assert column.words
+    words = folded_texts(column, unwatched)
+    length = Counter(map(len, content.words)).most_common(1)[0][0]
+    check_size(column.name, lines=len(column.numbers), columns=length)
+    for index, word in enumerate(words):
+        if word and len(word) != length and (column.words.codes == index).any():
+            raise DataError(
+                f"Row {np.argmax(column.words.codes == index) + 1:,} of {column.name} has "
+                f"{len(word)} letters where the others have {length}. Align the sequences first."
+            )
+    joined = "".join(word[:length].ljust(length) for word in [*words, ""]).encode(
+        "ascii", "replace"
+    )
+    meanings = np.full(256, np.nan)
+    meanings[[ord(letter.lower()) for letter in DNA_LETTERS]] = range(len(DNA_LETTERS))
+    return meanings[np.frombuffer(joined, np.uint8).reshape(-1, length)[column.words.codes].T]

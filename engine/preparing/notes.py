@@ -1,0 +1,77 @@
+"""The decisions about columns, as a few sentences."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from engine.data.table import CHOSEN, ColumnUse, Role
+from engine.preparing.categories import respelt
+from engine.preparing.content import Content
+from engine.reading.kinds import Kind
+from engine.reading.layout import excerpt
+from engine.wording import count, listing, number
+
+
+def role_notes(uses: Sequence[ColumnUse]) -> Iterator[str]:
+    openings = {
+        Role.CLASS: "The known class is",
+        Role.DESCRIBED: "Described only, not clustered on:",
+        Role.ASIDE: "Set aside",
+    }
+    for role, opening in openings.items():
+        by_reason: dict[str, list[str]] = {}
+        for use in uses:
+            if use.role is role:
+                by_reason.setdefault(use.reason, []).append(use.column.name)
+        parts = [
+            listing(names, most=6) + ("" if reason == CHOSEN else f" ({reason})")
+            for reason, names in by_reason.items()
+        ]
+        if parts and (role is not Role.CLASS or CHOSEN not in by_reason):
+            yield f"{opening} {'; '.join(parts)}."
+
+
+def value_notes(contents: Sequence[Content], uses: Sequence[ColumnUse]) -> Iterator[str]:
+    """How cells were understood, in the columns that have a part in the result."""
+    used = [c for c, use in zip(contents, uses, strict=True) if use.role is not Role.ASIDE]
+    clustered = [c for c, use in zip(contents, uses, strict=True) if use.role is Role.CLUSTERED]
+    yield from _numberings([content for content in clustered if content.numbering])
+    if coded := [content for content in used if content.codes]:
+        codes = sorted({code for content in coded for code in content.codes})
+        cells = count(sum(sum(content.codes.values()) for content in coded), "cell")
+        yield (
+            f"Took {listing(f'{code:.10g}' for code in codes)} to mean no answer in {cells} of "
+            f"{_names(coded)}. If these are real values, give --missing-codes none."
+        )
+    if stray := [content for content in used if content.strays]:
+        words = sum((Counter(content.strays) for content in stray), Counter[str]())
+        yield (
+            f"Took {count(words.total(), 'unreadable cell')} of {_names(stray)} as missing, "
+            f"such as {excerpt(words.most_common(1)[0][0])}."
+        )
+    if merged := [c for c in used if c.holds is Kind.WORD and respelt(c)]:
+        yield f"In {_names(merged)}, values that differ only in how they were typed count as one."
+
+
+def _names(contents: Sequence[Content]) -> str:
+    return listing((content.column.name for content in contents), most=6)
+
+
+def _numberings(worded: Sequence[Content]) -> Iterator[str]:
+    """One sentence for the columns that share any wording."""
+    groups: list[tuple[dict[str, int], list[Content]]] = []
+    for content in worded:
+        group = next((g for g in groups if g[0].items() & content.numbering.items()), None)
+        if group is None:
+            groups.append(group := ({}, []))
+        group[0].update(content.numbering)
+        group[1].append(content)
+    for numbering, members in groups:
+        steps = sorted(numbering.items(), key=lambda step: step[1])
+        yield f"Read {_names(members)} as {', '.join(f'{word} {n}' for word, n in steps)}."
+
+
+def span(content: Content) -> str:
+    """What a column's values range over, in a few words."""
+    if content.numeric:
+        return " to ".join(dict.fromkeys(map(number, content.ends)))
+    return count(content.distinct, "value") if content.present else ""

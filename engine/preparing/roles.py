@@ -1,0 +1,110 @@
+"""Each column's role: what the user chose, over what was guessed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.data.table import CHOSEN, Role
+from engine.errors import SettingError
+from engine.preparing.content import Content
+from engine.preparing.guess import CONSTANT, ONE_HOT, Choice, guess_roles
+from engine.preparing.naming import Names
+from engine.preparing.options import NONE, ColumnOptions
+from engine.preparing.pictures import Picture, chosen_shape, find_picture, given_picture
+from engine.reading.kinds import Kind
+from engine.wording import count
+
+CATEGORY_METRICS = ("gower", "hamming")
+# Of two lists that name one column, the later wins.
+ROLE_LISTS = {"include": Role.CLUSTERED, "describe": Role.DESCRIBED, "ignore": Role.ASIDE}
+
+
+def choose_roles(
+    contents: Sequence[Content], names: Names, options: ColumnOptions, metric: str | None
+) -> tuple[list[Choice], Picture | None]:
+    picture = find_picture(contents)
+    if options.image_shape:
+        plain = guess_roles(contents, None)
+        chosen = _with_options(plain, names, replace(options, describe=(), ignore=()))
+        shape = chosen_shape(options.image_shape)
+        usable = [
+            place
+            for place, choice in enumerate(chosen)
+            if contents[place].numeric
+            and (choice.role is Role.CLUSTERED or (choice is CONSTANT and not options.columns))
+        ]
+        if len(usable) > shape[0] * shape[1]:
+            unwanted = names.places("ignore", options.ignore + options.describe)
+            usable = [place for place in usable if place not in unwanted]
+        picture = given_picture(contents, usable, shape)
+    choices = guess_roles(contents, picture)
+    if metric in CATEGORY_METRICS:
+        choices = _with_categories(choices, f"categories, which {metric} can compare")
+    chosen = _with_options(choices, names, options)
+    if metric is None and all(choice.role is not Role.CLUSTERED for choice in chosen):
+        # Only a table without numbers: one whose numbers the user set aside is refused.
+        has_numbers = any(choice.role is Role.CLUSTERED for choice in choices)
+        if not has_numbers and sum(choice.is_category for choice in chosen) > 1:
+            choices = _with_categories(choices, "categories, as there are no numbers")
+            chosen = _with_options(choices, names, options)
+    return chosen, picture
+
+
+def matrix_roles(contents: Sequence[Content], names: Names, options: ColumnOptions) -> list[Choice]:
+    """In a distance matrix every column of numbers counts, but for one of row numbers."""
+    distances, label = Choice(Role.CLUSTERED, "distances"), Choice(Role.ASIDE, "row names", True)
+    choices = [distances if content.holds is Kind.NUMBER else label for content in contents]
+    choices = _with_options(choices, names, options)
+    has_extra = choices.count(distances) == len(contents[0].values) + 1
+    if has_extra and choices[0] == distances and contents[0].whole:
+        choices[0] = label if contents[0].distinct == contents[0].present else distances
+    return choices
+
+
+def _with_categories(choices: Sequence[Choice], reason: str) -> list[Choice]:
+    clustered = Choice(Role.CLUSTERED, reason, is_category=True)
+    return [clustered if c.is_category and c.role is Role.DESCRIBED else c for c in choices]
+
+
+def _with_options(guessed: Sequence[Choice], names: Names, options: ColumnOptions) -> list[Choice]:
+    choices = _course_format(guessed, options)
+
+    def give(place: int, role: Role, reason: str = CHOSEN) -> None:
+        identifies = choices[place].identifies and role is Role.ASIDE
+        choices[place] = replace(choices[place], role=role, reason=reason, identifies=identifies)
+
+    if options.truth:
+        for place in (i for i, choice in enumerate(choices) if choice.role is Role.CLASS):
+            give(place, Role.DESCRIBED, "not the known class")
+    if options.columns:
+        for place in (i for i, choice in enumerate(choices) if choice.role is Role.CLUSTERED):
+            give(place, Role.DESCRIBED if choices[place].is_category else Role.ASIDE, "not chosen")
+    for setting, role in ({"columns": Role.CLUSTERED} | ROLE_LISTS).items():
+        for place in names.places(setting, getattr(options, setting)):
+            give(place, role)
+    if options.truth and (truth := names.one(options.truth)) is not None:
+        give(truth, Role.CLASS)
+    elif options.truth and options.truth.strip().lower() != NONE:
+        raise names.refusal("truth", options.truth)
+    return choices
+
+
+def _course_format(guessed: Sequence[Choice], options: ColumnOptions) -> list[Choice]:
+    width, marks = len(guessed), options.categories
+    if options.data_cols is None and marks is None:
+        return list(guessed)
+    data = options.data_cols or max(width - (marks or 0), 1)
+    if data + (marks or 0) > width:
+        raise SettingError(
+            "data_cols",
+            f"--data-cols and --categories ask for {data + (marks or 0)} columns, but the table "
+            f"has {count(width, 'column')}.",
+        )
+    rest = [
+        choice
+        if choice.role is not Role.CLUSTERED and not (marks is not None and choice is ONE_HOT)
+        else Choice(Role.ASIDE, "after --data-cols")
+        for choice in guessed[data + (marks or 0) :]
+    ]
+    if marks:
+        rest = [replace(c, role=Role.DESCRIBED) if c.role is Role.CLASS else c for c in rest]
+    return [Choice(Role.CLUSTERED, "within --data-cols")] * data + [ONE_HOT] * (marks or 0) + rest

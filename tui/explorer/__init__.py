@@ -1,0 +1,1 @@
+"""The interactive program: its state, its jobs, its screens and their widgets."""

@@ -1,0 +1,252 @@
+"""The page that shows each column's role, and changes it."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.style import Style
+
+from engine.data.table import ColumnUse, Role, Source
+from engine.preparing.changes import reversed_places, with_reversal, with_role
+from engine.wording import count, percent, printable
+from tui.explorer.column_remarks import count_items, is_averaged, remarks_on
+from tui.explorer.screens.page import Page
+from tui.explorer.state import Shown
+from tui.explorer.widgets.bars import Bar
+from tui.explorer.widgets.sheet_view import SheetView
+from tui.plots.picture import shorten
+from tui.report.sheet import Cell, LazyRows, Sheet
+from tui.report.tables import notes_text, score_text
+from tui.terminal.look import Look
+
+_KEYS = {Role.CLUSTERED: "c", Role.DESCRIBED: "t", Role.ASIDE: "x", Role.CLASS: "k"}
+_PREVIEW_ROWS = 12
+_WIDEST_CELL = 18
+# The frame, the role, a usual range, the missing count and the gaps.
+_BESIDE_NAME_AND_REASON = 46
+_NAME_CELLS = (12, 40)
+# The first rows' cells are listed beside the roles from this width on.
+_ROOM_FOR_PREVIEW = 120
+
+
+class ColumnsPage(Page):
+    ABOUT = (
+        "What is done with each column, and why. Give the column under the cursor another role "
+        "with one key, and the clustering runs again. For a run of columns, press space on its "
+        "first, move to its last, and then press the role's key. In a questionnaire, keep "
+        "background such as age out of the clustering: make it described only."
+    )
+    CSS_PATH = "columns.tcss"
+    AUTO_FOCUS = "#columns"
+    BINDINGS = [
+        *(
+            Binding(key, f"role('{role}')", tooltip=f"Make the column: {role}", show=False)
+            for role, key in _KEYS.items()
+        ),
+        Binding("space", "mark", "select", tooltip="Start or stop selecting a run of columns"),
+        Binding("s", "average", "scores", tooltip="Average items like Use1 to Use5 into scores"),
+        Binding("r", "reverse", "reverse", tooltip="Reverse the item's scale, or put it back"),
+        Binding("backspace,delete", "role('')", "guess", tooltip="Let the role be guessed again"),
+        Binding("tab", "notes", "notes", tooltip="Enlarge the notes, or go back to the columns"),
+        Binding("home", "jump(-1)", tooltip="Go to the first or last column", show=False),
+        Binding("end", "jump(1)", tooltip="Go to the first or last column", show=False),
+        Binding("escape", "unmark", tooltip="Stop selecting", show=False),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name)
+        self._source: Source | None = None
+        self._look = Look()
+        self._reversed: set[int] = set()
+        self._anchor: int | None = None
+        self._longest_reason = 0
+
+    def body(self) -> ComposeResult:
+        yield SheetView("columns")
+        yield Bar(id="roles")
+        with Horizontal(id="about"):
+            detail = SheetView("column")
+            detail.can_focus = False
+            yield detail
+            yield SheetView("notes")
+
+    def _pane(self, name: str) -> SheetView:
+        return self.query_one(f"#{name}", SheetView)
+
+    @property
+    def _selected(self) -> range:
+        cursor = self._pane("columns").cursor
+        anchor = cursor if self._anchor is None else self._anchor
+        return range(min(anchor, cursor), max(anchor, cursor) + 1)
+
+    @property
+    def _name_room(self) -> int:
+        """Names give way to reasons: the pane below has the name in full."""
+        spare = self.size.width - _BESIDE_NAME_AND_REASON - self._longest_reason
+        return int(np.clip(spare, *_NAME_CELLS))
+
+    def present(self, shown: Shown, look: Look) -> None:
+        source, columns, notes = shown.data.source, self._pane("columns"), self._pane("notes")
+        assert source
+        if self._source is None or self._source.table is not source.table:
+            columns.cursor, self._anchor = 0, None
+        columns.border_subtitle = _outcome(shown)
+        notes.border_title = "Notes"
+        notes.show(notes_text(shown.notes))
+        if (source, look) != (self._source, self._look):
+            self._source, self._look = source, look
+            self._longest_reason = max(len(use.reason) for use in source.uses)
+            self._reversed = reversed_places(source, shown.recipe.column_options)
+            self.query_one("#roles", Bar).set_parts(self._legend(source))
+            self._draw()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw)
+
+    @on(SheetView.Moved)
+    def _draw(self) -> None:
+        if (source := self._source) is None:
+            return
+        columns, has_room = self._pane("columns"), self.size.width >= _ROOM_FOR_PREVIEW
+        previewed = np.arange(min(len(source.table), _PREVIEW_ROWS) if has_room else 0)
+        selected = range(0) if self._anchor is None else self._selected
+        headers = [
+            "column",
+            "role",
+            "range",
+            "missing",
+            "why",
+            *(f"row {r + 1}" for r in previewed),
+        ]
+
+        def line(place: int) -> list[Cell]:
+            cells = source.uses[place].column.cells(previewed)
+            return [
+                *self._summary(source.uses[place], place, place in selected),
+                *(Text(shorten(printable(cell), _WIDEST_CELL), "dim") for cell in cells),
+            ]
+
+        sheet = Sheet("", headers, LazyRows(len(source.uses), line), text_columns=(0, 1, 2, 4))
+        columns.show(sheet, selectable=True)
+        columns.border_title = (
+            f"{count(len(selected), 'column')} selected: move, then press a role's key"
+            if selected
+            else f"{count(len(source.uses), 'column')} of {count(len(source.table), 'row')}"
+        )
+        self._describe(source.uses[columns.cursor], source)
+
+    def _describe(self, use: ColumnUse, source: Source) -> None:
+        detail = self._pane("column")
+        cells = use.column.cells(np.arange(min(len(source.table), _PREVIEW_ROWS)))
+        first = " │ ".join(printable(cell).strip() or "(blank)" for cell in cells)
+        preview = Text(shorten(first, max(detail.size.width - 2, 8)), "dim")
+        remarks = [Text(printable(text)) for text in remarks_on(use, source) if text]
+        detail.border_title = Text(printable(use.column.name))
+        detail.show(Text("\n").join([preview, *remarks]), cursor=0)
+
+    def _tint(self, role: Role) -> str:
+        look = self._look
+        plain = Look(look.dark, look.ascii, look.colors)  # Roles keep their colours; clusters move.
+        return plain.color({Role.CLUSTERED: 2, Role.DESCRIBED: 0, Role.CLASS: 1}.get(role, -1))
+
+    def _summary(self, use: ColumnUse, place: int, is_selected: bool) -> list[Cell]:
+        style = "reverse" if is_selected else "dim" if use.role is Role.ASIDE else ""
+        why = use.reason
+        is_reversed = bool(use.feeds) and place in self._reversed
+        if is_averaged(use):
+            why = f"reversed, in {use.feeds}" if is_reversed else f"in the score {use.feeds}"
+        elif is_reversed:
+            why = "reversed"
+        return [
+            Text(shorten(printable(use.column.name), self._name_room), style),
+            Text(use.role, self._tint(use.role)),
+            shorten(use.span, 18),
+            f"{use.missing:,}" if use.missing else Text("0", "dim"),
+            why,
+        ]
+
+    def _legend(self, source: Source) -> Content:
+        """The roles with their keys and counts. A click presses the key."""
+        counts = Counter(use.role for use in source.uses)
+        return Content.styled("press ", "$text-muted") + Content("  ").join(
+            Content.assemble(
+                (key, "bold $primary"),
+                Content.from_rich_text(Text(f" {role} ", self._tint(role))),
+                (str(counts[role]), "$text-muted"),
+            ).stylize(Style.from_meta({"key": key}))
+            for role, key in _KEYS.items()
+        )
+
+    def _change(self, changes: dict[str, Any]) -> None:
+        """An empty choice is taken back, unless it overrules what the sample opens with."""
+        opening = self.explorer.recipe.sample.opening
+        self.action_unmark()
+        self.explorer.change(
+            **{name: v if v or name in opening else None for name, v in changes.items()}
+        )
+
+    @property
+    def _is_current(self) -> bool:
+        """False while another table is on its way."""
+        shown, asked = self.explorer.shown, self.explorer.recipe
+        return shown is not None and all(
+            getattr(shown.recipe, part) == getattr(asked, part)
+            for part in ("source", "table_options")
+        )
+
+    def action_role(self, name: str) -> None:
+        role, options = Role(name) if name else None, self.explorer.recipe.column_options
+        if role is Role.CLASS and len(self._selected) > 1:
+            self.explorer.tell("Only one column can be the known class.", "warning")
+        elif self._source and self._is_current:
+            self._change(with_role(self._source, options, self._selected, role))
+
+    def action_reverse(self) -> None:
+        if self._source and self._is_current:
+            uses, options = self._source.uses, self.explorer.recipe.column_options
+            if places := [place for place in self._selected if uses[place].feeds]:
+                self._change(with_reversal(self._source, options, places))
+            else:
+                self.explorer.tell("Only a column that is clustered on can be reversed.", "warning")
+
+    def action_average(self) -> None:
+        uses = self._source.uses if self._source else ()
+        averaged = self.explorer.recipe.column_options.average
+        if averaged or count_items(uses):
+            self._change({"average": not averaged})
+        else:
+            self.explorer.tell("No two columns are named like Use1 and Use2.", "warning")
+
+    def action_mark(self) -> None:
+        self._anchor = self._pane("columns").cursor if self._anchor is None else None
+        self._draw()
+
+    def action_unmark(self) -> None:
+        self._anchor = None
+        self._draw()
+
+    def action_jump(self, direction: int) -> None:
+        if self._source:
+            self._pane("columns").action_move(direction * len(self._source.uses))
+
+    def action_notes(self) -> None:
+        self.toggle_class("-notes")
+        self._pane("notes" if self.has_class("-notes") else "columns").focus()
+
+
+def _outcome(shown: Shown) -> str:
+    """What the roles led to, so that a change is seen to matter."""
+    if (report := shown.report) is None:
+        return "working…"
+    parts = [count(report.result.clusters, "cluster")]
+    if report.silhouette is not None:
+        parts.append(f"silhouette {score_text('silhouette', report.silhouette)}")
+    if report.accuracy is not None:
+        parts.append(f"accuracy {percent(report.accuracy)}")
+    return " · ".join(parts)

@@ -1,0 +1,57 @@
+"""Help and the command palette, both made from the bindings that are in force."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.widgets import Static
+
+from tui.explorer.screens.dialogs import Dialog
+
+
+@dataclass
+class KeyHelp:
+    """What some keys do. Bindings with the same tooltip are one entry."""
+
+    text: str
+    keys: list[str]
+    node: DOMNode
+    action: str
+
+
+def key_help(screen: Screen[Any]) -> list[KeyHelp]:
+    entries: dict[str, KeyHelp] = {}
+    for node, binding, enabled, _ in screen.active_bindings.values():
+        if binding.tooltip and enabled:
+            entry = KeyHelp(binding.tooltip, [], node, binding.action)
+            entries.setdefault(entry.text, entry).keys.append(_key_name(screen.app, binding))
+    return sorted(entries.values(), key=lambda entry: entry.node is not screen)
+
+
+def _key_name(app: App[Any], binding: Binding) -> str:
+    return app.get_key_display(Binding(binding.key, "")).replace("^", "ctrl+")
+
+
+class Help(Dialog[None]):
+    BINDINGS = [Binding("question_mark,q", "dismiss(None)", show=False)]
+
+    def __init__(self, about: str, entries: Iterable[KeyHelp]) -> None:
+        super().__init__()
+        self._about, self._entries = about, list(entries)
+
+    def compose(self) -> ComposeResult:
+        table = Table.grid(padding=(0, 2))
+        table.add_column(justify="right", style="bold")
+        for entry in self._entries:
+            table.add_row(Text(" ".join(entry.keys)), Text(entry.text))
+        with VerticalScroll(classes="pane box") as box:
+            box.border_title, box.border_subtitle = "Help", "↑↓ scroll · esc close"
+            yield Static(Text(f"{self._about}\n"))
+            yield Static(table)

@@ -1,0 +1,203 @@
+"""The How many? page: the verdict in a sentence, then the evidence for each k."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, Horizontal, Vertical
+from textual.widgets import Static
+
+from engine import Dataset, Method
+from engine.analysis.describe import Description, describe
+from engine.analysis.verdict import Suggestion, suggest
+from engine.analysis.verdict.evidence import Evidence, Split, gather_evidence, stability
+from engine.analysis.verdict.suggestion import settings_for
+from engine.data.arrays import Floats, sample_rows
+from engine.progress import Progress
+from engine.wording import printable
+from tui.explorer.screens.keys import turning
+from tui.explorer.screens.working_page import WorkingPage
+from tui.explorer.state import Shown
+from tui.explorer.widgets.picture_view import PictureView
+from tui.explorer.widgets.sheet_view import SheetView
+from tui.report.descriptions import sentences_sheet
+from tui.report.evidence import HOW_TO_READ, exhibits, splits_sheet, verdict_text
+from tui.terminal.look import Look
+
+# In the order of `exhibits`. A small screen shows them two at a time.
+_PLOTS = ("valley", "squares", "rows", "silhouettes", "stability")
+_TURNS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Detail:
+    split: Split
+    overlaps: Floats
+    description: Description
+
+
+@dataclass(eq=False)
+class _Known:
+    """What has been worked out for one data set so far."""
+
+    data: Dataset
+    suggestion: Suggestion | None = None
+    evidence: Evidence | None = None
+    details: dict[Split, _Detail] = field(default_factory=dict)
+    is_complete: bool = False
+
+
+class HowManyPage(WorkingPage):
+    ABOUT = (
+        "k-means cuts any data into k pieces. The verdict asks whether the data thins out between "
+        "them. It errs low, so it says at least how many groups there are; a star marks its "
+        "choice. " + " ".join(f"{name}: {text}" for name, text in HOW_TO_READ.items())
+    )
+    CSS_PATH = "how_many.tcss"
+    AUTO_FOCUS = "#splits"
+    BINDINGS = [
+        Binding("g", "take", "show the groups", tooltip="Cluster as the verdict suggests"),
+        *turning("more plots", "Show the next or previous plots"),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name)
+        self._known: _Known | None = None
+        self._turn = 0
+
+    def body(self) -> ComposeResult:
+        yield Static(id="verdict")
+        with Horizontal(id="evidence", classes="-turn-0"):
+            with Vertical(id="choices"):
+                yield SheetView(id="splits")
+                yield Static(id="words", classes="pane")
+                with Vertical(id="reading", classes="pane") as reading:
+                    reading.border_title = "How to read"
+                    for name, text in HOW_TO_READ.items():
+                        yield Static(Text.assemble((f"{name}. ", "bold"), (text, "dim")))
+            with Container(id="exhibits"):
+                for name in ("valley", "stability", "squares", "silhouettes", "rows"):
+                    yield PictureView(id=name)
+
+    def present(self, shown: Shown, look: Look) -> None:
+        if self._known is None or self._known.data is not shown.data:
+            self.stop_work()
+            self._known = _Known(shown.data)
+        if self.is_active and not (self._known.is_complete or self.is_working):
+            so_far = replace(self._known, details=dict(self._known.details))
+            self.compute(partial(_judge, so_far), self._learn)
+        self._draw()
+
+    def _learn(self, found: Suggestion | Evidence | _Detail | None) -> None:
+        known, table = self._known, self.query_one(SheetView)
+        assert known
+        if found is None:
+            known.is_complete = True
+            self._draw()
+        elif isinstance(found, Suggestion):
+            known.suggestion = found
+            self._draw()
+        elif isinstance(found, Evidence):
+            known.evidence, table.cursor = found, found.splits.index(found.featured)
+            self._draw()
+            self.call_after_refresh(table.focus)
+            self.call_after_refresh(self._draw)  # Only then has the text's pane a width.
+        else:
+            known.details[found.split] = found
+            if known.evidence and found.split is known.evidence.splits[table.cursor]:
+                self._draw()
+
+    def _look_for(self, split: Split) -> Look:
+        """The colours that the split's clusters have, or would get, on the other pages."""
+        look, shown = self.explorer.look, self.explorer.shown
+        if not (shown and shown.report and self._known and shown.data is self._known.data):
+            return look
+        rows = sample_rows(len(shown.data), len(split.report.data))
+        return look.following(shown.report.result.labels[rows], split.report.result.labels)
+
+    @on(SheetView.Moved)
+    def _draw(self) -> None:
+        if (known := self._known) is None:
+            return
+        suggestion, evidence, look = known.suggestion, known.evidence, self.explorer.look
+        lines = [Text("Looking for groups…", look.muted)]
+        if suggestion:
+            lines = [verdict_text(suggestion, look)]
+            if notes := suggestion.notes + (evidence.notes if evidence else ()):
+                lines.append(Text(printable(" ".join(notes)), look.muted))
+            if not (evidence or known.is_complete):
+                lines.append(Text("Gathering the evidence…", look.muted))
+        self.query_one("#verdict", Static).update(Text("\n").join(lines))
+        self.query_one("#evidence").display = evidence is not None
+        if evidence:
+            self._draw_evidence(evidence, known.details, look)
+        self.refresh_bindings()
+
+    def _draw_evidence(self, evidence: Evidence, details: dict[Split, _Detail], look: Look) -> None:
+        table, words = self.query_one("#splits", SheetView), self.query_one("#words", Static)
+        table.border_title, table.border_subtitle = "Clusters", "↑↓ choose · enter shows it"
+        table.show(splits_sheet(evidence, look), selectable=True)
+        split = evidence.splits[table.cursor]
+        detail, look = details.get(split), self._look_for(split)
+        words.border_title = "In words"
+        prose = sentences_sheet(detail.description, look) if detail else None
+        words.update(prose.wrapped(self.app.console, words.size.width) if prose else "")
+        shown = exhibits(evidence, split, detail.overlaps if detail else None, look)
+        for name, exhibit in zip(_PLOTS, shown, strict=True):
+            view = self.query_one(f"#{name}", PictureView)
+            view.label(Text(exhibit.title), Text(exhibit.caption))
+            view.show(exhibit.paint)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        known = self._known
+        if action == "take":
+            return bool(known and known.suggestion and known.suggestion.method)
+        if action == "turn":
+            all_fit = self.has_class("-tall") and not self.has_class("-narrow")
+            return bool(known and known.evidence) and not all_fit
+        return True
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw)
+
+    def action_turn(self, direction: int) -> None:
+        self._turn = (self._turn + direction) % _TURNS
+        self.query_one("#evidence").set_classes(f"-turn-{self._turn}")
+
+    def action_take(self) -> None:
+        if self._known and (suggestion := self._known.suggestion) and suggestion.method:
+            self._show(suggestion.method, suggestion.columns)
+
+    def _show(self, method: Method, columns: tuple[str, ...] = ()) -> None:
+        self.explorer.change(**settings_for(method, columns))
+        self.explorer.action_page("Watch")
+
+    @on(SheetView.Picked)
+    def _pick(self, event: SheetView.Picked) -> None:
+        if self._known and (evidence := self._known.evidence):
+            if (split := evidence.splits[event.row]) is evidence.by_density:
+                self.action_take()
+            else:
+                self._show(split.method)
+
+
+def _judge(known: _Known, progress: Progress) -> Iterator[Suggestion | Evidence | _Detail | None]:
+    """What is not yet known, the quickest first, and None at the end.
+
+    The splits come outwards from the one that is shown first.
+    """
+    suggestion, evidence = known.suggestion, known.evidence
+    if suggestion is None:
+        yield (suggestion := suggest(known.data, progress))
+    if evidence is None and (evidence := gather_evidence(known.data, suggestion, progress)):
+        yield evidence
+    if evidence:
+        first = evidence.splits.index(evidence.featured)
+        for _, split in sorted(enumerate(evidence.splits), key=lambda item: abs(item[0] - first)):
+            if split not in known.details:
+                yield _Detail(split, stability(split, progress), describe(split.report))
+    yield None

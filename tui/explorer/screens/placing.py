@@ -1,0 +1,116 @@
+"""Placing the starting centres by hand, in the scatter."""
+
+import numpy as np
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from engine import Step
+from engine.data.arrays import Floats, squared_lengths
+from tui.explorer.playback import Frame
+from tui.explorer.screens.dialogs import Dialog
+from tui.explorer.widgets.bars import KeyBar
+from tui.explorer.widgets.picture_view import PictureView
+from tui.plots.picture import Picture
+from tui.plots.plot import Scene, View
+from tui.plots.scatter import Scatter
+from tui.terminal.look import Look
+
+
+class Placing(Dialog[Floats]):
+    """Closes with the centres, in the space clustered."""
+
+    BINDINGS = [
+        Binding("enter", "run", "run", key_display="enter"),
+        Binding("left", "move(0, -1)", "move", key_display="←↑↓→"),
+        Binding("right", "move(0, 1)", show=False),
+        Binding("up", "move(-1, 0)", show=False),
+        Binding("down", "move(1, 0)", show=False),
+        Binding("shift+left", "move(0, -8)", "leap", key_display="shift"),
+        Binding("shift+right", "move(0, 8)", show=False),
+        Binding("shift+up", "move(-4, 0)", show=False),
+        Binding("shift+down", "move(4, 0)", show=False),
+        Binding("tab", "choose(1)", "next centre"),
+        Binding("shift+tab", "choose(-1)", show=False),
+    ]
+
+    def __init__(self, scene: Scene, view: View, look: Look, centers: Floats) -> None:
+        super().__init__()
+        self._scene, self._view, self._look = scene, View(view.x, view.y), look
+        self._centers = centers.copy()
+        self._chosen = 0
+        self._scatter: Scatter | None = None
+
+    def compose(self) -> ComposeResult:
+        yield PictureView()
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._draw()
+
+    def _draw(self) -> None:
+        self.query_one(PictureView).show(self._paint)
+
+    def _paint(self, width: int, height: int) -> Picture:
+        if not self._scatter or (self._scatter.width, self._scatter.height) != (width, height):
+            self._scatter = Scatter(self._scene, self._view, self._look, width, height)
+        scatter, values = self._scatter, self._scene.data.values
+        # Only the rows that stand for a dot need a colour.
+        rows, labels = scatter.cloud.rows, np.zeros(len(values), dtype=np.int32)
+        points = values[rows]
+        labels[rows] = np.argmin([squared_lengths(points - c) for c in self._centers], axis=0)
+        frame = Frame([Step("start", "", centers=self._centers)], labels, None)
+        title = f"Place centre {self._chosen} with the arrows or a click"
+        self.query_one(PictureView).label(Text(title), scatter.caption(frame))
+        picture = scatter.draw(frame)
+        row, column = self._cell(self._chosen)
+        text = f"[{self._chosen}]"
+        start = min(scatter.axes.left + column - len(text) // 2, width - len(text))
+        picture.write(row, start, text, f"{self._look.alert} reverse")
+        return picture
+
+    def _cell(self, center: int) -> tuple[int, int]:
+        assert self._scatter
+        x, y = self._scatter.place(self._centers[[center]])
+        return self._scatter.axes.cell_at(x[0], y[0])
+
+    def _put(self, row: int, column: int) -> None:
+        assert self._scatter
+        axes = self._scatter.axes
+        x, y = axes.point_at(min(max(row, 0), axes.rows - 1), min(max(column, 0), axes.columns - 1))
+        center = self._scene.moved(self._centers[self._chosen], self._view.y, y)
+        self._centers[self._chosen] = self._scene.moved(center, self._view.x, x)
+        self._draw()
+
+    def action_move(self, down: int, across: int) -> None:
+        if self._scatter:
+            row, column = self._cell(self._chosen)
+            self._put(row + down, column + across)
+
+    def action_choose(self, direction: int) -> None:
+        self._chosen = (self._chosen + direction) % len(self._centers)
+        self._draw()
+
+    def action_run(self) -> None:
+        self.dismiss(self._centers)
+
+    def _pointed_cell(self, event: events.MouseEvent) -> tuple[int, int] | None:
+        pane = self.query_one(PictureView).content_region
+        if self._scatter is None or not pane.contains(*event.screen_offset):
+            return None
+        return event.screen_y - pane.y, event.screen_x - pane.x - self._scatter.axes.left
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        """A press on a centre takes it; one elsewhere puts the chosen centre there."""
+        if cell := self._pointed_cell(event):
+            for center in range(len(self._centers)):
+                row, column = self._cell(center)
+                if row == cell[0] and abs(column - cell[1]) <= 1:
+                    self.action_choose(center - self._chosen)
+                    return
+            self._put(*cell)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button and (cell := self._pointed_cell(event)):
+            self._put(*cell)

@@ -1,0 +1,124 @@
+"""The page that lists a cluster's members."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+
+from engine import Report
+from engine.methods.base import OUTLIER
+from engine.progress import Progress
+from engine.wording import count
+from tui.explorer.screens.keys import EXPORT, PAN, turning
+from tui.explorer.screens.page import Page
+from tui.explorer.state import Shown
+from tui.explorer.widgets.sheet_view import FRAME, SheetView
+from tui.report.members import members_sheet
+from tui.report.sheet import LazyRows, Sheet
+from tui.terminal.look import Look
+
+
+class RowsPage(Page):
+    ABOUT = (
+        "The members of one cluster, from the nearest to its centre to the furthest, with their "
+        "cells as the file has them. A row goes by its ID, or else by its number among the "
+        "file's data rows. To take all the rows with you, press e."
+    )
+    CSS_PATH = "rows.tcss"
+    AUTO_FOCUS = "#members"
+    BINDINGS = [
+        *turning("cluster", "Show the next or previous cluster"),
+        *PAN,
+        EXPORT,
+        Binding("home", "jump(-1)", tooltip="Go to the most typical row", show=False),
+        Binding("end", "jump(1)", tooltip="Go to the least typical row", show=False),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name)
+        self._report: Report | None = None
+        self._look = Look()
+        self._place = 0
+        """In the list of clusters, which the outliers end."""
+        self._sheet: Sheet | None = None
+
+    def body(self) -> ComposeResult:
+        with Horizontal():
+            clusters = SheetView("clusters")
+            clusters.can_focus = False
+            yield clusters
+            yield SheetView("members")
+
+    @property
+    def _members(self) -> SheetView:
+        return self.query_one("#members", SheetView)
+
+    @property
+    def _labels(self) -> list[int]:
+        report = self._report
+        return (
+            [*range(report.result.clusters), *[OUTLIER] * bool(report.outliers)] if report else []
+        )
+
+    def present(self, shown: Shown, look: Look) -> None:
+        if (shown.report, look) != (self._report, self._look) or shown.report is None:
+            self._report, self._look = shown.report, look
+            self._show(self._place if self._place < len(self._labels) or not shown.report else 0)
+
+    def _show(self, place: int) -> None:
+        report, look, labels = self._report, self._look, self._labels
+        self._place, self._sheet = place, None
+        self._members.border_title = self._members.border_subtitle = ""
+        self._members.show(Text("Working…", "dim"))
+
+        def work(progress: Progress) -> Iterator[Sheet]:
+            if report:
+                label = labels[place]
+                rows = report.members(label)
+                order = "in the file's order" if label == OUTLIER else "the most typical first"
+                name = "Outliers" if label == OUTLIER else f"Cluster {label}"
+                title = f"{name} · {count(len(rows), 'row')}, {order}"
+                sheet = members_sheet(title, report, rows, look)
+                sheet.widths  # noqa: B018  Measured here, off the UI thread.
+                yield sheet
+
+        self.compute(work, self._receive)
+        sizes = np.append(report.sizes, report.outliers) if report else np.empty(0)
+        rows = LazyRows(len(labels), lambda at: [look.tag(labels[at]), f"{sizes[at]:,}"])
+        listed, pane = Sheet("", ["", "rows"], rows), self.query_one("#clusters", SheetView)
+        pane.show(listed, selectable=True)
+        pane.cursor, pane.border_title = place, "Clusters"
+        pane.styles.width = max(listed.width + FRAME, 14)
+
+    def _receive(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._members.border_title = Text(sheet.title)
+        self._members.show(sheet, selectable=True, cursor=0)
+        self._say_where()
+
+    def _say_where(self) -> None:
+        if self._sheet:
+            place = f"{self._members.cursor + 1:,} of {len(self._sheet.rows):,}"
+            self._members.border_subtitle = place
+
+    @on(SheetView.Moved)
+    def _moved(self) -> None:
+        chosen = self.query_one("#clusters", SheetView).cursor
+        if chosen != self._place and chosen < len(self._labels):
+            self._show(chosen)
+        self._say_where()
+
+    def action_turn(self, direction: int) -> None:
+        if self._labels:
+            self._show((self._place + direction) % len(self._labels))
+
+    def action_pan(self, columns: int) -> None:
+        self._members.action_pan(columns)
+
+    def action_jump(self, direction: int) -> None:
+        if self._sheet:
+            self._members.action_move(direction * len(self._sheet.rows))

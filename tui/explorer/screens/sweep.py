@@ -1,0 +1,156 @@
+"""The Sweep page: one setting varied, as a table and a curve."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+
+from engine import GroupupError
+from engine.analysis.sweep import SweepRow, Variation, sweep, usual_variation
+from engine.data.arrays import distinct_rows
+from engine.methods.base import MOST_CLUSTERS
+from engine.recipe import Recipe
+from engine.wording import listing, printable
+from tui.explorer.screens.dialogs import Prompt
+from tui.explorer.screens.keys import turning
+from tui.explorer.screens.working_page import WorkingPage
+from tui.explorer.state import Shown
+from tui.explorer.widgets.picture_view import PictureView
+from tui.explorer.widgets.sheet_view import SheetView
+from tui.plots.picture import Picture
+from tui.report.sweeps import curve_scores, sweep_curve, sweep_sheet
+from tui.terminal.look import Look
+
+
+@dataclass(eq=False)
+class _Sweep:
+    """What has been asked for, and the rows so far."""
+
+    text: str
+    variation: Variation
+    recipe: Recipe
+    rows: list[SweepRow] = field(default_factory=list)
+    refusal: str = ""
+
+    @property
+    def rest(self) -> Variation:
+        values = () if self.refusal else self.variation.values[len(self.rows) :]
+        return replace(self.variation, values=values)
+
+    def holds_for(self, recipe: Recipe) -> bool:
+        """Showing one of the rows changes the varied setting alone, and needs no new sweep."""
+        alike = {self.variation.name: 1}
+        return self.recipe.changed(**alike) == recipe.changed(**alike)
+
+
+class SweepPage(WorkingPage):
+    ABOUT = "The same clustering for each of a range of values of one setting."
+    BINDINGS = [
+        Binding("v", "vary", "vary", tooltip="Choose the setting to vary, and its values"),
+        *turning("curve", "Plot another score"),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name)
+        self._typed: dict[tuple[str, str], str] = {}
+        """What the user chose to vary, by source and method."""
+        self._sweep: _Sweep | None = None
+        self._replaced: _Sweep | None = None
+        """It comes back if what was typed in its place is refused."""
+        self._score = 0
+
+    def body(self) -> ComposeResult:
+        with Container(id="sweep"):
+            yield PictureView()
+            yield SheetView()
+
+    def present(self, shown: Shown, look: Look) -> None:
+        recipe = _recipe(shown)
+        if not (self._sweep and self._sweep.holds_for(recipe)):
+            distinct = distinct_rows(shown.data.values, MOST_CLUSTERS)
+            text = self._typed.get(_key(recipe)) or usual_variation(shown.method, distinct)
+            self._begin(_Sweep(text, Variation.parse(text), recipe), replacing=None)
+        assert self._sweep
+        if self._sweep.rest.values and self.is_active and not self.is_working:
+            self.compute(partial(sweep, recipe, shown.data, self._sweep.rest), self._add)
+        self._draw()
+
+    def _begin(self, new: _Sweep, replacing: _Sweep | None) -> None:
+        self.stop_work()
+        self._sweep, self._replaced = new, replacing
+        self.query_one(SheetView).cursor = 0
+
+    def _add(self, row: SweepRow) -> None:
+        assert self._sweep
+        if self._replaced:
+            self._typed[_key(self._sweep.recipe)], self._replaced = self._sweep.text, None
+        self._sweep.rows.append(row)
+        self._draw()
+
+    def refuse(self, error: GroupupError) -> None:
+        super().refuse(error)
+        is_the_sweeps = not self.is_working and self._sweep and self._sweep.rest.values
+        if is_the_sweeps and self._replaced:
+            self._begin(self._replaced, replacing=None)
+        elif is_the_sweeps and self._sweep:
+            self._sweep.refusal = str(error)
+        self.update()
+
+    @on(SheetView.Moved)
+    def _draw(self) -> None:
+        if (swept := self._sweep) is None:
+            return
+        name, rows = swept.variation.name, swept.rows
+        table, plot = self.query_one(SheetView), self.query_one(PictureView)
+        table.border_title = Text(printable(f"Sweep {swept.text}"))
+        table.border_subtitle = "↑↓ choose · enter shows it · " * bool(rows) + "v changes the sweep"
+        if not rows:
+            table.show(Text(printable(swept.refusal or "Working…"), "dim"))
+            plot.label(Text(), Text())
+            plot.show(Picture.blank)
+            return
+        table.show(sweep_sheet(name, rows), selectable=True)
+        scores = curve_scores(name, rows)
+        score, marked = scores[self._score % len(scores)], min(table.cursor, len(rows) - 1)
+        plot.label(Text(f"{score.replace('_', ' ').capitalize()} by {name}"), Text())
+        plot.show(partial(sweep_curve, list(rows), score, self.explorer.look, marked))
+
+    def action_turn(self, direction: int) -> None:
+        self._score += direction
+        self._draw()
+
+    def action_vary(self) -> None:
+        if (shown := self.explorer.shown) and self._sweep:
+            names = [name for name, each in shown.settings.items() if each.numeric and each.in_form]
+            about = f"Type name=first:last or name=first:last:step, for {listing(names, 'or', 12)}."
+            self.app.push_screen(Prompt("Vary", about, self._sweep.text), self._vary)
+
+    def _vary(self, text: str | None) -> None:
+        if not (text and (shown := self.explorer.shown)):
+            return
+        try:
+            variation = Variation.parse(text)
+        except GroupupError as error:
+            super().refuse(error)
+        else:
+            self._begin(_Sweep(text, variation, _recipe(shown)), replacing=self._sweep)
+            self.update()
+
+    @on(SheetView.Picked)
+    def _show(self, event: SheetView.Picked) -> None:
+        if self._sweep and event.row < len(self._sweep.rows):
+            self.explorer.run_recipe(self._sweep.rows[event.row].recipe)
+            self.explorer.action_page("Watch")
+
+
+def _recipe(shown: Shown) -> Recipe:
+    """With the method named, since varying a setting could imply another."""
+    return shown.recipe.changed(method=shown.method.name)
+
+
+def _key(recipe: Recipe) -> tuple[str, str]:
+    return recipe.source, recipe.chosen["method"]

@@ -1,0 +1,166 @@
+"""The one-line bars: heading, pages, playback and keys."""
+
+import re
+from collections.abc import Sequence
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from engine.wording import number, printable
+from tui.explorer.playback import Playback
+from tui.explorer.state import Shown
+from tui.plots.curve import sparkline, sums_of_squares
+from tui.plots.picture import shorten
+
+_PROGRESS_CELLS = 8
+_TRACK_CELLS = 16
+
+
+class Bar(Widget):
+    """A left part, and a right part that gives way to it. A click presses the key in its meta."""
+
+    _parts = (Content(), Content())
+
+    def set_parts(self, left: Content, right: Content | None = None) -> None:
+        parts = (left, right or Content())
+        if not all(new.is_same(old) for new, old in zip(parts, self._parts, strict=True)):
+            self._parts = parts
+            self.refresh()
+
+    def render(self) -> Content:
+        left, right = self._parts
+        gap = self.size.width - left.cell_length - right.cell_length
+        if gap < 1:
+            return left.truncate(self.size.width, ellipsis=True)
+        return Content.assemble(left, " " * gap, right)
+
+    def on_click(self, event: events.Click) -> None:
+        if key := event.style.meta.get("key"):
+            self.app.simulate_key(key)
+
+
+def _pressing(content: Content, key: str) -> Content:
+    return content.stylize(Style.from_meta({"key": key}))
+
+
+class Heading(Bar):
+    _shown: Shown | None = None
+
+    def present(self, shown: Shown | None) -> None:
+        self._shown = shown
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        brand = Content.styled("groupup  ", "bold $primary")
+        if self._shown is None:
+            self.set_parts(brand + "Opening…")
+            return
+        data, method = self._shown.data, self._shown.method.summary
+        summary, wanted = f" · {data.summary}", min(len(data.name), 20)
+        beside = self.size.width - len(method) - 2
+        if beside - len(summary) < brand.cell_length + wanted:
+            brand = Content()
+        if beside - len(summary) < wanted:  # The count of columns gives way; the scaling never.
+            summary = re.sub(r" · [\d,]+ columns?", "", summary)
+        room = beside - len(summary)
+        name = shorten(data.name, max(room - brand.cell_length, 8))
+        left = Content.assemble(brand, (name, "bold"), (summary, "$text-muted"))
+        self.set_parts(left, Content.styled(method, "bold"))
+
+
+class PageBar(Bar):
+    """The pages by their keys. A progress bar takes its right end while work goes on."""
+
+    def __init__(self, titles: Sequence[str], current: str) -> None:
+        super().__init__()
+        self._titles, self._current = titles, current
+        self._progress = Content()
+
+    def show_progress(self, progress: tuple[str, float] | None) -> None:
+        self._progress = Content()
+        if progress:
+            task, done = printable(progress[0]), round(progress[1] * _PROGRESS_CELLS)
+            self._progress = Content.assemble(f" {task} ", _meter(done, _PROGRESS_CELLS))
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        """Where room is short, the last pages give up their titles and keep their keys."""
+        room = self.size.width - self._progress.cell_length - bool(self._progress)
+        for titled in range(len(self._titles), -1, -1):
+            tabs = Content("").join(
+                self._tab(key, title, key <= titled) for key, title in enumerate(self._titles, 1)
+            )
+            if tabs.cell_length <= room:
+                break
+        self.set_parts(tabs.truncate(max(room, 0)), self._progress)
+
+    def _tab(self, key: int, title: str, is_titled: bool) -> Content:
+        if title == self._current:
+            tab = Content.styled(f" {key} {title} ", "bold $background on $primary")
+        else:
+            tab = Content.assemble(
+                (f" {key} ", "$primary"), (f"{title} " * is_titled, "$text-muted")
+            )
+        return _pressing(tab, str(key))
+
+
+class StepBar(Vertical):
+    """What the step on screen did, over where playback is and the sum of squares so far."""
+
+    def compose(self) -> ComposeResult:
+        yield Bar()
+        yield Bar()
+
+    def present(self, playback: Playback, speed: float) -> None:
+        frame, (position, sentence) = playback.frame, self.query(Bar)
+        symbol = "■" if playback.at_end else "▶" if playback.playing else "‖"
+        place = f"{symbol} step {playback.index + 1}/{len(playback.steps)}"
+        done = round(_TRACK_CELLS * (playback.index + 1) / len(playback.steps))
+        transport = Content.assemble(
+            (f"{place:12} ", "bold $accent"),
+            _meter(done, _TRACK_CELLS),
+            f" {speed:g}×" * (speed != 1),
+        )
+        descent = Content()
+        if frame.step.sum_of_squares is not None:
+            descent = Content.assemble(
+                ("sum of squares ", "$text-muted"),
+                (f"{number(frame.step.sum_of_squares)} ", "bold"),
+                (sparkline(sums_of_squares(frame.history), 16), "$primary"),
+            )
+        position.set_parts(_pressing(transport, "space"), descent)
+        sentence.set_parts(Content(printable(frame.step.sentence)))
+
+
+def _meter(done: int, cells: int) -> Content:
+    return Content.assemble(("━" * done, "$accent"), ("─" * (cells - done), "$border-blurred"))
+
+
+class KeyBar(Bar):
+    """As many of the keys that work here as fit. Help and quit always do."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.on_resize())
+
+    def on_resize(self) -> None:
+        entries = {
+            binding.description: _pressing(
+                Content.assemble(
+                    (self.app.get_key_display(binding), "bold $primary"),
+                    (f" {binding.description}", "$text-muted"),
+                ),
+                binding.key,
+            )
+            for _, binding, enabled, _ in self.screen.active_bindings.values()
+            if binding.show and enabled
+        }
+        last = Content("  ").join(entries.pop(name) for name in ("help", "quit") if name in entries)
+        line = Content()
+        for entry in entries.values():
+            if line.cell_length + entry.cell_length + 2 + last.cell_length <= self.size.width:
+                line = Content.assemble(line, entry, "  ")
+        self.set_parts(line.rstrip(), last)

@@ -1,0 +1,162 @@
+"""The settings form, made from the settings' own declarations."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.message import Message
+from textual.widget import Widget
+
+from engine import SettingError
+from engine.methods import METHODS
+from engine.settings import Setting
+from engine.wording import printable
+from tui.explorer.state import Shown
+from tui.plots.picture import shorten
+
+_NUMBER_KEYS = "0123456789."
+
+
+class Form(Widget, can_focus=True):
+    """One line per setting. It takes digits and arrows, and leaves letters to the app's keys."""
+
+    COMPONENT_CLASSES = {"form--cursor", "form--error"}
+    BINDINGS = [
+        Binding("up", "move(-1)", "field", key_display="↑↓", tooltip="Choose a setting"),
+        Binding("down", "move(1)", tooltip="Choose a setting", show=False),
+        Binding("left", "nudge(-1)", "change", key_display="←→", tooltip="Change it by a notch"),
+        Binding("right", "nudge(1)", tooltip="Change it by a notch", show=False),
+        Binding("escape", "screen.back", "leave", tooltip="Leave the settings or the zoom"),
+        Binding("enter", "enter", "type", tooltip="Type a value, or apply the digits typed"),
+        Binding("backspace,delete", "erase", "default", tooltip="Erase, or go back to the default"),
+    ]
+
+    @dataclass
+    class Changed(Message):
+        name: str
+        value: Any
+
+    @dataclass
+    class Nudged(Message):
+        name: str
+        direction: int
+
+    @dataclass
+    class Asked(Message):
+        """The user wants to type this setting as free text."""
+
+        setting: Setting
+
+    def __init__(self) -> None:
+        super().__init__(classes="pane")
+        self.border_title = "Settings"
+        self._shown: Shown | None = None
+        self._fields: list[Setting] = []
+        self._cursor = 0
+        self._typed = ""
+        self._error: SettingError | None = None
+
+    def present(self, shown: Shown) -> None:
+        if self._shown and shown.method is self._shown.method:
+            return
+        if self._shown and shown.recipe is not self._shown.recipe:
+            self._error = None
+        self._shown = shown
+        self._fields = shown.form_settings
+        self._cursor = min(self._cursor, len(self._fields) - 1)
+        self.refresh()
+
+    def explain(self, error: SettingError) -> bool:
+        """Show the error under its field. False if there is no such field in view."""
+        self._error = error
+        self.refresh()
+        return self.region.area > 0 and any(each.name == error.setting for each in self._fields)
+
+    def _value_text(self, setting: Setting) -> str:
+        assert self._shown
+        value = self._shown.values[setting.name]
+        if setting.name == "method":
+            return METHODS[value].title
+        if setting.choices and value is not None and value not in setting.choices:
+            return "by hand"
+        text = setting.format(value) or "none"
+        automatic = setting.default is None and setting.name not in self._shown.recipe.values
+        return f"auto {text}" if automatic and value is not None else text
+
+    def render(self) -> Text:
+        width, lines, focus_end = self.size.width, [], 0
+        for index, setting in enumerate(self._fields):
+            active = self.has_focus and index == self._cursor
+            value = shorten(self._value_text(setting), width - len(setting.label) - 3)
+            if active:
+                value = f"{self._typed}_ " if self._typed else f"‹{value}›"
+            line = Text.assemble((setting.label, "" if active else "dim"))
+            line.append(value.rjust(width - len(setting.label) - (not active)))
+            line.apply_meta({"field": index})
+            if active:
+                line.stylize(self.get_component_rich_style("form--cursor", partial=True))
+            lines.append(line)
+            if self._error and self._error.setting == setting.name:
+                style = self.get_component_rich_style("form--error", partial=True)
+                lines += Text(printable(str(self._error)), style).wrap(self.app.console, width)
+            if active:
+                focus_end = len(lines)
+        if self.has_focus and self._fields:
+            lines += [
+                Text(),
+                *Text(self._fields[self._cursor].help, "dim").wrap(self.app.console, width),
+            ]
+        return Text("\n").join(lines[max(0, focus_end - self.size.height) :])
+
+    def on_key(self, event: events.Key) -> None:
+        typed = event.character or ""
+        if self._fields and self._fields[self._cursor].numeric and typed and typed in _NUMBER_KEYS:
+            event.stop()
+            event.prevent_default()
+            self._typed = (self._typed + typed)[:12]
+            self.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        index = event.style.meta.get("field")
+        if index == self._cursor and event.x > self.size.width // 2:
+            self.action_nudge(1 if event.x >= self.size.width - 1 else -1)
+        elif index is not None:
+            self.action_move(index - self._cursor)
+
+    def on_blur(self) -> None:
+        self._typed = ""
+
+    def _apply_typed(self) -> None:
+        if self._typed:
+            self.post_message(self.Changed(self._fields[self._cursor].name, self._typed))
+            self._typed = ""
+            self.refresh()
+
+    def action_move(self, rows: int) -> None:
+        self._apply_typed()
+        self._cursor = (self._cursor + rows) % max(len(self._fields), 1)
+        self.refresh()
+
+    def action_nudge(self, direction: int) -> None:
+        self._typed = ""
+        if self._fields:
+            self.post_message(self.Nudged(self._fields[self._cursor].name, direction))
+
+    def action_enter(self) -> None:
+        if self._typed or not self._fields:
+            self._apply_typed()
+        elif (setting := self._fields[self._cursor]).kind is bool or (
+            setting.choices and not setting.other
+        ):
+            self.action_nudge(1)
+        else:
+            self.post_message(self.Asked(setting))
+
+    def action_erase(self) -> None:
+        if self._typed:
+            self._typed = self._typed[:-1]
+            self.refresh()
+        elif self._fields:
+            self.post_message(self.Changed(self._fields[self._cursor].name, None))

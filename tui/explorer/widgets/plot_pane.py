@@ -1,0 +1,36 @@
+"""A pane that plays a run in one kind of plot."""
+
+from dataclasses import replace
+
+from rich.text import Text
+
+from tui.explorer.playback import Frame
+from tui.explorer.widgets.picture_view import PictureView
+from tui.plots.picture import Picture
+from tui.plots.plot import Plot, Scene, View
+from tui.terminal.look import Look
+
+
+class PlotPane(PictureView):
+    plot: Plot | None = None
+    _built_for: object = None
+
+    def play(
+        self,
+        kind: type[Plot],
+        scene: Scene,
+        view: View,
+        look: Look,
+        frame: Frame,
+        title: Text | None = None,
+    ) -> None:
+        def paint(width: int, height: int) -> Picture:
+            # Dots are drawn once; which cluster has which colour matters only to each step.
+            wanted = (kind, scene, view, replace(look, slots=()), width, height)
+            if self.plot is None or self._built_for != wanted:
+                self.plot, self._built_for = kind(*wanted[1:]), wanted
+            self.plot.look = look
+            self.label(title or Text(kind.name), self.plot.caption(frame))
+            return self.plot.draw(frame)
+
+        self.show(paint)

@@ -1,0 +1,164 @@
+"""A pane that shows a sheet as a Rich table, rendering only the rows in view."""
+
+from dataclasses import dataclass
+
+from rich.console import RenderableType
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.message import Message
+from textual.widget import Widget
+
+from tui.report.sheet import Sheet
+
+_UNBOUNDED = 10_000
+_MARGIN = 2  # For the arrows that say that there is more.
+FRAME = 3 + _MARGIN
+"""The cells of a pane's width that are not content: border, padding and margin."""
+_LEAST_TEXT = 10
+
+
+class SheetView(Widget, can_focus=True):
+    """With `selectable`, a cursor picks a row; otherwise the same keys scroll."""
+
+    COMPONENT_CLASSES = {"sheet--cursor"}
+    BINDINGS = [
+        Binding("up", "move(-1)", tooltip="Move in the table", show=False),
+        Binding("down", "move(1)", tooltip="Move in the table", show=False),
+        Binding("pageup", "page(-1)", tooltip="Move by a page", show=False),
+        Binding("pagedown", "page(1)", tooltip="Move by a page", show=False),
+        Binding("shift+left", "pan(-1)", tooltip="See the rest of a wide table", show=False),
+        Binding("shift+right", "pan(1)", tooltip="See the rest of a wide table", show=False),
+        Binding("enter", "pick", tooltip="Show the row under the cursor", show=False),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        row: int
+
+    @dataclass
+    class Picked(Message):
+        row: int
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id, classes="pane")
+        self.cursor = 0
+        self._content: Sheet | Text = Text()
+        self._selectable = False
+        self._top = 0
+        self._first_column = 1
+
+    def show(
+        self, content: Sheet | Text, selectable: bool = False, cursor: int | None = None
+    ) -> None:
+        """Show a sheet or running text. Without `cursor`, the place in it is kept."""
+        self._content, self._selectable = content, selectable
+        if cursor is not None:
+            self.cursor, self._top, self._first_column = cursor, 0, 1
+        self.refresh()
+
+    def _lines(self) -> list[Text]:
+        assert isinstance(self._content, Text)
+        return list(self._content.wrap(self.app.console, max(self.size.width - _MARGIN, 1)))
+
+    def _extent(self) -> tuple[int, int]:
+        """How many rows there are, and how many fit."""
+        if isinstance(self._content, Text):
+            return len(self._lines()), max(self.size.height, 1)
+        return len(self._content.rows), max(self.size.height - 1, 1)
+
+    def _settle(self) -> range:
+        """Bring the cursor into range and into view. Returns the rows in view."""
+        rows, room = self._extent()
+        self.cursor = max(0, min(self.cursor, rows - (1 if self._selectable else room)))
+        top = min(max(self._top, self.cursor - room + 1), self.cursor)
+        self._top = max(0, min(top, rows - room)) if self._selectable else self.cursor
+        return range(self._top, min(self._top + room, rows))
+
+    def _columns(self, sheet: Sheet, width: int) -> range:
+        """Those in view beside column 0. Panning stops when the last one has come into view."""
+        end = len(sheet.headers)
+        first = max(1, min(self._first_column, end - 1))
+        while first > 1 and sheet.fitting(first - 1, width).stop == end:
+            first -= 1
+        self._first_column = first
+        return sheet.fitting(first, width)
+
+    def _table_lines(self, sheet: Sheet, rows: range, columns: range, width: int) -> list[Text]:
+        # The start of a closing text is worth showing; the start of a number would mislead.
+        last = len(sheet.headers) - 1
+        is_text = last in sheet.text_columns and isinstance(sheet.headers[last], str)
+        has_room = sheet.fitting(columns.start, width - _LEAST_TEXT) == columns
+        if columns.stop == last and is_text and has_room:
+            columns = range(columns.start, columns.stop + 1)
+        options = self.app.console.options.update(width=_UNBOUNDED, height=None)
+        rendered = self.app.console.render_lines(sheet.table(rows, columns), options, pad=False)
+        lines = [Text.assemble(*((s.text, s.style or "") for s in line)) for line in rendered]
+        for line in lines:
+            _cut_between_words(line, width)
+        if self._selectable and rows:
+            style = self.get_component_rich_style("sheet--cursor", partial=True)
+            lines[1 + self.cursor - rows.start].stylize(style + Style(dim=False))
+        return lines
+
+    def render(self) -> RenderableType:
+        rows, sheet, width = self._settle(), self._content, max(self.size.width - _MARGIN, 1)
+        hints = {}
+        if isinstance(sheet, Text):
+            lines = self._lines()[rows.start : rows.stop]
+        else:
+            columns = self._columns(sheet, width)
+            lines = self._table_lines(sheet, rows, columns, width)
+            hints[0] = "→" if columns.stop < len(sheet.headers) else " ←"[columns.start > 1]
+        if rows.start:
+            hints[len(lines) - len(rows)] = "↑"
+        if rows.stop < self._extent()[0]:
+            hints[len(lines) - 1] = "↓"
+        for index, line in enumerate(lines):
+            line.truncate(width, overflow="crop", pad=True)
+            line.append(f" {hints.get(index, ' ')}", "dim")
+        return Text("\n", no_wrap=True).join(lines)
+
+    def action_move(self, rows: int) -> None:
+        self.cursor += rows
+        self._settle()
+        self.refresh()
+        if self._selectable:
+            self.post_message(self.Moved(self.cursor))
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * self._extent()[1])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "pick" or self._selectable
+
+    def action_pan(self, columns: int) -> None:
+        self._first_column = max(1, self._first_column + columns)
+        self.refresh()
+
+    def action_pick(self) -> None:
+        if self._selectable and self._extent()[0]:
+            self.post_message(self.Picked(self.cursor))
+
+    def on_click(self, event: events.Click) -> None:
+        if self._selectable and (offset := event.get_content_offset(self)) and offset.y:
+            self.action_move(self._top + offset.y - 1 - self.cursor)
+            if event.chain > 1:
+                self.action_pick()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-1)
+
+
+def _cut_between_words(line: Text, width: int) -> None:
+    """Make the line `width` cells long."""
+    line.rstrip()
+    if line.cell_len > width:
+        line.truncate(width, overflow="crop")
+        line.right_crop(len(line) - len(line.plain.rpartition(" ")[0].rstrip() or line.plain[:-1]))
+        line.append("…", "dim")
+    line.truncate(width, pad=True)

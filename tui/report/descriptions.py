@@ -1,0 +1,209 @@
+"""A description as tables, shared by the explorer, the commands and the Markdown report."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions
+from rich.table import Table
+from rich.text import Text
+
+from engine.analysis.describe import Description, Profile
+from engine.analysis.describe.sentences import MARKED
+from engine.wording import count, percent, printable
+from tui.plots.picture import shorten
+from tui.report.members import members_sheet
+from tui.report.sheet import Cell, LazyRows, Sheet, as_text
+from tui.report.tables import figures, listed_clusters, share_bar
+from tui.terminal.look import Look
+
+PROFILES = "Centres against the overall mean"
+
+# A full bar, in standard deviations. Few centres lie further out.
+_FULL_BAR = 1.5
+_BAR_CELLS = (2, 12)
+_USUAL_BAR_CELLS = 3
+_SHARE_CELLS = (2, 6)
+_SHORTEST_NAME = 14
+# Stands for the space in "31 %" while a sentence is wrapped. It is in Unicode's private area.
+_TIE = "\ue000"
+_PRINTED_COLUMNS = 15
+_CATEGORIES = 10
+_TYPICAL_COLUMNS = 4
+_MOST_CLUSTERS = 50
+
+
+@dataclass(frozen=True)
+class Prose(Sheet):
+    """Rows of a tag and a sentence. Printed, the sentences wrap."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text | Table]:
+        yield Text(printable(self.title), "bold")
+        yield self.wrapped(console, options.max_width)
+        yield Text()
+
+    def wrapped(self, console: Console, width: int) -> Text:
+        """Sentences hang beside their tags; one without a tag takes the whole width."""
+        lines, tags = [], max((as_text(tag).cell_len for tag, _ in self.rows), default=0)
+        for tag, sentence in self.rows:
+            indent = tags + 2 if tag else 0
+            lead, tied = as_text(tag), as_text(sentence).copy()
+            tied.plain = tied.plain.replace(" %", f"{_TIE}%")
+            for line in tied.wrap(console, max(width - indent, 10)):
+                line.plain = line.plain.replace(_TIE, " ")
+                line.rstrip()
+                lines.append(Text.assemble(lead, " " * (indent - lead.cell_len), line))
+                lead = Text()
+        return Text("\n").join(lines)
+
+
+def _largest(description: Description) -> list[int]:
+    """The clusters to show, in order: all of them, unless there are too many to read."""
+    return listed_clusters(description.report, _MOST_CLUSTERS)
+
+
+def sentences_sheet(description: Description, look: Look) -> Prose:
+    rows: list[list[Cell]] = [
+        [look.tag(cluster), description.sentences[cluster]] for cluster in _largest(description)
+    ]
+    if rest := len(description.sentences) - len(rows):
+        rows.append(["", f"And {count(rest, 'smaller cluster')}; --json describes them all."])
+    if description.outlier_sentence:
+        rows.append([look.tag(-1), description.outlier_sentence])
+    if description.driver_sentence:
+        style = look.alert if description.sole_driver else look.muted
+        rows.append(["", Text(printable(description.driver_sentence), style)])
+    return Prose("Groups", ["cluster", "description"], rows, (0, 1))
+
+
+def departure_bar(departure: float, cells: int, style: str, look: Look) -> Text:
+    """A bar to the left or right of an axis, to the nearest half cell; an arrow says it goes on."""
+    halves = round(min(abs(departure) / _FULL_BAR, 1) * cells * 2)
+    bar, end = "━" * (halves // 2), "╺╸"[int(departure > 0)] * (halves % 2)
+    if abs(departure) > _FULL_BAR * (1 + 1 / cells):
+        bar, end = bar[1:], "◂▸"[int(departure > 0)]
+    left, right = ("", bar + end) if departure > 0 else (end + bar, "")
+    return Text.assemble((left.rjust(cells), style), ("│", look.rule), (right.ljust(cells), style))
+
+
+def profiles_sheet(
+    description: Description, look: Look, width: int = 80, most: int | None = None
+) -> Sheet:
+    """A row per column, the most telling first. The bars are as long as `width` allows."""
+    ranked = [driver.profile for driver in description.drivers] or list(description.profiles)
+    shown, clusters = ranked[:most], _largest(description)
+    texts = [_profile_texts(profile, clusters) for profile in shown]
+    digits = max((as_text(text).cell_len for row in texts for text in row), default=0)
+    # Besides its number and two bars, a cluster takes a gap, a space and an axis: four cells.
+    free = width - max(digits, len("overall")) - 2 - len(clusters) * (digits + 4)
+    room = int(np.clip(free - len(clusters) * 2 * _USUAL_BAR_CELLS, _SHORTEST_NAME, width // 2))
+    names = [shorten(profile.wording, room) for profile in shown]
+    if len(set(names)) < len(names):
+        names = [shorten(profile.name, width // 2) for profile in shown]
+    free -= max(map(cell_len, ["column", *names]))
+    cells = int(np.clip(free // (2 * max(len(clusters), 1)), *_BAR_CELLS))
+
+    def row(index: int) -> list[Cell]:
+        overall, *values = texts[index]
+        made: list[Cell] = [names[index], Text(overall, look.muted)]
+        for cluster, text in zip(clusters, values, strict=True):
+            departure = shown[index].departures[cluster]
+            value = Text(
+                text, f"{'bold' if abs(departure) >= MARKED else 'dim'} {look.color(cluster)}"
+            )
+            value.align("right", digits)
+            bar = departure_bar(departure, cells, look.color(cluster), look)
+            made.append(Text.assemble(value, " ", bar))
+        return made
+
+    tags = [Text.assemble(" " * (digits + cells), look.tag(c)) for c in clusters]
+    return Sheet(
+        PROFILES + _leading(len(shown), len(ranked)),
+        ["column", "overall", *tags],
+        LazyRows(len(shown), row),
+        (0, *range(2, 2 + len(clusters))),
+    )
+
+
+def _profile_texts(profile: Profile, clusters: list[int]) -> list[str]:
+    """The overall value, then each cluster's."""
+    if profile.commonest is None:
+        values = np.append(np.array(profile.overall), profile.values[clusters])
+        return figures(values, 3 if np.abs(values).max() >= 1 else 2)  # As in 2.66 and 0.61.
+    pairs = ((profile.commonest[cluster], profile.values[cluster]) for cluster in clusters)
+    return ["", *(f"{shorten(name, 10)} {percent(share, 0):>5}" for name, share in pairs)]
+
+
+def _leading(shown: int, columns: int) -> str:
+    return f" (the first {shown} of {columns:,} columns)" if shown < columns else ""
+
+
+def typical_sheet(description: Description, look: Look, most: int | None = None) -> Sheet:
+    rows = np.concatenate(
+        [np.empty(0, np.intp), *(description.typical[c] for c in _largest(description))]
+    )
+    leading = [driver.profile.name for driver in description.drivers[:most]]
+    return members_sheet("Typical rows", description.report, rows, look, leading, tagged=True)
+
+
+def contrasts_sheet(description: Description, look: Look, width: int = 80) -> Sheet:
+    """For each column that was not clustered on, its categories' shares of each cluster."""
+    clusters = _largest(description)
+    names = (name for each in description.contrasts for name in (each.column, *each.categories))
+    free = width - min(max(map(cell_len, names), default=0), 24) - len("    overall")
+    cells = int(np.clip(free // max(len(clusters), 1) - len("  100 % "), *_SHARE_CELLS))
+    rows: list[list[Cell]] = []
+    for contrast in description.contrasts:
+        rows.append([Text(shorten(contrast.column, 24), "bold"), *[""] * (len(clusters) + 1)])
+        if not contrast.differs:
+            rows[-1][0] = Text.assemble(rows[-1][0], (" (alike)", look.muted))
+        commonest = np.sort(np.argsort(-contrast.overall, kind="stable")[:_CATEGORIES])
+        for category in commonest:
+            overall, shares = contrast.overall[category], contrast.shares[category]
+            row: list[Cell] = [f"  {shorten(contrast.categories[category], 24)}"]
+            row.append(Text(percent(overall, 0), look.muted))
+            for cluster in clusters:
+                share = float(shares[cluster])
+                bar = share_bar(share, look.color(cluster), cells)
+                row.append(Text.assemble(f"{percent(share, 0):>5} ", bar))
+            rows.append(row)
+        if rest := len(contrast.categories) - len(commonest):
+            rows.append([Text(f"  and {rest:,} rarer", look.muted), *[""] * (len(clusters) + 1)])
+    tags = [Text.assemble("  ", look.tag(cluster)) for cluster in clusters]
+    text_columns = (0, *range(2, 2 + len(clusters)))
+    return Sheet("Other columns, by cluster", ["column", "overall", *tags], rows, text_columns)
+
+
+def contrast_sentences(description: Description) -> Prose:
+    rows: list[list[Cell]] = [["", each.sentence] for each in description.contrasts]
+    return Prose("Other columns", ["", ""], rows, (0, 1))
+
+
+def drivers_sheet(description: Description, look: Look, most: int | None = None) -> Sheet:
+    drivers = description.drivers if len(description.drivers) > 1 else ()
+    rows: list[list[Cell]] = [
+        [
+            shorten(driver.profile.wording, 28),
+            percent(driver.share, 0),
+            share_bar(round(driver.share / drivers[0].share, 2), look.accent),
+            percent(driver.profile.explained, 0),
+        ]
+        for driver in drivers[:most]
+    ]
+    title = "What drove the split" + _leading(len(rows), len(drivers))
+    return Sheet(title, ["column", "share", "", "explained"], rows, (0, 2))
+
+
+def description_sheets(description: Description, look: Look) -> list[Sheet]:
+    """The tables to print: the sentences first, and only the most telling of many columns."""
+    has_split = description.report.result.clusters > 1
+    sheets = [
+        sentences_sheet(description, look),
+        profiles_sheet(description, look, most=_PRINTED_COLUMNS if has_split else 0),
+        typical_sheet(description, look, most=_TYPICAL_COLUMNS),
+        contrast_sentences(description),
+        contrasts_sheet(description, look),
+        drivers_sheet(description, look, most=_PRINTED_COLUMNS),
+    ]
+    return [sheet for sheet in sheets if sheet.rows]

@@ -1,0 +1,128 @@
+"""The verdict's evidence as a table and five plots, shared by the explorer and the command."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from rich.text import Text
+
+from engine.analysis.verdict import Suggestion
+from engine.analysis.verdict.evidence import RESAMPLED_SHARE, RESAMPLES, Evidence, Split
+from engine.data.arrays import Floats
+from engine.wording import number, percent, printable
+from tui.plots.curve import curve
+from tui.plots.evidence import silhouette_plot, stability_plot, valley_plot
+from tui.plots.picture import Picture
+from tui.report.sheet import Cell, Sheet
+from tui.report.tables import score_text
+from tui.terminal.look import Look
+
+HOW_TO_READ = {
+    "Valley": "Groups are separate only if the data thins out between them.",
+    "Sum of squares": "It always falls. An elbow hints at a k.",
+    "Silhouette": "Near 1, a row is far from the next cluster; below 0, it is nearer to that one.",
+    "Stability": f"How much of each cluster comes back in {RESAMPLES} runs on "
+    f"{percent(RESAMPLED_SHARE, 0)} of the rows. Even a cut through one cloud can be stable.",
+}
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    title: str
+    caption: str
+    paint: Callable[[int, int], Picture]
+
+
+def verdict_text(suggestion: Suggestion, look: Look) -> Text:
+    """The sentence, with the answer before its colon picked out."""
+    answer, colon, reason = printable(suggestion.verdict).partition(":")
+    return Text.assemble((answer + colon, f"bold {look.accent}"), reason)
+
+
+def splits_sheet(evidence: Evidence, look: Look) -> Sheet:
+    """A row for each split. A star marks the verdict's own."""
+    rows: list[list[Cell]] = []
+    for split in evidence.splits:
+        name = "DBSCAN" if split is evidence.by_density else str(split.k)
+        starred = split is evidence.suggested
+        scores = [
+            score_text(key, split.report.scores()[key]) for key in ("sum_of_squares", "silhouette")
+        ]
+        label = Text(f"{name} ★", f"bold {look.accent}") if starred else name
+        rows.append([label, split.valley.depth if split.valley else "-", *scores[::-1]])
+    return Sheet("The splits", ["k", "valley", "silhouette", "sum of squares"], rows, (0, 1))
+
+
+def exhibits(
+    evidence: Evidence, split: Split, overlaps: Floats | None, look: Look
+) -> list[Exhibit]:
+    """The plots, with `split` picked out. `overlaps` is its stability, once that is known."""
+    ks = np.arange(1.0, len(evidence.by_k) + 1)
+    by_density = split is evidence.by_density
+    name = "DBSCAN" if by_density else f"k = {split.k}"
+
+    def by_k(values: Floats) -> Callable[[int, int], Picture]:
+        return partial(curve, ks, values, look=look, marked=None if by_density else split.k - 1)
+
+    def instead(text: str) -> Callable[[int, int], Picture]:
+        return partial(_message, text, look)
+
+    valley, report, silhouettes = split.valley, split.report, evidence.silhouettes
+    highest = ""
+    if np.isfinite(silhouettes).any():
+        highest = f"highest at k = {np.nanargmax(silhouettes) + 1}"
+    return [
+        Exhibit(
+            f"The two closest clusters, {name}",
+            _valley_caption(split),
+            partial(valley_plot, valley, look)
+            if valley
+            else instead("No two clusters to compare."),
+        ),
+        Exhibit(
+            "Sum of squares by k",
+            f"an elbow at k = {evidence.elbow}" if evidence.elbow else "no elbow stands out",
+            by_k(evidence.sums_of_squares),
+        ),
+        Exhibit(
+            f"Silhouette of each row, {name}",
+            f"mean {score_text('silhouette', report.silhouette)}" if report.silhouettes else "",
+            partial(silhouette_plot, report, look)
+            if report.silhouettes
+            else instead("It takes two clusters."),
+        ),
+        Exhibit("Silhouette by k", highest, by_k(silhouettes)),
+        Exhibit(
+            f"Stability, {name}",
+            "share that comes back in resamples",
+            instead("Resampling…") if overlaps is None else partial(stability_plot, overlaps, look),
+        ),
+    ]
+
+
+def side_by_side(shown: list[Exhibit], look: Look, width: int, height: int) -> Picture:
+    """For print: each plot in `width` columns, under its title and caption."""
+    picture = Picture.blank(width * len(shown), height + 2)
+    for place, exhibit in enumerate(shown):
+        window = picture.part(0, place * width, width - 2, picture.height)
+        window.write(0, 0, exhibit.title, "bold")
+        window.write(1, 0, exhibit.caption, look.muted)
+        window.paste(exhibit.paint(window.width, height), 2)
+    return picture
+
+
+def _valley_caption(split: Split) -> str:
+    if (valley := split.valley) is None:
+        return ""
+    if valley.depth == "none":
+        return "no valley"
+    return (
+        f"a {valley.depth} valley: thins to {percent(valley.floor, 0)}, z = {number(valley.z, 2)}"
+    )
+
+
+def _message(text: str, look: Look, width: int, height: int) -> Picture:
+    picture = Picture.blank(width, height)
+    picture.write((height - 1) // 2, max(0, (width - len(text)) // 2), text, look.muted)
+    return picture

@@ -1,0 +1,94 @@
+"""Rows of the data as a table, with their IDs and their cells as the file has them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rich.text import Text
+
+from engine import Dataset, Report
+from engine.analysis.describe.rows import id_column, row_names, row_numbers
+from engine.data.arrays import Ints
+from engine.data.table import Column, Role
+from engine.wording import number
+from tui.plots.picture import shorten
+from tui.report.sheet import Cell, LazyRows, Sheet
+from tui.terminal.look import Look
+
+# Nobody pans further than this, and every column costs time at each key press.
+_MOST_COLUMNS = 200
+_UNRANKED_COLUMNS = 8
+_WIDEST_CELL = 28
+_LONGEST_FRACTION = 12
+_ORDER = (Role.CLASS, Role.CLUSTERED, Role.DESCRIBED, Role.ASIDE)
+
+
+def members_sheet(
+    title: str,
+    report: Report,
+    rows: Ints,
+    look: Look,
+    only: Sequence[str] | None = None,
+    tagged: bool = False,
+) -> Sheet:
+    """These rows of the data set. With `only`, a brief sheet of those columns and the class."""
+    data, named = report.data, id_column(report.data)
+    columns = [column for column in _columns(report, only) if column is not named]
+
+    def row(index: int) -> list[Cell]:
+        one = rows[index : index + 1]
+        place, label = row_numbers(data, one), int(report.result.labels[one[0]])
+        name = shorten(row_names(data, one)[0], _WIDEST_CELL)
+        return [
+            Text.assemble(look.tag(label), "  ", name) if tagged else Text(name, look.color(label)),
+            Text(_distance(report.distances[one[0]], decimals), look.muted),
+            *(_cell(column, place - 1) for column in columns),
+        ]
+
+    usual = float(report.spreads.max(initial=0))
+    decimals = max(2 - int(np.floor(np.log10(usual))), 0) if 1e-4 < usual < 1e9 else None
+    probe = row_numbers(data, rows[:20]) - 1
+    texts = [at for at, column in enumerate(columns, 2) if np.isnan(column.numbers[probe]).all()]
+    headers = [named.name if named else "row", "distance", *(column.name for column in columns)]
+    headers = [shorten(header, _WIDEST_CELL) for header in headers]
+    return Sheet(title, headers, LazyRows(len(rows), row), (0, *texts))
+
+
+def _cell(column: Column, row: Ints) -> str:
+    """As typed, but for the long tails of computed numbers."""
+    text, value = column.cells(row)[0], float(column.numbers[row[0]])
+    if len(text) > _LONGEST_FRACTION and abs(value) < 1e6 and not value.is_integer():
+        return number(value, 6)
+    return shorten(text, _WIDEST_CELL)
+
+
+def _distance(distance: float, decimals: int | None) -> str:
+    return (
+        number(distance) if decimals is None or np.isnan(distance) else f"{distance:,.{decimals}f}"
+    )
+
+
+def _columns(report: Report, only: Sequence[str] | None) -> list[Column]:
+    """The known class, then what was clustered on, then the rest."""
+    data = report.data
+    if data.source is None:
+        return _array_columns(data)
+    # Single pixels, and distances to other rows, say nothing to a reader.
+    unreadable = data.image_shape or report.result.metric == "precomputed"
+    uses = sorted(data.source.uses, key=lambda use: _ORDER.index(use.role))
+    uses = [use for use in uses if not (unreadable and use.role is Role.CLUSTERED)]
+    if only is not None:
+        clustered = [use for use in uses if use.role is Role.CLUSTERED]
+        ranks = {name: rank for rank, name in enumerate(only)}
+        ranked = sorted(
+            (use for use in clustered if use.feeds in ranks), key=lambda use: ranks[use.feeds]
+        )
+        uses = [use for use in uses if use.role is Role.CLASS]
+        uses += ranked[: len(only)] or clustered[:_UNRANKED_COLUMNS]
+    return [use.column for use in uses[:_MOST_COLUMNS]]
+
+
+def _array_columns(data: Dataset) -> list[Column]:
+    return [
+        Column(name, data.scaling.undo_column(data.values[:, index], index))
+        for index, name in enumerate(data.columns[:_UNRANKED_COLUMNS])
+    ]

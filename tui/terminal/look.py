@@ -1,0 +1,113 @@
+"""Colours and markers: how clusters are told apart on this terminal."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from rich.text import Text
+
+from engine.analysis.agreement import cross_table, match_labels
+from engine.data.arrays import Ints
+from engine.methods.base import OUTLIER
+
+# Okabe and Ito's colour-blind-safe hues and three more, at the nearest of a terminal's 256
+# colours that stands out from the background. The second of a pair is for what lies behind.
+_ON_DARK = (
+    ("#5fafff", "#005f87"),
+    ("#ffaf00", "#875f00"),
+    ("#00d7af", "#00875f"),
+    ("#ff87d7", "#875f87"),
+    ("#ffff5f", "#87875f"),
+    ("#ff5f00", "#870000"),
+    ("#8787ff", "#5f5faf"),
+    ("#d7ffff", "#5f8787"),
+    ("#87af00", "#5f5f00"),
+    ("#d7af87", "#875f5f"),
+)
+_ON_LIGHT = (
+    ("#005faf", "#87d7ff"),
+    ("#d75f00", "#ffd787"),
+    ("#00875f", "#87d7af"),
+    ("#af5f87", "#ffafd7"),
+    ("#878700", "#d7d787"),
+    ("#870000", "#ffafaf"),
+    ("#5f00d7", "#afafff"),
+    ("#303030", "#bcbcbc"),
+    ("#0087af", "#afd7d7"),
+    ("#875f00", "#d7af87"),
+)
+_SIXTEEN = ("cyan", "yellow", "green", "magenta", "red")
+# Eleven markers against ten or five colours: a pair repeats only after 55 clusters.
+_MARKERS = "●▲■◆▼★◗◢♠♣♥"
+_ASCII_MARKERS = "o+#^v*%=&@$"
+# Beyond this, colours repeat too often to be worth matching, and the matching is quadratic.
+_MOST_FOLLOWED = 200
+
+
+@dataclass(frozen=True)
+class Look:
+    dark: bool = True
+    ascii: bool = False
+    colors: int = 256
+    """0, 16, or 256 for at least that many."""
+    prefer_markers: bool = False
+    slots: tuple[int, ...] = ()
+    """Each cluster's place in the palette, where that is not its number."""
+
+    @property
+    def markers(self) -> bool:
+        """Whether points are drawn as markers; fine dots can be told apart only by colour."""
+        return self.prefer_markers or self.ascii or self.colors < 256
+
+    @property
+    def muted(self) -> str:
+        return "#949494" if self.dark else "#6c6c6c"
+
+    @property
+    def rule(self) -> str:
+        return "#585858" if self.dark else "#a8a8a8"
+
+    @property
+    def accent(self) -> str:
+        return "#87afff" if self.dark else "#005fd7"
+
+    @property
+    def alert(self) -> str:
+        return "bold #ffffff" if self.dark else "bold #000000"
+
+    def color(self, label: int, faint: bool = False) -> str:
+        if label < 0:
+            return self.rule if faint else self.muted
+        if self.colors < 256:
+            hue = _SIXTEEN[self._slot(label) % len(_SIXTEEN)]
+            return f"bright_{hue}" if self.dark and not faint else hue
+        palette = _ON_DARK if self.dark else _ON_LIGHT
+        return palette[self._slot(label) % len(palette)][faint]
+
+    def marker(self, label: int) -> str:
+        if label == OUTLIER:
+            return "x" if self.ascii else "×"
+        if label < 0:
+            return "." if self.ascii else "·"
+        markers = _ASCII_MARKERS if self.ascii else _MARKERS
+        return markers[self._slot(label) % len(markers)]
+
+    def badge(self, label: int) -> str:
+        """The style of a centre's number."""
+        return f"bold reverse {self.color(label)}"
+
+    def tag(self, label: int) -> Text:
+        """A cluster as tables name it: marker and number, in its colour."""
+        return Text(f"{self.marker(label)} {label}", self.color(label))
+
+    def following(self, before: Ints, after: Ints) -> "Look":
+        """The look for labels `after` in which each cluster keeps the colour it had `before`."""
+        before, after = (np.where(side < _MOST_FOLLOWED, side, -1) for side in (before, after))
+        slots = np.array([self._slot(label) for label in range(int(before.max()) + 1)] + [-1])
+        shape = (int(slots.max()) + 1, max(int(after.max()) + 1, 0))
+        table = cross_table(slots[np.maximum(before, -1)], after, shape)
+        return replace(self, slots=tuple(match_labels(table).tolist()))
+
+    def _slot(self, label: int) -> int:
+        if label < len(self.slots):
+            return self.slots[label]
+        return max(self.slots, default=-1) + 1 + label - len(self.slots)
