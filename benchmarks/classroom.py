@@ -44,7 +44,7 @@ class Student:
         self.pressed_at, self.due = self.due, self.due + self._random.uniform(*PAUSE_SECONDS)
         self.terminal.type("+" if step > 0 else "-")
 
-    def look(self) -> None:
+    def palette(self) -> None:
         self.terminal.read(0)
         top = self.terminal.emulator.buffer[0]
         # The heading names the new k in the same frame as the run's first step.
@@ -59,7 +59,7 @@ def attend(students: list[Student], finished: Callable[[], bool]) -> None:
             selector.register(student.terminal.master, selectors.EVENT_READ, student)
         while not finished():
             for ready, _ in selector.select(0.005):
-                ready.data.look()
+                ready.data.palette()
             for student in students:
                 if student.pressed_at:
                     assert time.monotonic() < student.pressed_at + 4 * PATIENCE, "no answer"

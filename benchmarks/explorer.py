@@ -16,7 +16,7 @@ from engine.progress import Progress
 from engine.recipe import Recipe
 from tests.driving import Terminal, exploring
 from tui.explorer import runner
-from tui.explorer.state import Shown
+from tui.report.run import Run
 
 ROWS = 1_000_000
 K = 16
@@ -60,7 +60,7 @@ async def steps_and_cancelling(path: Path) -> list[Row]:
     stopped: list[float] = []
     run = runner.run
 
-    def timed(recipe: Recipe, before: Shown | None, progress: Progress) -> Iterator[runner.Update]:
+    def timed(recipe: Recipe, before: Run | None, progress: Progress) -> Iterator[runner.Update]:
         try:
             for update in run(recipe, before, progress):
                 ready = time.monotonic()

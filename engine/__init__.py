@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from engine.analysis.report import Report, evaluate
 from engine.data.dataset import Dataset
 from engine.errors import DataError, GroupupError, SettingError
-from engine.methods import cluster, stream
+from engine.methods import cluster, register, stream
 from engine.methods.base import Method, Result, Step
 from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
@@ -37,6 +37,7 @@ __all__ = [
     "cluster",
     "evaluate",
     "load",
+    "register",
     "stream",
     "suggest",
 ]

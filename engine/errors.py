@@ -1,5 +1,7 @@
 """Refusals. Each message says what is wrong, where, and what to do."""
 
+OUT_OF_MEMORY = "There is not enough memory for this."
+
 
 class GroupupError(Exception):
     """Base of every refusal; its text is meant for the user."""

@@ -5,30 +5,26 @@ so they agree on every default. The reader is imported when it is needed: after 
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from engine.analysis.opening_k import opening_k
+from engine.analysis.sweep import SweepRow, Variation, sweep_rows
 from engine.data.dataset import Dataset
+from engine.data.distances import METRIC
 from engine.data.table import Table
 from engine.errors import SettingError
-from engine.methods import METHOD, METHODS, implied_method
-from engine.methods.base import Method
-from engine.methods.dbscan import DBSCAN
-from engine.methods.kmeans.starts import STARTS
+from engine.methods import DEFAULT, implied_method, method_named, method_setting, usual_method
+from engine.methods.base import Choices, Method, Plan
+from engine.methods.changes import excluded_by, taken_back
 from engine.preparing.options import ColumnOptions
 from engine.progress import Progress, unwatched
 from engine.reading.options import FileOptions
 from engine.samples import Sample, locate
 from engine.settings import Setting, Settings
 from engine.wording import listing
-
-# Two ways to say where a tree is cut: choosing one takes the other back.
-_CUTS = {"k", "height"}
 
 
 @dataclass(frozen=True)
@@ -45,25 +41,25 @@ class Recipe:
     @property
     def values(self) -> dict[str, Any]:
         """What was chosen, and else what the sample opens with."""
-        overruled = _CUTS if _CUTS & self.chosen.keys() else ()
+        overruled = excluded_by(self.chosen)
         opening = {name: v for name, v in self.sample.opening.items() if name not in overruled}
         return {**opening, **self.chosen}
 
     def changed(self, **values: Any) -> "Recipe":
         """With these values chosen; None takes a choice back."""
-        chosen = dict(self.chosen)
-        # A distance that the new method does not offer is taken back; but a matrix stays a matrix.
-        if values.get("method") in METHODS and self.metric != "precomputed":
-            hidden = [
-                s.name for s in METHODS[values["method"]].declared().values() if not s.in_form
-            ]
-            values = dict.fromkeys(hidden) | values
-        if "k" in values and str(chosen.get("init", "random")).strip().lower() not in STARTS:
-            del chosen["init"]  # Centres placed for another k no longer fit.
-        if any(values.get(name) is not None for name in _CUTS):
-            values = dict.fromkeys(_CUTS) | values
-        chosen |= values
+        chosen = {**self.chosen, **dict.fromkeys(taken_back(self.chosen, values)), **values}
         return Recipe(self.source, {name: v for name, v in chosen.items() if v is not None})
+
+    def naming(self, method: Method | type[Method]) -> "Recipe":
+        """With the method that it runs named, so that no later change can imply another."""
+        return Recipe(self.source, {**self.chosen, "method": method.name})
+
+    def changed_within(self, method: Method, data: Dataset, change: Choices) -> "Recipe":
+        """As `changed`, but `method`, which it runs on `data`, stays unless another is named."""
+        changed = self.changed(**change)
+        if "method" in change or changed.method_class(data) is type(method):
+            return changed
+        return self.naming(method).changed(**change)
 
     @property
     def table_options(self) -> Settings:
@@ -81,7 +77,7 @@ class Recipe:
     def metric(self) -> str | None:
         """The distance asked for. It decides which columns can be used, and how."""
         metric = self.values.get("metric")
-        return None if metric is None else DBSCAN.declared()["metric"].parse(metric)
+        return None if metric is None else METRIC.parse(metric)
 
     def read(self, progress: Progress = unwatched) -> Table:
         from engine.reading.files import read_table
@@ -103,9 +99,9 @@ class Recipe:
     def method_class(self, data: Dataset) -> type[Method]:
         """The method named, or else the one that the data and the chosen settings imply."""
         if "method" in self.chosen:
-            return METHODS[METHOD.parse(self.chosen["method"])]
-        natural = "kmeans" if data.metric == "euclidean" or self.metric else "hierarchical"
-        usual = METHODS[METHOD.parse(self.sample.opening.get("method", natural))]
+            return method_named(self.chosen["method"])
+        usual = DEFAULT if self.metric else usual_method(data)
+        usual = method_named(self.sample.opening.get("method", usual.name))
         return implied_method(self.chosen.keys() - {"seed"}, usual)
 
     def plan(self, data: Dataset, progress: Progress = unwatched, wait: bool = True) -> "Plan":
@@ -114,31 +110,45 @@ class Recipe:
         Without `wait`, a k that needs the verdict is a provisional one.
         """
         kind = self.method_class(data)
-        # Another method's cut, or one left at "auto", is no choice of where to cut.
-        cuts = {name: each for name, each in kind.declared().items() if name in _CUTS}
+        declared = kind.declared()
+        # Another method's setting, or one left at "auto", overrules nothing.
         chosen = {
             name: value
             for name, value in self.chosen.items()
-            if name not in _CUTS or (name in cuts and cuts[name].parse(value) is not None)
+            if name in declared and declared[name].parse(value) is not None
         }
-        values = replace(self, chosen=chosen).values
-        values = kind.suited_to(data, values) | values
-        if "init" in values and "init" in kind.declared():
-            start = kind.declared()["init"].parse(values["init"])
-            if not isinstance(start, str):
-                values["k"] = self.chosen.get("k", len(start))
-                if len(start[0]) == len(data.columns):  # Users give them in the file's units.
-                    values["init"] = data.scaling.apply(np.array(start))
-        if "k" not in cuts or cuts.keys() & values.keys():
+        opening = replace(self, chosen=chosen).values
+        blank = self.chosen.keys() - chosen.keys()
+        values = {n: v for n, v in opening.items() if n in declared and n not in blank}
+        if "k" not in chosen and "k" in (suited := kind.suited_to(data, chosen)):
+            values["k"] = suited["k"]  # What the user gave implies it, over the sample's.
+        values = dict(kind.suited_to(data, values))
+        if "k" not in declared or "k" in {*values, *excluded_by(values)}:
             return Plan(kind.pick(values))
         kind.pick(values)  # A bad setting is refused before the wait for a verdict.
-        opening = opening_k(data, progress, wait)
-        return Plan(kind.pick(values | {"k": opening.k}), (opening.reason,), opening.provisional)
+        start = opening_k(data, progress, wait)
+        return Plan(kind.pick(values | {"k": start.k}), (start.reason,), start.provisional)
+
+    def sweep(
+        self, data: Dataset, variation: Variation, progress: Progress = unwatched
+    ) -> Iterator[SweepRow]:
+        """`data` is the recipe's own; it is made again only if the setting changes it."""
+        name = variation.name
+        kind = replace(self, chosen={**self.chosen, name: variation.values[0]}).method_class(data)
+
+        def plan(value: float, progress: Progress) -> tuple[Dataset, Plan]:
+            varied = self.naming(kind).changed(**{name: value})
+            its_data = data if name in kind.declared() else varied.load(progress)
+            return its_data, varied.plan(its_data, progress)
+
+        return sweep_rows(variation.checked(kind, self.declared(kind)), name, plan, progress)
 
     def declared(self, method: type[Method]) -> dict[str, Setting]:
         """Every setting that applies to this source and method."""
         groups = (method, ColumnOptions, self.sample.generator or FileOptions)
-        return {"method": METHOD} | {n: s for group in groups for n, s in group.declared().items()}
+        return {"method": method_setting()} | {
+            n: s for group in groups for n, s in group.declared().items()
+        }
 
     def arguments(self, method: type[Method]) -> list[str]:
         """The command-line words that choose the same data and settings."""
@@ -152,18 +162,17 @@ class Recipe:
                 continue
             value = declared.parse(self.chosen[name])
             if declared.kind is bool:
-                words.append(declared.option if value else f"--no-{declared.option[2:]}")
+                words.append(declared.option if value else declared.negated_option)
             else:
                 words += [declared.option, declared.format(value)]
         return words
 
-
-@dataclass(frozen=True)
-class Plan:
-    method: Method
-    notes: tuple[str, ...] = ()
-    """Why the settings that the user left open are what they are."""
-    provisional: bool = False
+    def spelt_out(self, method: Method) -> list[str]:
+        """`arguments`, with the method and its main setting named even where groupup chose them."""
+        chosen, main = dict(self.naming(method).chosen), method.main_setting
+        if getattr(method, main) is not None and main not in excluded_by(chosen):
+            chosen.setdefault(main, getattr(method, main))
+        return Recipe(self.source, chosen).arguments(type(method))
 
 
 def load(source: str | os.PathLike[str], **options: Any) -> Dataset:

@@ -4,6 +4,7 @@ The form, the command-line options and validation are all made from these declar
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
@@ -35,6 +36,11 @@ class Setting:
     other: Callable[[Any], Any] | None = None
     """Reads a value that is none of the `choices`."""
     in_form: bool = True
+    """False for one that the explorer's form lists only once it has been chosen."""
+    shared: bool = False
+    """Whether it means the same to every method that has it, and so survives a change of method."""
+    excludes: tuple[str, ...] = ()
+    """The settings that say the same thing in another way: choosing this one takes them back."""
     name: str = ""
 
     @property
@@ -42,8 +48,15 @@ class Setting:
         return f"-{self.name}" if len(self.name) == 1 else f"--{self.name.replace('_', '-')}"
 
     @property
+    def negated_option(self) -> str:
+        return f"--no-{self.option[2:]}"
+
+    @property
     def numeric(self) -> bool:
         return self.kind in (int, float)
+
+    def as_field(self) -> Any:
+        return field(default=self.default, metadata={"setting": self})
 
     def parse(self, value: Any) -> Any:
         """The value in its proper type, from typed text or a Python object; or a refusal."""
@@ -57,7 +70,7 @@ class Setting:
                 raise self._refusal("true or false", value)
             return flag
         if self.kind is tuple:
-            names = value.split(",") if isinstance(value, str) else value
+            names = _split_names(value) if isinstance(value, str) else value
             if not isinstance(names, list | tuple):
                 raise self._refusal("a list of names", value)
             return tuple(str(name).strip() for name in names if str(name).strip())
@@ -98,7 +111,7 @@ class Setting:
         if isinstance(value, tuple):
             if value and isinstance(value[0], tuple):
                 return ";".join(",".join(map(repr, row)) for row in value)
-            return ",".join(value)
+            return ",".join(name.replace(",", "\\,") for name in value)
         return str(value)
 
     def nudged(self, value: Any, direction: int) -> Any:
@@ -115,14 +128,18 @@ class Setting:
         return float(f"{value * (1 + _NUDGE) ** direction:.2g}") if value else direction * _NUDGE
 
 
+def _split_names(text: str) -> list[str]:
+    """At each comma that has no backslash before it."""
+    return [name.replace("\\,", ",") for name in re.split(r"(?<!\\),", text)]
+
+
 def setting(kind: type, default: Any, label: str, help: str, **details: Any) -> Any:
     """Declare a field of a `Settings` dataclass. `details` are further fields of `Setting`."""
-    declaration = Setting(kind, default, label, help, **details)
-    return field(default=default, metadata={"setting": declaration})
+    return Setting(kind, default, label, help, **details).as_field()
 
 
 def rare_setting(kind: type, label: str, help: str, **details: Any) -> Any:
-    """A setting that is unset by default, and that the explorer's form lists last."""
+    """A setting that is unset by default, and that the explorer's form leaves out."""
     return setting(kind, () if kind is tuple else None, label, help, in_form=False, **details)
 
 

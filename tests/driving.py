@@ -20,7 +20,7 @@ from engine.recipe import Recipe
 from tui.cli import groupup
 from tui.explorer.app import Explorer
 from tui.terminal.ascii import to_ascii
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 COMMAND = (
     [os.environ["GROUPUP_COMMAND"]]
@@ -54,7 +54,7 @@ class User:
     @property
     def screen(self):
         text = "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
-        return to_ascii(text) if self.app.look.ascii else text
+        return to_ascii(text) if self.app.palette.ascii else text
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -71,13 +71,13 @@ class User:
 
     async def waits(self):
         """Until the run has been scored."""
-        await self.until(lambda: self.app.shown and not self.app.jobs.busy)
+        await self.until(lambda: self.app.latest and not self.app.jobs.busy)
         await self.pilot.pause()
 
 
 @asynccontextmanager
-async def exploring(source, size=(80, 24), look=None, **chosen):
-    async with Explorer(Recipe(str(source), chosen), look or Look()).run_test(
+async def exploring(source, size=(80, 24), palette=None, **chosen):
+    async with Explorer(Recipe(str(source), chosen), palette or Palette()).run_test(
         size=size, notifications=True
     ) as pilot:
         user = User(pilot)

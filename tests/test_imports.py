@@ -3,27 +3,34 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
+from engine.methods import METHODS
+
 ROOT = Path(__file__).parents[1]
-WIDGETS_AND_UP = (
+# From the bottom up: a room imports only itself and those before it.
+ROOMS = [
+    *(f"engine.{name}" for name in ("errors", "progress", "wording", "settings")),
+    *(f"engine.{name}" for name in ("data", "reading", "preparing", "methods", "analysis")),
+    *(f"engine.{name}" for name in ("writing", "checker", "samples", "recipe", "options")),
+    "engine",
+    *(f"tui.{name}" for name in ("terminal", "plots", "report")),
+    *(f"tui.explorer.{name}" for name in ("playback", "state", "messages", "jobs", "runner")),
+    "tui.explorer.column_remarks",
     "tui.explorer.widgets",
     "tui.explorer.screens",
     "tui.explorer.app",
-    "tui.commands",
-    "tui.cli",
-)
-FORBIDDEN = {
-    "engine": ("tui", "textual", "rich", "plotext", "click", "sklearn", "pandas"),
-    "tui/plots": ("textual", *WIDGETS_AND_UP),
-    "tui/report/tables.py": ("textual", *WIDGETS_AND_UP),
-    "tui/explorer/playback.py": ("textual", "rich", *WIDGETS_AND_UP),
-    "tui/explorer/runner.py": ("textual", *WIDGETS_AND_UP),
-    "tui/widgets": WIDGETS_AND_UP[1:],
-    "tui/screens": WIDGETS_AND_UP[3:],
-    "tui/explorer/app.py": WIDGETS_AND_UP[3:],
+    *(f"tui.{name}" for name in ("commands", "cli", "launch", "__main__")),
+]
+NO_LIBRARY = {
+    "engine": ("textual", "rich", "plotext", "click", "sklearn", "pandas", "polars", "matplotlib"),
+    "tui/plots": ("textual", "click"),
+    "tui/report": ("textual", "click"),
+    "tui/explorer/playback.py": ("textual", "rich"),
+    "tui/explorer/runner.py": ("textual",),
 }
 
 
@@ -46,11 +53,56 @@ def imported(file):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("place", FORBIDDEN)
-def test_a_layer_imports_nothing_above_it(place):
-    prefixes = tuple(f"{name}." for name in FORBIDDEN[place])
-    found = [(f, m) for f in sources(place) for m in imported(f) if f"{m}.".startswith(prefixes)]
-    assert found == []
+def module_of(file):
+    return ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {module_of(file): file for top in ("engine", "tui") for file in sources(top)}
+
+
+def ours(file):
+    """The project's modules that a file imports, also inside functions and for types."""
+    names = (name if name in MODULES else name.rpartition(".")[0] for name in imported(file))
+    return {name for name in names if name in MODULES}
+
+
+def room_of(module):
+    inside = (room for room in ROOMS if room != "engine" and f"{module}.".startswith(f"{room}."))
+    return next(inside, module)
+
+
+def test_every_module_has_a_room():
+    roomless = {module for module in MODULES if room_of(module) not in ROOMS}
+    assert roomless == {"tui", "tui.explorer"}
+    assert not any(ours(MODULES[package]) for package in roomless)
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_a_room_imports_nothing_above_it(room):
+    inside = {module: file for module, file in MODULES.items() if room_of(module) == room}
+    above = ROOMS[ROOMS.index(room) + 1 :]
+    assert inside
+    assert [(m, o) for m, file in inside.items() for o in ours(file) if room_of(o) in above] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {module: ours(file) - {module} for module, file in MODULES.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+@pytest.mark.parametrize("place", NO_LIBRARY)
+def test_a_room_keeps_clear_of_the_libraries_above_it(place):
+    found = [(f, m) for f in sources(place) for m in imported(f)]
+    assert [(f, m) for f, m in found if m.partition(".")[0] in NO_LIBRARY[place]] == []
+
+
+def test_the_screen_and_the_recipe_name_no_method():
+    names = {word for method in METHODS.values() for word in (method.__name__, method.name)}
+    files = [*sources("tui"), *sources("engine/writing"), *sources("engine/recipe.py")]
+    words = [(f, getattr(n, "id", getattr(n, "value", ""))) for f in files for n in nodes(f)]
+    # "auto" is also a word for sizes and settings.
+    asking = [(f.name, w) for f, w in words if isinstance(w, str) and w in names - {"auto"}]
+    assert asking == []
 
 
 def test_only_the_axes_import_plotext():

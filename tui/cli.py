@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from engine import GroupupError
+from engine.errors import OUT_OF_MEMORY
 from engine.wording import printable
 from tui.commands import COMMANDS
 from tui.commands.output import legible, print_text
@@ -55,7 +56,7 @@ class _Commands(click.Group):
         except GroupupError as error:
             message = printable(str(error))
         except MemoryError:
-            message = "There is not enough memory for this."
+            message = OUT_OF_MEMORY
         except click.UsageError as error:
             raise _fit_to_show(error) from None
         except OSError as error:

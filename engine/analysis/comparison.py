@@ -8,6 +8,7 @@ from engine.analysis.agreement import adjusted_rand, cross_table, match_labels
 from engine.analysis.report import Report
 from engine.data.arrays import Ints
 from engine.data.dataset import Dataset
+from engine.data.table import Column
 from engine.errors import DataError
 from engine.methods.base import OUTLIER, UNASSIGNED
 
@@ -54,3 +55,21 @@ def compare(first: Report, second: Report) -> Comparison:
 
 def _table_rows(data: Dataset) -> Ints:
     return data.source.rows if data.source else np.arange(len(data))
+
+
+def of_same_table(first: Dataset, second: Dataset) -> bool:
+    """Whether their rows can be matched. A file that was edited in between is another table."""
+    if first.source is None or second.source is None:
+        return first is second
+    ours, theirs = first.source.table, second.source.table
+    return ours is theirs or (
+        len(ours.columns) == len(theirs.columns)
+        and all(map(_same_cells, ours.columns, theirs.columns))
+    )
+
+
+def _same_cells(first: Column, second: Column) -> bool:
+    if not np.array_equal(first.numbers, second.numbers, equal_nan=True):
+        return False
+    words = np.flatnonzero(np.isnan(first.numbers))
+    return first.cells(words) == second.cells(words)

@@ -14,7 +14,7 @@ from engine.data.dataset import Dataset, as_dataset
 from engine.data.distances import BLOCK_CELLS, Space, blocks, space_of
 from engine.errors import DataError
 from engine.methods.any_distance import commonest
-from engine.methods.base import Result
+from engine.methods.base import Result, ResultTable
 from engine.progress import Progress, unwatched
 from engine.wording import count
 
@@ -77,26 +77,33 @@ class Report:
 
     def file_labels(self) -> list[int | None]:
         """A label for each data row of the file; None for a row that was left out."""
+        return self._by_file_row(self.result.labels)
+
+    def _by_file_row(self, values: Floats | Ints) -> list[Any]:
         source = self.data.source
-        if source is None:
-            return self.result.labels.tolist()
-        labels = np.full(len(source.table), None, dtype=object)
-        labels[source.rows] = self.result.labels.tolist()
-        return labels.tolist()
+        cells = np.full(len(source.table if source else values), None, dtype=object)
+        cells[source.rows if source else slice(None)] = np.where(
+            np.isfinite(values), values.astype(object), np.array(None)
+        )
+        return cells.tolist()
+
+    @property
+    def printed_tables(self) -> list[ResultTable]:
+        return [table for table in self.result.tables if not table.replays]
 
     def scores(self) -> dict[str, Any]:
         """The single values, under their JSON names."""
-        total = self.result.sum_of_squares
         return {
             "scale": self.data.scaling.kind,
             "clusters": self.result.clusters,
             "outliers": self.outliers,
-            "sum_of_squares": total if total is not None and math.isfinite(total) else None,
+            "sum_of_squares": _finite(self.result.sum_of_squares),
             "silhouette": self.silhouette,
             "homogeneity": self.homogeneity,
             "connectedness": self.connectedness,
             "accuracy": self.accuracy,
             "adjusted_rand": self.adjusted_rand,
+            **{name: _finite(value) for name, value in self.result.scores.items()},
             "converged": self.result.converged,
         }
 
@@ -108,9 +115,20 @@ class Report:
             **self.scores(),
             "sizes": self.sizes.tolist(),
             "centers": None if self.result.metric == "precomputed" else self.centers.tolist(),
+            "tables": {
+                table.title: [dict(zip(table.headers, row, strict=True)) for row in table.rows]
+                for table in self.printed_tables
+            },
+            "row_columns": {
+                name: self._by_file_row(values) for name, values in self.result.row_columns.items()
+            },
             "notes": list(self.notes),
             "labels": self.file_labels(),
         }
+
+
+def _finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
 
 
 def evaluate(data: Dataset | ArrayLike, result: Result, progress: Progress = unwatched) -> Report:

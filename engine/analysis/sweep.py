@@ -1,7 +1,7 @@
-"""Running one recipe for each of a range of values of one setting."""
+"""Running a method for each of a range of values of one setting."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 from typing import Any
 
@@ -9,9 +9,9 @@ from engine.analysis.report import evaluate
 from engine.data.dataset import Dataset
 from engine.errors import SettingError
 from engine.methods import cluster
-from engine.methods.base import Method
+from engine.methods.base import Method, Plan
 from engine.progress import Progress, unwatched
-from engine.recipe import Recipe
+from engine.settings import Setting
 from engine.wording import listing
 
 MOST_VALUES = 500
@@ -38,6 +38,16 @@ class Variation:
             raise SettingError("vary", f"A sweep has at most {MOST_VALUES} values: widen the step.")
         return cls(name.strip(" -").replace("-", "_").lower(), tuple(map(str, values)))
 
+    def checked(self, method: type[Method], settings: Mapping[str, Setting]) -> list[float]:
+        """The values as numbers; or a refusal, if this is none of the numbers among `settings`."""
+        numeric = {each.name: each for each in settings.values() if each.numeric}
+        if self.name not in numeric:
+            choices = listing((each.name for each in numeric.values() if each.in_form), "or", 12)
+            raise SettingError(
+                "vary", f"{method.title} has no number {self.name!r}. Vary {choices}."
+            )
+        return [numeric[self.name].parse(value) for value in self.values]
+
 
 def _span(first: Decimal, last: Decimal, step: Decimal = Decimal(1)) -> list[Decimal]:
     # Decimals, so that 0.05 + 3 × 0.05 is exactly 0.2.
@@ -52,39 +62,28 @@ def _span(first: Decimal, last: Decimal, step: Decimal = Decimal(1)) -> list[Dec
 @dataclass(frozen=True)
 class SweepRow:
     value: float
-    recipe: Recipe
     method: Method
     scores: Mapping[str, Any]
     """As `Report.scores` gives them."""
     notes: tuple[str, ...]
 
 
-def sweep(
-    recipe: Recipe, data: Dataset, variation: Variation, progress: Progress = unwatched
+def sweep_rows(
+    values: Sequence[float],
+    name: str,
+    plan_for: Callable[[float, Progress], tuple[Dataset, Plan]],
+    progress: Progress = unwatched,
 ) -> Iterator[SweepRow]:
-    """`data` is the recipe's own; it is made again only if the setting changes it."""
-    name = variation.name
-    method = replace(recipe, chosen={**recipe.chosen, name: variation.values[0]}).method_class(data)
-    # The varied setting may take back the very option that told which method is meant.
-    recipe = replace(recipe, chosen={**recipe.chosen, "method": method.name})
-    numeric = {each.name: each for each in recipe.declared(method).values() if each.numeric}
-    if name not in numeric:
-        choices = listing((each.name for each in numeric.values() if each.in_form), "or", 12)
-        raise SettingError("vary", f"{method.title} has no number {name!r}. Vary {choices}.")
-    values = [numeric[name].parse(value) for value in variation.values]
     for index, value in enumerate(values):
 
         def overall(task: str, fraction: float, index: int = index) -> None:
             progress(f"{name} = {values[index]}", index / len(values))
 
-        varied = recipe.changed(**{name: value})
-        if name not in method.declared():
-            data = varied.load(overall)
-        plan = varied.plan(data, overall)
+        data, plan = plan_for(value, overall)
         if name in plan.method.idle_settings:
             raise SettingError("vary", f"{name} has no effect with these settings. Vary another.")
         report = evaluate(data, cluster(data, plan.method, overall), overall)
-        yield SweepRow(value, varied, plan.method, report.scores(), report.notes + plan.notes)
+        yield SweepRow(value, plan.method, report.scores(), report.notes + plan.notes)
 
 
 def sweep_notes(name: str, rows: Sequence[SweepRow]) -> list[str]:
@@ -107,4 +106,6 @@ def usual_variation(method: Method, rows: int) -> str:
         last = min(max(8, value + 3), rows)
         return f"k={max(1, last - 15)}:{last}"
     step = Decimal(f"{value / 4:.1g}")
+    if method.declared()[name].kind is int:
+        step = Decimal(max(int(step), int(method.declared()[name].minimum or 1)))
     return f"{name}={step:f}:{8 * step:f}:{step:f}"

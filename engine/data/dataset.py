@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from engine.data.arrays import Flags, Floats, Ints, finite_rows
 from engine.data.scaling import SCALE_WORDS, Scaling
-from engine.data.table import Source
+from engine.data.source import Source
 from engine.wording import count
 
 

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.data.arrays import Floats, safe_unit, squared_lengths
+from engine.data.arrays import Floats, Ints, safe_unit, squared_lengths
 from engine.data.dataset import Dataset
 from engine.errors import DataError
-from engine.settings import setting
+from engine.settings import Setting
 from engine.wording import count, number
 
 METRICS = ("euclidean", "manhattan", "hamming", "gower", "precomputed")
@@ -34,17 +34,22 @@ _MATRIX_ROUNDING = 1e-6
 _LARGEST = 2.0**400
 
 
+METRIC = Setting(
+    str,
+    "euclidean",
+    "Distance",
+    "How unlike two rows are: in a straight line (euclidean), summed over columns (manhattan), "
+    "the share of columns that differ (hamming), numbers mixed with categories (gower), or "
+    "the data is itself a matrix of distances (precomputed).",
+    choices=METRICS,
+    shared=True,
+    name="metric",
+)
+
+
 def metric_setting() -> Any:
     """Declare the `metric` field of a method that takes any distance."""
-    return setting(
-        str,
-        "euclidean",
-        "Distance",
-        "How unlike two rows are: in a straight line (euclidean), summed over columns (manhattan), "
-        "the share of columns that differ (hamming), numbers mixed with categories (gower), or "
-        "the data is itself a matrix of distances (precomputed).",
-        choices=METRICS,
-    )
+    return METRIC.as_field()
 
 
 def between(data: Dataset, metric: str, rows: ArrayLike, other_rows: ArrayLike) -> Floats:
@@ -101,6 +106,19 @@ class Space:
             largest = max(self.points.max(), -self.points.min())
             grain = float(np.spacing(largest)) * self.points.shape[1]
         return limit + min(limit * _ROUNDING + grain, limit * _MOST_ROUNDING)
+
+    def sample(self, most: int) -> Ints:
+        """All row numbers, or `most` of them: the same rows in whatever order the rows come."""
+        rows = len(self.points)
+        if rows <= most:
+            return np.arange(rows)
+        bits = (self.points if self.matrix is None else self.matrix).view(np.uint64)
+        drawn = np.random.default_rng(0).integers(2**62, size=bits.shape[1])
+        weights = np.array(2 * drawn + 1, dtype=np.uint64)
+        if self.matrix is not None:  # Its columns change places together with its rows.
+            weights[:] = weights[0]
+        keys = np.concatenate([(bits[b] ^ bits[b] >> 32) @ weights for b in blocks(rows, 4096)])
+        return np.sort(keys.argsort()[np.arange(most) * rows // most])
 
     def in_data_units(self, distances: Floats) -> Floats:
         with np.errstate(over="ignore"):

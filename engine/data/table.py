@@ -1,16 +1,12 @@
-"""A file's rows and columns as they were read, and the role that each column was given."""
+"""A file's rows and columns as they were read."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
-
-CHOSEN = "as chosen"
-"""The reason for a role that the user gave."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +32,8 @@ class Column:
     """The header's cell as typed; None if there is no header."""
     words: Words | None = None
     """None if every cell is a number. Made from `texts` where that is a list."""
+    value_labels: Mapping[float, str] = field(default_factory=dict)
+    """What the file itself says that some numbers mean, as SPSS and Stata files do."""
 
     def __post_init__(self) -> None:
         if self.words is None and isinstance(self.texts, list):
@@ -70,37 +68,3 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0].numbers)
-
-
-class Role(StrEnum):
-    CLUSTERED = "clustered on"
-    CLASS = "known class"
-    DESCRIBED = "described only"
-    ASIDE = "set aside"
-
-
-@dataclass(frozen=True, eq=False)
-class ColumnUse:
-    """What was done with a column, and why."""
-
-    column: Column
-    role: Role
-    reason: str
-    missing: int = 0
-    identifies: bool = False
-    """True for an ID: it names the rows wherever rows are listed."""
-    span: str = ""
-    """What its values range over: "1 to 5", or "3 values"."""
-    feeds: str = ""
-    """The data set's column that it became, or the score that it is averaged into."""
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """Where a data set's rows came from."""
-
-    table: Table
-    uses: tuple[ColumnUse, ...]
-    """One per column of the table, in order."""
-    rows: Ints
-    """(n,) the table's row for each row of the data set."""

@@ -2,28 +2,61 @@
 
 from collections import deque
 from collections.abc import Iterator, Set
+from typing import TypeVar
 
 from numpy.typing import ArrayLike
 
 from engine.data.dataset import Dataset, as_dataset
 from engine.errors import SettingError
-from engine.methods.base import Method, Result, Step
+from engine.methods.base import Choices, Method, Result, Step
 from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
-from engine.methods.kmeans import KMeans
+from engine.methods.kmeans import TEXTBOOK, KMeans
 from engine.progress import Progress, unwatched
 from engine.settings import Setting
 
-_ALL: list[type[Method]] = [KMeans, DBSCAN, Hierarchical]
-METHODS = {method.name: method for method in _ALL}
-METHOD = Setting(
-    str, "kmeans", "Method", "How to find the clusters.", choices=tuple(METHODS), name="method"
-)
+M = TypeVar("M", bound=type[Method])
+
+DEFAULT: type[Method] = KMeans
+METHODS: dict[str, type[Method]] = {
+    method.name: method
+    for method in (
+        KMeans,
+        DBSCAN,
+        Hierarchical,
+    )
+}
 
 
-def implied_method(names: Set[str], usual: type[Method] = KMeans) -> type[Method]:
+def register(method: M) -> M:
+    """Offer a method of your own wherever the others are offered."""
+    METHODS[method.name] = method
+    return method
+
+
+def method_setting() -> Setting:
+    about = "How to find the clusters."
+    return Setting(str, DEFAULT.name, "Method", about, choices=tuple(METHODS), name="method")
+
+
+def method_named(name: object) -> type[Method]:
+    return METHODS[method_setting().parse(name)]
+
+
+def usual_method(data: Dataset) -> type[Method]:
+    """The method for this kind of data, when nothing else speaks."""
+    return DEFAULT if data.metric == "euclidean" else Hierarchical
+
+
+def implied_method(names: Set[str], usual: type[Method] = DEFAULT) -> type[Method]:
     """The method that has most of these settings, `usual` if it ties: eps means DBSCAN."""
     return max(usual, *METHODS.values(), key=lambda each: len(names & each.declared().keys()))
+
+
+def textbook_switch(method: Method) -> Choices:
+    """The change to k-means as courses teach it; or back, if that is what is running."""
+    in_use = isinstance(method, KMeans) and method.is_textbook
+    return {"method": KMeans.name, **(dict.fromkeys(TEXTBOOK) if in_use else TEXTBOOK)}
 
 
 def stream(

@@ -1,37 +1,66 @@
-"""What every method is: settings that yield steps, the last of which holds the result."""
+"""What every method is: settings that yield steps, the last of which holds the result.
+
+A method describes itself here. No code outside the methods asks which one it has.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
+from engine.methods.charts import Chart
+from engine.methods.overlays import Overlay
 from engine.progress import Progress
-from engine.settings import Settings
+from engine.settings import Settings, setting
 
 OUTLIER = -1
 UNASSIGNED = -2
-"""Every row's label before a restart's first step. No result holds it."""
+"""Every row's label before a run's first step. No result holds it."""
 
 MOST_CLUSTERS = 10_000
 
+Choices = Mapping[str, Any]
+"""Values by setting name, typed or parsed. In a change, None takes a choice back."""
 
-def _no_rows() -> Ints:
-    return np.empty(0, dtype=np.int32)
+C = TypeVar("C", bound=Chart)
+_NO_ROWS = np.empty(0, dtype=np.int32)
+
+
+def k_setting(default: int | None = 2, **details: Any) -> Any:
+    """Declare the number of clusters. Left open, a recipe decides it."""
+    about = "How many clusters to look for."
+    return setting(
+        int, default, "Clusters", about, minimum=1, maximum=MOST_CLUSTERS, shared=True, **details
+    )
+
+
+def seed_setting() -> Any:
+    about = "The same seed gives the same starts."
+    return setting(int, 0, "Seed", about, minimum=0, maximum=2**32 - 1, shared=True)
+
+
+class Score(NamedTuple):
+    """How a score is introduced to a reader."""
+
+    title: str
+    meaning: str
 
 
 @dataclass(frozen=True, eq=False)
-class Restart:
-    """How one start ended."""
+class ResultTable:
+    """A table of a method's own, with its cells as they are to be shown."""
 
-    method: "Method"
-    """Settings that run this restart alone, for a replay."""
-    sum_of_squares: float
-    iterations: int
-    converged: bool
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: tuple[int, ...] = (0,)
+    """These hold words; the rest hold numbers."""
+    replays: Sequence["Method"] = ()
+    """For each row, the settings that run it alone. Such a table is for the explorer only."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +74,33 @@ class Result:
     sum_of_squares: float | None
     converged: bool = True
     metric: str = "euclidean"
-    restarts: tuple[Restart, ...] = ()
     renumbering: Ints | None = None
     """The final number of each cluster of the winning steps, if it differs."""
     notes: tuple[str, ...] = ()
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """The method's own, under the names in its `own_scores`."""
+    row_columns: Mapping[str, Floats] = field(default_factory=dict)
+    """(n,) each: what else the method knows of every row, such as a membership."""
+    tables: tuple[ResultTable, ...] = ()
+    charts: tuple[Chart, ...] = ()
+    overlays: tuple[Overlay, ...] = ()
+    """What to draw over the final clusters."""
 
     @property
     def clusters(self) -> int:
         return len(self.centers)
+
+    @property
+    def restarts(self) -> Sequence[Any]:
+        """How each start ended, for a method that tries several."""
+        return ()
+
+    def chart(self, kind: type[C]) -> C | None:
+        return next((each for each in self.charts if isinstance(each, kind)), None)
+
+    def reached(self, name: str) -> Any:
+        """The value that a setting left at None came to, if the result tells."""
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,22 +109,40 @@ class Step:
 
     kind: str
     sentence: str
-    changed: Ints = field(default_factory=_no_rows)
+    changed: Ints = field(default_factory=lambda: _NO_ROWS)
     """(m,) the rows whose label this step set."""
-    joined: Ints = field(default_factory=_no_rows)
+    joined: Ints = field(default_factory=lambda: _NO_ROWS)
     """(m,) their new labels."""
     centers: Floats | None = None
     sum_of_squares: float | None = None
     restart: int = 0
+    """The number of the run that it is part of. Each run begins with no row assigned."""
     best_restart: int = 0
-    """The restart to beat so far. The steps of the other earlier ones can be forgotten."""
+    """The run to beat so far. The steps of the other earlier ones can be forgotten."""
+    objective: float | None = None
+    """How the method's `objective` stands."""
+    overlays: tuple[Overlay, ...] = ()
+    """In view for this step alone."""
     result: Result | None = None
     """Set on the last step alone, whose kind is "done"."""
 
+    @classmethod
+    def done(cls, sentence: str, result: Result, **fields: Any) -> Self:
+        shown: dict[str, Any] = {
+            "sum_of_squares": result.sum_of_squares,
+            "overlays": result.overlays,
+        }
+        return cls("done", sentence, result=result, **shown | fields)
+
     def renumbered(self, numbers: Ints) -> Self:
         """The same step, with cluster i called `numbers[i]`."""
-        centers = None if self.centers is None else self.centers[np.argsort(numbers)]
-        return replace(self, joined=numbers.astype(self.joined.dtype)[self.joined], centers=centers)
+        lookup = np.append(numbers, [UNASSIGNED, OUTLIER]).astype(self.joined.dtype)
+        return replace(
+            self,
+            joined=lookup[self.joined],
+            centers=None if self.centers is None else self.centers[np.argsort(numbers)],
+            overlays=tuple(overlay.renumbered(numbers) for overlay in self.overlays),
+        )
 
 
 @dataclass(frozen=True)
@@ -84,22 +150,19 @@ class Method(Settings, ABC):
     name: ClassVar[str]
     """As typed after --method."""
     title: ClassVar[str]
+    good_for: ClassVar[str]
+    """A few words, for the list of methods."""
     main_setting: ClassVar[str]
     """The setting that + and - change, and that a sweep varies unless told otherwise."""
-
-    @classmethod
-    def suited_to(cls, data: Dataset, chosen: dict[str, Any]) -> dict[str, Any]:
-        """Settings that suit this data better than the declared defaults. `chosen` wins."""
-        return {}
-
-    def resolved(self, data: Dataset) -> Self:
-        """These settings with the automatic ones filled in; or a refusal of this data."""
-        return self
-
-    @property
-    def idle_settings(self) -> tuple[str, ...]:
-        """The settings that the others leave without effect."""
-        return ()
+    outline: ClassVar[Mapping[str, str]] = {}
+    """The textbook form: a line for each kind of step, in order."""
+    objective: ClassVar[str] = ""
+    """What its steps improve, if they measure anything."""
+    own_scores: ClassVar[Mapping[str, Score]] = {}
+    charts: ClassVar[tuple[type[Chart], ...]] = ()
+    """The kinds that its results bring."""
+    marks_centers: ClassVar[bool] = True
+    """False where a cluster's centre may lie outside it, and would only mislead."""
 
     @property
     @abstractmethod
@@ -109,6 +172,52 @@ class Method(Settings, ABC):
     @abstractmethod
     def steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
         """Do the work, calling `progress` often enough that it can cancel at once."""
+
+    def narrated_steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
+        """The steps for someone who watches. They may cost work that no result needs."""
+        return self.steps(data, progress)
+
+    def resolved(self, data: Dataset) -> Self:
+        """These settings with the automatic ones filled in; or a refusal of this data."""
+        return self
+
+    @classmethod
+    def takes(cls, data: Dataset) -> bool:
+        """False if no settings would make it work on this kind of data."""
+        return True
+
+    @classmethod
+    def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
+        """A user's choices as settings for this data, with what suits it where they are silent."""
+        return chosen
+
+    @classmethod
+    def outdated(cls, chosen: Choices, change: Choices) -> tuple[str, ...]:
+        """The earlier choices that no longer fit after a change."""
+        return ()
+
+    @property
+    def idle_settings(self) -> tuple[str, ...]:
+        """The settings that the others leave without effect."""
+        return ()
+
+    def started_at(self, centers: Floats) -> Choices | None:
+        """The change that starts from these centres, in the file's units; None if none does."""
+        return None
+
+    def fresh_start(self) -> Choices | None:
+        """The change that gives another start, where the next seed would not."""
+        return None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A method with whatever the user left open decided."""
+
+    method: Method
+    notes: tuple[str, ...] = ()
+    """Why those settings are what they are."""
+    provisional: bool = False
 
 
 def numbers_by_first_row(labels: Ints, clusters: int) -> Ints:

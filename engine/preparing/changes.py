@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from engine.data.table import Role, Source
+from engine.data.source import Role, Source
 from engine.preparing.naming import Names
 from engine.preparing.options import NONE, ColumnOptions
 from engine.preparing.roles import ROLE_LISTS

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.table import Role
+from engine.data.source import Role
 from engine.preparing import name_hints as hints
 from engine.preparing.content import Content
 from engine.preparing.identifiers import (
@@ -14,7 +14,7 @@ from engine.preparing.identifiers import (
     is_timestamp,
     is_typed_as_code,
 )
-from engine.preparing.pictures import Picture
+from engine.preparing.pictures import ImageLayout
 from engine.preparing.questionnaire import background
 from engine.reading.kinds import Kind
 
@@ -48,7 +48,7 @@ _DATES = Choice(Role.ASIDE, "dates or times")
 _ROW_NUMBER = Choice(Role.ASIDE, "a running number", identifies=True)
 
 
-def guess_roles(contents: Sequence[Content], picture: Picture | None) -> list[Choice]:
+def guess_roles(contents: Sequence[Content], picture: ImageLayout | None) -> list[Choice]:
     names = [content.column.name for content in contents]
     fixed = dict.fromkeys(hints.service_columns(names), Choice(Role.ASIDE, "the survey service's"))
     fixed |= dict.fromkeys(hints.earlier_results(names), EARLIER_RESULT)
@@ -164,7 +164,7 @@ def _beside_each_other(contents: Sequence[Content], guessed: Sequence[Choice]) -
 
 
 def _known_class(
-    contents: Sequence[Content], choices: Sequence[Choice], picture: Picture | None
+    contents: Sequence[Content], choices: Sequence[Choice], picture: ImageLayout | None
 ) -> dict[int, Choice]:
     free = [
         place
@@ -236,5 +236,7 @@ def _beside_sequences(contents: Sequence[Content], choices: Sequence[Choice]) ->
         changed = {i: _for_text(contents[i]) for i in places if i in clustered}
     else:
         is_data = any(place in clustered for place in places)
-        changed = dict.fromkeys(numbers * is_data, Choice(Role.DESCRIBED, "beside the sequences"))
+        changed = dict.fromkeys(
+            numbers if is_data else [], Choice(Role.DESCRIBED, "beside the sequences")
+        )
     return [changed.get(place, choice) for place, choice in enumerate(choices)]

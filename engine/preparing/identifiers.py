@@ -96,10 +96,12 @@ def is_drawn_number(content: Content, others: Sequence[Content]) -> bool:
         return True
     if any(_are_related(content.values, other.values) for other in others if other is not content):
         return False
-    spans = [(0.0, 10.0**digits), (10.0 ** (digits - 1), 10.0**digits)] * (
-        rows >= _FEWEST_FOR_LENGTH
+    spans = (
+        [(0.0, 10.0**digits), (10.0 ** (digits - 1), 10.0**digits)]
+        if rows >= _FEWEST_FOR_LENGTH
+        else []
     )
-    spans += [(low, high)] * (rows >= _FEWEST_FOR_ENDS)
+    spans += [(low, high)] if rows >= _FEWEST_FOR_ENDS else []
     sample = np.sort(known[:: rows // _ROWS_JUDGED + 1])
     return digits >= _LONG_ID_DIGITS or any(_is_even(sample, *span) for span in spans)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 _CLASS = re.compile(
     r"((true|known|actual) )?(class(es)?|labels?|target|species|ground truth)( (label|name|id))?"
@@ -107,10 +108,10 @@ def service_columns(names: Sequence[str]) -> set[int]:
 
 
 def earlier_results(names: Sequence[str]) -> set[int]:
-    """The pairs of columns that groupup's own export adds."""
-    return {
-        place + step
-        for place, name in enumerate(names[:-1])
-        if name.startswith("cluster") and names[place + 1] == f"distance_to_centre{name[7:]}"
-        for step in (0, 1)
-    }
+    """The columns that groupup's own export adds: two always, and then the method's own."""
+    found: set[int] = set()
+    for place, name in enumerate(names[:-1]):
+        if name.startswith("cluster") and names[place + 1] == f"distance_to_centre{name[7:]}":
+            own = takewhile(lambda other: other.startswith("cluster_"), names[place + 2 :])
+            found.update(range(place, place + 2 + len(list(own))))
+    return found

@@ -23,7 +23,7 @@ def stem_of(name: str) -> str:
 
 
 def _key(name: str) -> str:
-    """Lists are split at commas, so a name's own commas cannot count."""
+    """A name typed with a bare comma has lost the spaces around it."""
     return folded(name.replace(",", " "))
 
 
@@ -82,6 +82,6 @@ class Names:
         """The shortest list that `places` reads back as these columns."""
         names = []
         for _, pairs in groupby(enumerate(sorted(places)), lambda pair: pair[1] - pair[0]):
-            run = [self.name(place).replace(",", " ") for _, place in pairs]
+            run = [self.name(place) for _, place in pairs]
             names += [f"{run[0]}{RUN}{run[-1]}"] if len(run) > 2 else run
         return tuple(names)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from engine.data.table import CHOSEN, ColumnUse, Role
+from engine.data.source import CHOSEN, ColumnUse, Role
 from engine.preparing.categories import respelt
 from engine.preparing.content import Content
 from engine.reading.kinds import Kind

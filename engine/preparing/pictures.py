@@ -21,7 +21,7 @@ _ROWS_JUDGED = 500
 
 
 @dataclass(frozen=True)
-class Picture:
+class ImageLayout:
     places: Sequence[int]
     """The columns that hold the pixels."""
     shape: tuple[int, int] | None
@@ -36,7 +36,7 @@ def chosen_shape(typed: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def find_picture(contents: Sequence[Content]) -> Picture | None:
+def find_picture(contents: Sequence[Content]) -> ImageLayout | None:
     """The longest run of numbered columns, if its names or its values are those of pixels."""
     patterns = [
         re.sub(r"\d+", "#", content.column.name) if content.holds is Kind.NUMBER else ""
@@ -47,7 +47,7 @@ def find_picture(contents: Sequence[Content]) -> Picture | None:
     if len(places) < 4:
         return None
     if _PIXEL_NAME.fullmatch(patterns[places[0]]):
-        return Picture(places, _named_shape([contents[place].column.name for place in places]))
+        return ImageLayout(places, _named_shape([contents[place].column.name for place in places]))
     if math.isqrt(len(places) - 1) ** 2 == len(places) - 1:
         places = without_label(contents, places)
     if len(places) < _FEWEST_PIXELS or not (shape := _square(len(places))):
@@ -56,16 +56,16 @@ def find_picture(contents: Sequence[Content]) -> Picture | None:
     is_blank = top == 0
     has_shades = top.max() >= 15 or is_blank.all(axis=1).any()
     is_picture = top.min() == 0 and is_blank.mean() >= _BACKGROUND_SHARE and has_shades
-    return Picture(places, shape) if is_picture else None
+    return ImageLayout(places, shape) if is_picture else None
 
 
 def given_picture(
     contents: Sequence[Content], usable: list[int], shape: tuple[int, int]
-) -> Picture:
+) -> ImageLayout:
     """`usable` are the columns of numbers that have no other role."""
     pixels, found = shape[0] * shape[1], find_picture(contents)
     if found and len(found.places) == pixels:
-        return Picture(found.places, shape)
+        return ImageLayout(found.places, shape)
     if len(usable) == pixels + 1:
         usable = without_label(contents, usable)
     if len(usable) != pixels:
@@ -74,7 +74,7 @@ def given_picture(
             f"A picture of {shape[0]}x{shape[1]} has {count(pixels, 'pixel')}, but there are "
             f"{count(len(usable), 'column')} of numbers. Name the pixels with --columns A..B.",
         )
-    return Picture(usable, shape)
+    return ImageLayout(usable, shape)
 
 
 def without_label(contents: Sequence[Content], places: list[int]) -> list[int]:

@@ -8,7 +8,8 @@ import numpy as np
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Classes, Dataset
 from engine.data.scaling import Scaling, deviations, fit_scaling, scaling_note
-from engine.data.table import Column, ColumnUse, Role, Source, Table
+from engine.data.source import ColumnUse, Role, Source
+from engine.data.table import Column, Table
 from engine.errors import DataError, SettingError
 from engine.preparing.categories import categories, described, marked_classes
 from engine.preparing.content import Content, look_at
@@ -160,8 +161,10 @@ def _items(
 
 def _nothing_to_cluster(table: Table, uses: Sequence[ColumnUse]) -> DataError:
     found = "; ".join(f"{use.column.name}: {use.role}, {use.reason}" for use in uses[:4])
+    if len(uses) > 4:
+        found += "; ..."
     return DataError(
-        f"{table.name} has no column left to cluster on ({found}{'; ...' * (len(uses) > 4)}). "
+        f"{table.name} has no column left to cluster on ({found}). "
         "Name columns with --columns. For categories, give --metric gower; if the file was split "
         "wrongly, --delimiter."
     )

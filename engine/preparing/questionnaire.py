@@ -28,7 +28,7 @@ def without_near_codes(contents: Sequence[Content]) -> list[Content]:
     tallies = {place: _tally(c) for place, c in enumerate(contents) if _may_be_item(c)}
     scales = Counter(scale for tally in tallies.values() if (scale := _scale_of(tally)))
     shared = [scale for scale, items in scales.most_common() if items >= max(2, len(tallies) / 4)]
-    shared += [(0, 1)] * bool(shared)  # The same survey's yes and no.
+    shared += [(0, 1)] if shared else []  # The same survey's yes and no.
     result = list(contents)
     for place, tally in tallies.items():
         for low, high in shared:

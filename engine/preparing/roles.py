@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.data.table import CHOSEN, Role
+from engine.data.source import CHOSEN, Role
 from engine.errors import SettingError
 from engine.preparing.content import Content
 from engine.preparing.guess import CONSTANT, ONE_HOT, Choice, guess_roles
 from engine.preparing.naming import Names
 from engine.preparing.options import NONE, ColumnOptions
-from engine.preparing.pictures import Picture, chosen_shape, find_picture, given_picture
+from engine.preparing.pictures import ImageLayout, chosen_shape, find_picture, given_picture
 from engine.reading.kinds import Kind
 from engine.wording import count
 
@@ -20,7 +20,7 @@ ROLE_LISTS = {"include": Role.CLUSTERED, "describe": Role.DESCRIBED, "ignore": R
 
 def choose_roles(
     contents: Sequence[Content], names: Names, options: ColumnOptions, metric: str | None
-) -> tuple[list[Choice], Picture | None]:
+) -> tuple[list[Choice], ImageLayout | None]:
     picture = find_picture(contents)
     if options.image_shape:
         plain = guess_roles(contents, None)

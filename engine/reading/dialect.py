@@ -159,7 +159,7 @@ def _likeness(dialect: Dialect, head: str) -> float:
             _, start, cells = dialect.record(head, start)
         except DataError:  # A quote that this dialect cannot close counts against it.
             start, cells = line_end(head, start), ['"']
-        rows += [cells] * any(cells)
+        rows += [cells] if any(cells) else []
     rows = [row for row in rows if not row[0].startswith("#")] or rows
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:

@@ -32,7 +32,7 @@ class Layout:
 def excerpt(*cells: str) -> str:
     """The start of some cells, in quotes, for a note or a refusal."""
     text = printable(" ".join(" ".join(cells).split()))
-    return f'"{text[:_QUOTED_CHARACTERS]}{"..." * (len(text) > _QUOTED_CHARACTERS)}"'
+    return f'"{text[:_QUOTED_CHARACTERS]}..."' if len(text) > _QUOTED_CHARACTERS else f'"{text}"'
 
 
 def find_layout(name: str, text: str, start: int, dialect: Dialect, options: FileOptions) -> Layout:

@@ -9,7 +9,6 @@ import csv
 import io
 import json
 import re
-import resource
 import sys
 from contextlib import suppress
 
@@ -46,10 +45,18 @@ def _text(cell: object, mark: str) -> str:
     return str(cell)
 
 
-def main(wanted: str, mark: str, memory: int) -> None:
+def _cap_memory(memory: int) -> None:
+    try:
+        import resource
+    except ImportError:  # On Windows only the library's own limit on a sheet's cells holds.
+        return
     for limit, amount in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, memory)):
         with suppress(ValueError, OSError):  # A lower limit is already in force.
             resource.setrlimit(limit, (amount, amount))
+
+
+def main(wanted: str, mark: str, memory: int, most_text: int) -> None:
+    _cap_memory(memory)
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="") as out:
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
@@ -61,9 +68,12 @@ def main(wanted: str, mark: str, memory: int) -> None:
             return
         out.write(json.dumps({"sheets": names, "chosen": chosen}) + "\n")
         if sheet and sheet.height:
-            rows = ([_text(cell, mark) for cell in row] for row in sheet.iter_rows())
-            csv.writer(out, delimiter="\t", lineterminator="\n").writerows(rows)
+            writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+            for row in sheet.iter_rows():
+                most_text -= writer.writerow([_text(cell, mark) for cell in row])
+                if most_text < 0:
+                    sys.exit(1)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    main(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))

@@ -2,7 +2,6 @@
 
 import io
 import json
-import select
 import subprocess
 import sys
 import zipfile
@@ -19,7 +18,7 @@ from engine.wording import listing
 _MOST_GROWTH = 200
 _ALWAYS_ALLOWED = 50_000_000
 _LEAST_MEMORY = 600_000_000
-_WAIT_SECONDS = 0.05
+_WAIT_SECONDS = 0.1
 
 
 def sheet_text(
@@ -31,9 +30,9 @@ def sheet_text(
         if sum(part.file_size for part in archive.infolist()) > allowed:
             raise _too_large(name)
     mark = "," if options.decimal == "comma" else "."
-    words = [options.sheet or "", mark, str(_LEAST_MEMORY + 2 * allowed)]
+    words = [options.sheet or "", mark, str(_LEAST_MEMORY + 2 * allowed), str(allowed)]
     try:
-        output = _run_dump(words, content, allowed, progress)
+        output = _run_dump(words, content, progress)
     except OSError as error:
         raise DataError(f"Cannot read {name}: {error.strerror}. Save it as CSV.") from None
     if output is None:
@@ -58,27 +57,25 @@ def sheet_text(
     return text, (f"Read the sheet {chosen}. For {others}, give --sheet.",)
 
 
-def _run_dump(
-    words: list[str], content: bytearray, allowed: int, progress: Progress
-) -> bytearray | None:
+def _run_dump(words: list[str], content: bytearray, progress: Progress) -> bytes | None:
     """The output of sheet_dump.py, or None if it ran out of memory or wrote too much."""
     command = [sys.executable, "-P", str(Path(__file__).with_name("sheet_dump.py")), *words]
-    pipe, output = subprocess.PIPE, bytearray()
-    with subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as dump:
-        assert dump.stdin and dump.stdout
+    pipe, arrived = subprocess.PIPE, 0
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as dump:
+        assert dump.stdin
         try:
-            unsent = memoryview(content)
-            while unsent:
-                unsent = unsent[dump.stdin.write(unsent) :]
-            dump.stdin.close()
-            while len(output) <= allowed:
+            with dump.stdin:
+                dump.stdin.write(content)
+            dump.stdin = None
+            while True:
                 # The text is about as large as the packed workbook.
-                progress("unpacking", len(output) / (len(output) + len(content)))
-                if select.select([dump.stdout], [], [], _WAIT_SECONDS)[0]:
-                    if not (chunk := dump.stdout.read(1 << 20)):
-                        return None if dump.wait() else output
-                    output += chunk
-            return None
+                progress("unpacking", arrived / (arrived + len(content)))
+                try:
+                    output, _ = dump.communicate(timeout=_WAIT_SECONDS)
+                except subprocess.TimeoutExpired as waiting:
+                    arrived = len(waiting.output or b"")
+                else:
+                    return None if dump.returncode else output
         finally:
             dump.kill()
 

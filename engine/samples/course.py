@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import DataError, GroupupError
-from engine.methods import METHOD, METHODS, implied_method
+from engine.methods import DEFAULT, METHODS, implied_method, method_named, method_setting
 from engine.preparing.options import ColumnOptions
 from engine.reading.options import FileOptions
 from engine.samples.sample import Sample
@@ -112,9 +112,12 @@ def _text(entries: dict[str, Any], key: str) -> str:
 
 
 def _opening(entries: dict[str, Any]) -> dict[str, Any]:
-    groups: list[type[Settings]] = [*METHODS.values(), ColumnOptions, FileOptions]
+    names = {key.replace("-", "_") for key in entries}
+    method = method_named(entries["method"]) if "method" in entries else implied_method(names)
+    # The last to declare a name speaks for it.
+    groups: list[type[Settings]] = [*METHODS.values(), method, ColumnOptions, FileOptions]
     declared = {name: each for group in groups for name, each in group.declared().items()}
-    declared["method"] = METHOD
+    declared["method"] = method_setting()
     opening = {}
     for key, value in entries.items():
         name = key.replace("-", "_")
@@ -127,6 +130,6 @@ def _opening(entries: dict[str, Any]) -> dict[str, Any]:
             hint = f"Did you mean {close[0]}?" if close else "See: groupup run --help."
             raise DataError(f"There is no setting called {key}. {hint}")
         opening[name] = declared[name].parse(value)
-    if (implied := implied_method(opening.keys())).name != METHOD.default:
-        opening.setdefault("method", implied.name)
+    if method is not DEFAULT:
+        opening["method"] = method.name
     return opening

@@ -23,19 +23,21 @@ _BYTE_ORDER_MARK = "\ufeff"
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 # What starts like a formula but is none: a number, or the dashes that stand for no answer.
 _HARMLESS = re.compile(r" *([+-](\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?|-+) *", re.ASCII)
+_BREAKS = {",": re.compile(r"([;\t\r\n])"), ";": re.compile(r"([,\t\r\n])")}
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
-def added_names(taken: Sequence[str]) -> list[str]:
-    """The two new columns' names; both get a number if either is taken."""
+def added_names(taken: Sequence[str], own: Sequence[str] = ()) -> list[str]:
+    """The new columns' names, the method's `own` last. All get a number if any is taken."""
     used = {name.strip().casefold() for name in taken}
-    suffixes = (f"_{number}" * (number > 1) for number in count(1))
-    suffix = next(s for s in suffixes if not any(name + s in used for name in ADDED))
-    return [name + suffix for name in ADDED]
+    names = [*ADDED, *(f"cluster_{name}" for name in own)]
+    suffixes = chain([""], (f"_{number}" for number in count(2)))
+    suffix = next(s for s in suffixes if not any((name + s).casefold() in used for name in names))
+    return [name + suffix for name in names]
 
 
 def rows_as_csv(report: Report, progress: Progress = unwatched) -> Iterator[str]:
-    """Every row and column of the file in order, then cluster and distance; a piece at a time.
+    """Every row and column of the file in order, then what the result adds; a piece at a time.
 
     A file with decimal commas keeps them, and so gets semicolons: its owner's spreadsheet would
     take 1.5 for a date.
@@ -45,12 +47,14 @@ def rows_as_csv(report: Report, progress: Progress = unwatched) -> Iterator[str]
     decimal = source.table.decimal if source else "."
     delimiter = ";" if decimal == "," else ","
     length = len(columns[0].numbers)
-    added = np.full((len(ADDED), length), np.nan)
-    added[:, source.rows if source else slice(None)] = report.result.labels, report.distances
-    headings += added_names([*headings, *(column.name for column in columns)])
+    own = report.result.row_columns
+    values = (report.result.labels, report.distances, *own.values())
+    added = np.full((len(values), length), np.nan)
+    added[:, source.rows if source else slice(None)] = values
+    headings += added_names([*headings, *(column.name for column in columns)], list(own))
     header = delimiter.join(_text_cell(heading, delimiter) for heading in headings)
     step = max(_CELLS_AT_ONCE // len(columns), 1)
-    yield f"{_BYTE_ORDER_MARK * (not _is_ascii(header, columns))}{header}\r\n"
+    yield f"{'' if _is_ascii(header, columns) else _BYTE_ORDER_MARK}{header}\r\n"
     for start in range(0, length, step):
         progress("writing the rows", start / length)
         rows = np.arange(start, min(start + step, length))
@@ -113,13 +117,16 @@ def _number_cell(cell: str, number: float, decimal: str) -> str:
 
 
 def _text_cell(text: str, delimiter: str) -> str:
-    """An apostrophe keeps a formula text, also where another region's spreadsheet would split."""
-    other = ";" if delimiter == "," else ","
-    parts = [text] if _HARMLESS.fullmatch(text) else text.split(other)
-    text = other.join(
-        f"'{part}" if _is_formula(part) and not (index and part[0] == " ") else part
-        for index, part in enumerate(parts)
-    )
+    """An apostrophe keeps a formula text, also where another region's spreadsheet would split.
+
+    Such a spreadsheet does not see a quote in mid-line, so a line break in the cell ends its row.
+    """
+    if not _HARMLESS.fullmatch(text):
+        first, *rest = _BREAKS[delimiter].split(text)
+        text = f"'{first}" if _is_formula(first) or text[:1] in ("\t", "\r") else first
+        for mark, part in zip(rest[::2], rest[1::2], strict=True):
+            is_prose = part[:1] == " " and mark in ",;"
+            text += f"{mark}'{part}" if _is_formula(part) and not is_prose else mark + part
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 

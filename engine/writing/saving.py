@@ -114,7 +114,7 @@ class Destination:
         with _draft(real, 0o600 if old else 0o666) as (file, publish):
             yield file
             file.flush()
-            if old:
+            if old and hasattr(os, "fchown"):  # On Windows the folder decides.
                 _inherit(file.fileno(), real, old)
             os.fsync(file.fileno())
             publish()
@@ -144,6 +144,7 @@ def _draft(target: str, mode: int) -> Iterator[tuple[BinaryIO, Callable[[], None
     def publish() -> None:
         if unnamed:  # Only when given a descriptor does Python follow the link.
             os.link(f"{_OPEN_FILES}/{unnamed}", draft, src_dir_fd=unnamed)
+        file.close()  # Windows renames no open file.
         os.replace(draft, target)
 
     remove = atexit.register(partial(draft.unlink, missing_ok=True))

@@ -30,7 +30,7 @@ def test_a_point_counts_itself_and_distance_eps_is_inside():
     result = cluster([0, 1, 2, 10], DBSCAN(1, 3))
     assert result.labels.tolist() == [0, 0, 0, -1]
     assert result.core.tolist() == [False, True, False, False]
-    assert result.k_distances.tolist() == [1, 2, 2, 9]
+    assert result.charts[0].distances.tolist() == [1, 2, 2, 9]
     assert (result.centers.tolist(), result.sum_of_squares) == ([[1]], 2)
 
 
@@ -65,7 +65,7 @@ def test_when_every_point_is_an_outlier_a_note_suggests_an_eps_that_works():
 
 def test_with_too_few_rows_the_note_blames_min_samples():
     result = cluster([[3, 4]], DBSCAN())
-    assert result.labels.tolist() == [-1] and not len(result.k_distances)
+    assert result.labels.tolist() == [-1] and not len(result.charts[0].distances)
     assert "Lower --min-samples" in result.notes[-1]
     assert cluster([[3, 4]], DBSCAN(min_samples=1)).labels.tolist() == [0]
 
@@ -109,7 +109,7 @@ def test_size_and_place_do_not_matter(factor, offset):
     usual, moved = cluster(points, DBSCAN(0.3)), points * factor + offset
     result = cluster(moved, DBSCAN(0.3 * factor))
     assert result.labels.tolist() == usual.labels.tolist()
-    assert result.k_distances / factor == pytest.approx(usual.k_distances, abs=1e-6)
+    assert result.charts[0].distances / factor == pytest.approx(usual.charts[0].distances, abs=1e-6)
     assert evaluate(moved, result).silhouette == pytest.approx(evaluate(points, usual).silhouette)
 
 
@@ -135,7 +135,7 @@ def test_the_suggested_eps_keeps_heaps_of_copies_apart():
 
 def test_sampled_k_distances_are_measured_against_all_points():
     result = cluster(np.arange(6000), DBSCAN(2))
-    assert len(result.k_distances) < 6000 and np.median(result.k_distances) == 2
+    assert len(result.charts[0].distances) < 6000 and np.median(result.charts[0].distances) == 2
 
 
 def test_clusters_grow_only_through_their_own_core_points():

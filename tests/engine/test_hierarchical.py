@@ -25,7 +25,7 @@ def test_ward_heights_worked_on_paper():
     result = cluster([0, 1, 5], Hierarchical())
     assert result.merges[:, 2] == pytest.approx([1, 5.196152])
     assert (result.labels.tolist(), result.sum_of_squares, result.notes) == ([0, 0, 1], 0.5, ())
-    assert 1 < result.cut < 5.19
+    assert 1 < result.tree.cut < 5.19
 
 
 @pytest.mark.parametrize("metric", ["manhattan", "hamming", "gower", "precomputed"])
@@ -37,7 +37,7 @@ def test_ward_refuses_other_distances(metric):
 def test_other_distances_default_to_average_linkage():
     data = Dataset(POINTS, ("a", "b", "c"), metric="hamming")
     assert Hierarchical.suited_to(data, {}) == {"metric": "hamming", "linkage": "average"}
-    assert Hierarchical.suited_to(data, {"metric": "Euclidean"}) == {"metric": "euclidean"}
+    assert Hierarchical.suited_to(data, {"metric": "Euclidean"})["linkage"] == "ward"
 
 
 def test_a_cut_at_exactly_a_merges_height_includes_it():
@@ -49,7 +49,7 @@ def test_a_cut_at_exactly_a_merges_height_includes_it():
 def test_a_tree_three_thousand_deep_needs_no_recursion():
     result = cluster(np.arange(3000) ** 2, Hierarchical(2, "single"))
     assert result.merges[:, 2].tolist() == list(range(1, 5999, 2))
-    assert result.order.tolist() == hierarchy.leaves_list(result.merges).tolist()
+    assert result.tree.order.tolist() == hierarchy.leaves_list(result.merges).tolist()
 
 
 def test_impossible_cuts_are_refused():
@@ -78,9 +78,10 @@ def test_it_builds_scipys_tree(linkage, seed):
         hierarchy.linkage(distances, linkage),
     )
     np.testing.assert_allclose(result.merges, theirs, rtol=1e-9)
-    assert result.order.tolist() == hierarchy.leaves_list(theirs).tolist()
+    assert result.tree.order.tolist() == hierarchy.leaves_list(theirs).tolist()
     assert (
-        adjusted_rand_score(result.labels, hierarchy.fcluster(theirs, result.cut, "distance")) == 1
+        adjusted_rand_score(result.labels, hierarchy.fcluster(theirs, result.tree.cut, "distance"))
+        == 1
     )
 
 
@@ -117,7 +118,7 @@ def test_size_and_place_do_not_matter(linkage, factor, offset):
     method, moved = Hierarchical(4, linkage), POINTS * factor + offset
     usual, result = cluster(POINTS, method), cluster(moved, method)
     assert result.labels.tolist() == usual.labels.tolist()
-    assert result.cut / factor == pytest.approx(usual.cut, rel=1e-6)
+    assert result.tree.cut / factor == pytest.approx(usual.tree.cut, rel=1e-6)
     spreads = evaluate(moved, result).spreads / factor
     assert spreads == pytest.approx(evaluate(POINTS, usual).spreads, rel=1e-5)
 

@@ -35,6 +35,16 @@ def test_its_steps_add_up_to_its_result(method):
     assert (labels if numbers is None else numbers[labels]).tolist() == last.result.labels.tolist()
 
 
+def test_it_describes_itself(method):
+    *steps, last = engine.stream(POINTS, method)
+    assert method.title and 0 < len(method.good_for) <= 54
+    assert {step.kind for step in steps} <= {*method.outline, "stop"}
+    assert last.result.scores.keys() <= method.own_scores.keys()
+    assert {type(chart) for chart in last.result.charts} == set(method.charts)
+    assert all(overlay.word for step in (*steps, last) for overlay in step.overlays)
+    assert all(len(column) == len(POINTS) for column in last.result.row_columns.values())
+
+
 def test_it_leaves_the_data_alone(method):
     points = POINTS.copy()
     points.flags.writeable = False

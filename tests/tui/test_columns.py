@@ -35,9 +35,9 @@ async def test_one_key_changes_a_role_and_the_cursor_stays():
         assert "set aside" in line_of(user, "sepal width")
         assert "3 columns" in user.screen.splitlines()[0]
         await press(user, "backspace")
-        assert len(user.app.shown.data.columns) == 4 and user.app.recipe.chosen == {}
+        assert len(user.app.latest.data.columns) == 4 and user.app.recipe.chosen == {}
         await press(user, "end", "t")
-        assert user.app.shown.data.classes is None
+        assert user.app.latest.data.classes is None
         await press(user, "k")
         await user.sees("accuracy 89.3 %")
 
@@ -46,7 +46,7 @@ async def test_a_role_that_cannot_work_is_refused_and_changes_nothing():
     async with exploring("iris") as user:
         await press(user, "2", "space", "end", "x")
         await user.sees("no column left to cluster on")
-        assert len(user.app.shown.data.columns) == 4
+        assert len(user.app.latest.data.columns) == 4
 
 
 async def test_a_questionnaire_goes_from_items_to_scores_and_the_command_repeats_it(tmp_path):
@@ -58,7 +58,7 @@ async def test_a_questionnaire_goes_from_items_to_scores_and_the_command_repeats
         await user.sees("3 columns selected")
         await press(user, "t", "s", "down", "down", "r")
         assert "reversed, in Use" in line_of(user, "Use2")
-        shown = user.app.shown
+        shown = user.app.latest
     assert shown.data.columns == ("Use", "Fun") and len(shown.data.described) == 3
     repeated = command_json("run", *shown.recipe.arguments(type(shown.method)))
     assert repeated["centers"] == shown.report.centers.tolist()

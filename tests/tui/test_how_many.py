@@ -99,9 +99,9 @@ async def test_a_large_screen_shows_all_at_once_and_follows_new_data():
         await user.press("3")
         await user.sees("clear groups, at least 3", "3 ★", *PLOTS, "100 % stable", "33 % of rows")
         assert "more plots" not in user.screen
-        user.app.open_or_pick("iris")
+        user.app.open("iris")
         await user.sees("at least 2", "2 ★", "152.348")
-        user.app.open_or_pick("sites")
+        user.app.open("sites")
         await user.sees("There is no verdict")
         await user.until(lambda: PLOTS[0] not in user.screen)
 
@@ -134,7 +134,7 @@ async def test_one_key_takes_the_offered_dbscan():
         await user.press("g")
         await user.sees("Scatter", "DBSCAN, eps")
         await user.waits()
-        assert isinstance(user.app.shown.method, DBSCAN) and user.app.shown.report.accuracy == 1
+        assert isinstance(user.app.latest.method, DBSCAN) and user.app.latest.report.accuracy == 1
 
 
 async def test_the_same_key_leaves_out_the_noise(noisy):

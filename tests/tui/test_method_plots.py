@@ -5,49 +5,52 @@ import engine
 from engine.data.dataset import as_dataset
 from engine.recipe import Recipe
 from tests.tui.test_plots import AWKWARD
-from tui.explorer.playback import Frame, Playback
+from tui.explorer.playback import Playback
 from tui.plots.branches import condense
 from tui.plots.companions import companions
 from tui.plots.dendrogram import Dendrogram
+from tui.plots.frame import Frame
 from tui.plots.images import CenterImages
 from tui.plots.k_distance import KDistance
 from tui.plots.letters import Letters
-from tui.plots.plot import Scene
 from tui.plots.scatter import Scatter
-from tui.terminal.look import Look
+from tui.plots.scene import Scene
+from tui.terminal.palette import Palette
 
 
-def still(kind, data, method, size=(46, 10), look=None):
+def still(kind, data, method, size=(46, 10), palette=None):
     data = as_dataset(data)
     scene, frame = Scene.of(data), Frame.of_result(engine.cluster(data, method))
-    return kind(scene, scene.opening_view, look or Look(), *size).draw(frame)
+    return kind(scene, scene.opening_view, palette or Palette(), *size).draw(frame)
 
 
-def play_through(data, method, sizes, look):
+def play_through(data, method, sizes, palette):
     scene, playback = Scene.of(data), Playback(len(data))
     playback.receive(engine.stream(data, method))
     for kind in (Scatter, *companions(data, method)):
         for size in sizes:
-            plot = kind(scene, scene.opening_view, look, *size)
+            plot = kind(scene, scene.opening_view, palette, *size)
             for index in (0, 1, len(playback.steps) // 2, len(playback.steps)):
                 playback.seek(index)
                 plot.caption(playback.frame)
                 assert plot.draw(playback.frame).chars.shape == size[::-1]
 
 
-@pytest.mark.parametrize("look", [Look(), Look(ascii=True, colors=0)], ids=["colour", "ascii"])
+@pytest.mark.parametrize(
+    "palette", [Palette(), Palette(ascii=True, colors=0)], ids=["colour", "ascii"]
+)
 @pytest.mark.parametrize("method", ["kmeans", "dbscan", "hierarchical"])
 @pytest.mark.parametrize("sample", ["iris", "sites", "digits"])
-def test_every_plot_plays_every_method(sample, method, look):
+def test_every_plot_plays_every_method(sample, method, palette):
     recipe = Recipe(sample, {"method": method, "restarts": 1})
     data = recipe.load()
-    play_through(data, recipe.plan(data).method, [(8, 3), (46, 10)], look)
+    play_through(data, recipe.plan(data).method, [(8, 3), (46, 10)], palette)
 
 
 @pytest.mark.parametrize("method", [engine.DBSCAN(), engine.Hierarchical(1)], ids=lambda m: m.name)
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_data_draws(name, method):
-    play_through(as_dataset(AWKWARD[name]), method, [(46, 10)], Look())
+    play_through(as_dataset(AWKWARD[name]), method, [(46, 10)], Palette())
 
 
 def test_a_tree_worked_on_paper():
@@ -67,13 +70,13 @@ def test_condensed_branches_cover_the_leaves_in_order_and_keep_the_clusters_apar
     _, ends = condense(result.merges, 12, 5)
     assert [end.first for end in ends] == [0, *np.cumsum([end.size for end in ends])[:-1]]
     assert ends[-1].last == 149
-    in_order = result.labels[result.order]
+    in_order = result.labels[result.tree.order]
     assert all(len(set(in_order[end.first : end.last + 1])) == 1 for end in ends)
 
 
 def test_border_points_and_outliers_have_their_own_marks():
     points = [(0, 0), (1, 0), (2, 0), (10, 5)]
-    text = still(Scatter, points, engine.DBSCAN(1, 3), look=Look(prefer_markers=True)).plain()
+    text = still(Scatter, points, engine.DBSCAN(1, 3), palette=Palette(prefer_markers=True)).plain()
     assert [text.count(mark) for mark in "○●×"] == [2, 1, 1]
 
 
@@ -82,7 +85,9 @@ def test_the_k_distance_plot_shows_eps():
 
 
 def test_all_ten_centres_fit_a_small_screen_and_the_zero_has_a_hole():
-    picture = still(CenterImages, engine.load("digits"), engine.KMeans(10), look=Look(ascii=True))
+    picture = still(
+        CenterImages, engine.load("digits"), engine.KMeans(10), palette=Palette(ascii=True)
+    )
     assert all(f" {label}" in picture.plain() for label in range(10))
     middle = "".join(picture.chars[3, :8])
     assert middle[2] in "*#@" and middle[3] in " .:" and middle[5] in "+*#@"

@@ -8,11 +8,12 @@ from rich.console import Console
 from rich.text import Text
 from textual.widgets import Input
 
+from engine import KMeans
 from tests.driving import exploring
 from tui.report.descriptions import Prose
 from tui.report.sheet import Sheet
 from tui.report.sweeps import curve_scores
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 
@@ -35,7 +36,7 @@ async def test_the_tables_of_four_clusters_fit_in_80_columns():
 async def test_long_names_give_way_to_the_reasons():
     async with exploring(INPUTS / "survey_export.csv", k=3) as user:
         await user.press("2")
-        reason = user.app.shown.data.source.uses[0].reason
+        reason = user.app.latest.data.source.uses[0].reason
         assert reason in line_with(user, "│ StartDate")
 
 
@@ -54,7 +55,7 @@ async def test_panning_stops_at_the_last_column():
 
 
 def test_a_clusters_tag_is_not_dimmed_in_a_header():
-    table = Sheet("", ["class", Look().tag(0)], []).table(range(0), range(1, 2))
+    table = Sheet("", ["class", Palette().tag(0)], []).table(range(0), range(1, 2))
     dimmed = {s.text.strip(): bool(s.style and s.style.dim) for s in Console().render(table)}
     assert dimmed["class"] and not dimmed["● 0"]
 
@@ -98,14 +99,17 @@ async def test_a_refused_sweep_leaves_the_last_one():
         await user.press("6", "v", *"eggs=1:3", "enter")
         await user.sees("Sweep k=1:8", "152.348")
         assert "no number 'eggs'" in next(iter(user.app._notifications)).message
-        await user.press("m", "m", "m")
+        await user.press("m", "2", "m", "1")
         await user.waits()
         await user.sees("k-means", "Sweep k=1:8")
 
 
 def test_a_sweep_of_k_without_sums_of_squares_plots_the_silhouette():
     scores = {"accuracy": 1, "clusters": 2, "outliers": 0, "silhouette": 1, "sum_of_squares": None}
-    assert curve_scores("k", [SimpleNamespace(scores=scores)]) == ["silhouette", "accuracy"]
+    assert curve_scores([SimpleNamespace(scores=scores, method=KMeans())]) == [
+        "silhouette",
+        "accuracy",
+    ]
 
 
 async def test_the_evidence_is_completed_after_a_visit_to_another_page():
@@ -120,14 +124,14 @@ async def test_the_evidence_is_completed_after_a_visit_to_another_page():
 
 async def test_the_evidence_shows_a_cluster_as_the_other_pages_do():
     async with exploring("iris", (160, 48), k=4) as user:
-        user.app.look = replace(user.app.look, slots=(3, 4, 5, 6))
+        user.app.palette = replace(user.app.palette, slots=(3, 4, 5, 6))
         await user.press("3")
         await user.sees("In words", "% of rows")
         tags = [line[2:5] for line in user.screen.splitlines() if "% of rows" in line]
         await user.press("enter")
         await user.sees("k = 2")
         await user.waits()
-        assert tags == [user.app.look.tag(cluster).plain for cluster in range(2)]
+        assert tags == [user.app.palette.tag(cluster).plain for cluster in range(2)]
 
 
 async def test_compare_shows_every_score_in_80_columns():
@@ -139,12 +143,12 @@ async def test_compare_shows_every_score_in_80_columns():
 async def test_no_page_shows_the_old_numbers_while_a_run_is_going():
     async with exploring("wine") as user:
         await user.press("p")
-        finished = user.app.shown
+        finished = user.app.latest
         for key, old in (("7", "rows moved"), ("5", "▲ 1"), ("4", "% of rows")):
-            user.app.shown = finished
+            user.app.latest = finished
             await user.press(key)
             await user.sees(old)
-            user.app.shown = replace(finished, report=None)
+            user.app.latest = replace(finished, report=None)
             user.app.present()
             await user.sees("Working…")
             assert old not in user.screen

@@ -3,13 +3,13 @@ import pytest
 
 import engine
 from engine.data.dataset import as_dataset
-from tui.explorer.playback import Frame
 from tui.plots.axes import Axes, round_ticks
 from tui.plots.companions import companions
+from tui.plots.frame import Frame
 from tui.plots.picture import Picture
-from tui.plots.plot import Scene
 from tui.plots.scatter import Scatter
-from tui.terminal.look import Look
+from tui.plots.scene import Scene
+from tui.terminal.palette import Palette
 
 RNG = np.random.default_rng(0)
 AWKWARD = {
@@ -23,10 +23,12 @@ AWKWARD = {
 }
 
 
-def draw(kind, points, k, size=(40, 10), look=None):
+def draw(kind, points, k, size=(40, 10), palette=None):
     data = as_dataset(points)
     scene, result = Scene.of(data), engine.cluster(data, engine.KMeans(k))
-    return kind(scene, scene.opening_view, look or Look(), *size).draw(Frame.of_result(result))
+    return kind(scene, scene.opening_view, palette or Palette(), *size).draw(
+        Frame.of_result(result)
+    )
 
 
 @pytest.mark.parametrize("size", [(8, 3), (38, 10), (120, 40)])
@@ -38,14 +40,16 @@ def test_every_plot_fills_its_pane_with_awkward_data(name, size):
 
 
 def test_points_and_centres_land_where_they_lie():
-    picture = draw(Scatter, [(0, 0), (0, 3), (10, 7), (10, 10)], 2, look=Look(prefer_markers=True))
+    picture = draw(
+        Scatter, [(0, 0), (0, 3), (10, 7), (10, 10)], 2, palette=Palette(prefer_markers=True)
+    )
     low, high = (np.argwhere(picture.chars == mark).mean(axis=0) for mark in "●▲")
     assert low[0] > high[0] and low[1] < high[1]
-    assert picture.chars[picture.styles == Look().badge(1)].tolist() == ["1"]
+    assert picture.chars[picture.styles == Palette().badge(1)].tolist() == ["1"]
 
 
 def test_a_line_through_nan_and_far_outside_is_clipped():
-    axes = Axes(30, 8, Look(), (0, 1), (0, 1))
+    axes = Axes(30, 8, Palette(), (0, 1), (0, 1))
     _, window = axes.picture()
     x, y = np.array([0, 0.5, 0.7, 1e300]), np.array([0.5, np.nan, np.inf, 0.5])
     axes.draw_lines(window, [(x, y)], ["red"])
@@ -65,5 +69,5 @@ def test_users_text_keeps_the_grid_and_loses_its_escape_codes():
 
 
 def test_a_cluster_keeps_its_colour_when_its_number_changes():
-    after = Look().following(np.array([0, 0, 0, 1, 1]), np.array([0, 0, 1, 2, 2]))
-    assert [after.color(label) for label in (0, 2, 1)] == [Look().color(n) for n in (0, 1, 2)]
+    after = Palette().following(np.array([0, 0, 0, 1, 1]), np.array([0, 0, 1, 2, 2]))
+    assert [after.color(label) for label in (0, 2, 1)] == [Palette().color(n) for n in (0, 1, 2)]

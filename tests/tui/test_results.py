@@ -9,7 +9,7 @@ import engine
 from engine.data.table import Column
 from tests.driving import command, exploring
 from tui.report.members import members_sheet
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 
@@ -37,7 +37,7 @@ async def test_one_key_runs_again_without_the_column_that_decided():
         await user.sees("One column alone drove the split: proline", "Press w")
         await user.press("w")
         await user.sees("11 columns")
-        assert not {"proline", "hue"} & set(user.app.shown.data.columns)
+        assert not {"proline", "hue"} & set(user.app.latest.data.columns)
 
 
 async def test_a_large_screen_shows_every_table_and_sentences_that_do_not_fit_can_be_zoomed():
@@ -60,7 +60,7 @@ async def test_the_rows_page_lists_members_by_id_from_most_typical_to_least():
     path = INPUTS / "survey_id.csv"
     ids = [line.split(",")[1] for line in path.read_text().splitlines()[1:]]
     async with exploring(path, k=3) as user:
-        report = user.app.shown.report
+        report = user.app.latest.report
         rows = np.flatnonzero(report.result.labels == 1)
         nearest, furthest = rows[np.argsort(report.distances[rows], kind="stable")[[0, -1]]]
         await user.press("5", "tab")
@@ -76,7 +76,7 @@ def test_a_long_list_of_members_reads_only_the_rows_asked_for(monkeypatch):
     report = engine.evaluate(values, engine.cluster(values, engine.KMeans(k=1)))
     asked, cells = [], Column.cells
     monkeypatch.setattr(Column, "cells", lambda c, rows: asked.extend(rows) or cells(c, rows))
-    sheet = members_sheet("", report, report.members(0), Look())
+    sheet = members_sheet("", report, report.members(0), Palette())
     assert (str(sheet.rows[49_999][0]), asked) == ("row 50000", [49_999])
 
 

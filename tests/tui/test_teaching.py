@@ -9,21 +9,21 @@ from tui.explorer import runner
 async def test_one_key_takes_moons_from_failure_to_success():
     async with exploring("moons") as user:
         await user.sees("accuracy 75")
-        await user.press("m")
+        await user.press("m", "2")
         await user.sees("DBSCAN", "k-distance", "accuracy 100.0 %")
-        eps = user.app.shown.method.eps
+        eps = user.app.latest.method.eps
         await user.press("plus")
-        await user.until(lambda: user.app.shown.method.eps > eps)
+        await user.until(lambda: user.app.latest.method.eps > eps)
 
 
 async def test_a_tree_is_cut_again_without_being_built_again():
     async with exploring("iris", method="hierarchical") as user:
         await user.sees("Tree and heat map", "accuracy 89.3 %")
-        merges = user.app.shown.report.result.merges
+        merges = user.app.latest.report.result.merges
         await user.press("plus")
         await user.sees("k = 4")
         await user.waits()
-        assert user.app.shown.report.result.merges is merges
+        assert user.app.latest.report.result.merges is merges
 
 
 def test_the_first_picture_does_not_wait_for_the_verdict(tmp_path):
@@ -64,12 +64,12 @@ async def test_a_start_by_hand_is_judged_against_the_best_known():
         await user.press("b", "tab")
         await user.sees("Place centre 1")
         await user.press(*["shift+right"] * 4, "enter")
-        await user.until(lambda: user.app.shown.method.init[1][2] > 3)
+        await user.until(lambda: user.app.latest.method.init[1][2] > 3)
         await user.waits()
-        recipe, labels = user.app.shown.recipe, user.app.shown.report.result.labels
-        assert user.app.shown.report.result.sum_of_squares < 79
+        recipe, labels = user.app.latest.recipe, user.app.latest.report.result.labels
+        assert user.app.latest.report.result.sum_of_squares < 79
         assert (
-            command_json("run", *recipe.arguments(type(user.app.shown.method)))["labels"]
+            command_json("run", *recipe.arguments(type(user.app.latest.method)))["labels"]
             == labels.tolist()
         )
 
@@ -79,10 +79,10 @@ async def test_a_click_places_a_centre_in_the_files_units():
         await user.press("b")
         await user.pilot.click(offset=(78, 1))
         await user.press("enter")
-        await user.until(lambda: "init" in user.app.shown.recipe.chosen)
-        data = user.app.shown.data
+        await user.until(lambda: "init" in user.app.latest.recipe.chosen)
+        data = user.app.latest.data
         corner = data.scaling.undo(data.values).max(axis=0)
-        assert abs(user.app.shown.recipe.chosen["init"][0] - corner).max() < 0.6
+        assert abs(user.app.latest.recipe.chosen["init"][0] - corner).max() < 0.6
 
 
 async def test_a_pinned_result_is_compared_row_by_row():

@@ -18,7 +18,7 @@ from tui.terminal.abilities import color_count, shows_unicode
 from tui.terminal.ascii import to_ascii
 from tui.terminal.canvas import Canvas
 from tui.terminal.keyboard import Keyboard
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 
 def emulated(width, height):
@@ -36,7 +36,7 @@ def test_the_differences_add_up_to_what_was_drawn():
         x, y, text = rng.randrange(30), rng.randrange(4), "".join(rng.choices("ab  ⠂─", k=7))
         ink, paper, bold, reverse = *map(rng.choice, (inks, papers)), *rng.choices((0, 1), k=2)
         style = Style(color=f"#{ink}", bgcolor=f"#{paper}", bold=bool(bold), reverse=bool(reverse))
-        canvas.draw(x, y, [Segment(text, style)], Look())
+        canvas.draw(x, y, [Segment(text, style)], Palette())
         expected |= {
             (y, x + i): (c, paper, reverse, ink, bold) for i, c in enumerate(text[: 30 - x])
         }
@@ -51,18 +51,18 @@ def test_the_differences_add_up_to_what_was_drawn():
 
 def test_drawing_the_same_again_sends_nothing_and_one_cell_sends_little():
     canvas = Canvas(80, 24)
-    canvas.draw(0, 3, [Segment("step 1 of 9")], Look())
+    canvas.draw(0, 3, [Segment("step 1 of 9")], Palette())
     canvas.changes()
-    canvas.draw(0, 3, [Segment("step 1 of 9")], Look())
+    canvas.draw(0, 3, [Segment("step 1 of 9")], Palette())
     assert canvas.changes() == ""
-    canvas.draw(0, 3, [Segment("step 2 of 9")], Look())
+    canvas.draw(0, 3, [Segment("step 2 of 9")], Palette())
     assert canvas.changes() == "\x1b[4;6H2"
 
 
 @pytest.mark.parametrize(("ascii_only", "shown"), [(False, "日本 é[2J|"), (True, "? ?  e[2J|")])
 def test_wide_combining_and_control_characters_leave_the_columns_in_place(ascii_only, shown):
     canvas, (screen, stream) = Canvas(10, 1), emulated(10, 1)
-    canvas.draw(0, 0, [Segment("日本 e\u0301\x1b[2J"), Segment("|")], Look(ascii=ascii_only))
+    canvas.draw(0, 0, [Segment("日本 e\u0301\x1b[2J"), Segment("|")], Palette(ascii=ascii_only))
     stream.feed(canvas.changes())
     assert screen.display == [shown]
 
@@ -92,12 +92,12 @@ def test_abilities_follow_the_environment(monkeypatch, env, unicode, colors):
 
 
 def test_codes_split_between_reads_stay_whole_and_a_lone_escape_is_a_key():
-    receipts = []
-    keyboard = Keyboard(lambda: receipts.append(1))
+    flow = []
+    keyboard = Keyboard(lambda: flow.append(1))
     typed = "k\x1b[0n\x1b[C\x1b[M q2ä\x1b".encode()
     messages = [message for byte in typed for message in keyboard.feed(bytes([byte]))]
     assert [message.key for message in messages + keyboard.pause()] == ["k", "right", "ä", "escape"]
-    assert receipts == [1]
+    assert flow == [1]
 
 
 def test_no_bytes_break_the_keyboard():

@@ -59,7 +59,7 @@ async def test_the_textbook_shows_local_optima_and_replays_them():
         await user.press("down", "enter")
         await user.sees("Scatter · restart 2")
         await user.press("end")
-        total = user.app.shown.report.result.restarts[1].sum_of_squares
+        total = user.app.latest.report.result.restarts[1].sum_of_squares
         await user.sees(f"sum of squares of {total:.4g}")
 
 
@@ -107,7 +107,7 @@ async def test_help_and_the_palette_come_from_the_bindings():
         await user.press("question_mark")
         await user.sees("Play or pause", "Textbook k-means")
         await user.press("escape", "ctrl+p", *"textbook")
-        await user.sees("key: t")
+        await user.sees("10 random starts  t")
         await user.press("enter")
         await user.sees("textbook k-means, k = 3")
 
@@ -131,7 +131,7 @@ async def test_a_replaced_job_is_cancelled_and_never_heard_from():
 
 async def test_a_result_that_arrives_while_a_page_is_opening_waits_for_it():
     async with exploring("iris") as user:
-        user.app.action_page("Rows")
+        user.app.switch_mode("Rows")
         user.app.present()
         await user.sees("the most typical first")
 
@@ -140,17 +140,19 @@ async def test_a_key_that_comes_before_new_data_is_presented_draws_the_new_data(
     async with exploring("iris") as user:
         watch = user.app.screen
         await user.press("5")
-        user.app.open_or_pick("blobs")
+        user.app.open("blobs")
         await user.waits()
         watch.action_by_class()
         await user.press("1")
         await user.sees("simulated blobs", "→ x1  ↑ x2")
 
 
-async def test_the_next_method_for_a_matrix_is_never_k_means(tmp_path):
+async def test_the_list_of_methods_says_that_k_means_takes_no_matrix(tmp_path):
     (path := tmp_path / "matrix.txt").write_text("0 1 5\n1 0 4\n5 4 0\n")
     async with exploring(path, metric="precomputed", linkage="single", k=2) as user:
         await user.press("m")
+        await user.sees("not for this kind of data")
+        await user.press("2")
         await user.sees("DBSCAN", "precomputed")
 
 
@@ -158,4 +160,4 @@ async def test_one_column_is_plotted_against_the_row_and_gower_weighs_columns_al
     async with exploring("iris", columns="petal length") as user:
         await user.sees("→ petal length  ↑ row")
     async with exploring("penguins", metric="gower", linkage="average") as user:
-        assert user.app.shown.scene.projection.shares[0] < 0.6
+        assert user.app.latest.scene.projection.shares[0] < 0.6

@@ -2,7 +2,10 @@
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,9 +14,12 @@ from engine.recipe import Recipe
 from engine.writing.quoting import shell_command
 from tui.commands import COMMANDS
 from tui.commands.options import takes_recipe
-from tui.commands.output import current_look, print_notes, print_text, terminal_options
-from tui.terminal.line import Line, open_keyboard
-from tui.terminal.opening import opening_frame
+from tui.commands.output import current_palette, print_notes, print_text, terminal_options
+from tui.terminal.abilities import is_posix
+from tui.terminal.palette import Palette
+
+if TYPE_CHECKING:
+    from tui.terminal.line import Line
 
 
 @click.command()
@@ -22,7 +28,7 @@ from tui.terminal.opening import opening_frame
 def explore(recipe: Recipe) -> None:
     """Open DATA in the explorer. This is the default command."""
     context = click.get_current_context()
-    keyboard = open_keyboard()
+    keyboard = _keyboard()
     if keyboard is None:
         _print_report(context)
         return
@@ -34,19 +40,40 @@ def explore(recipe: Recipe) -> None:
     if recipe.source != "-" and sample.path and sample.path.is_char_device():
         # Reading /dev/stdin or /dev/tty would take the keys, even those that quit.
         raise DataError(f"{recipe.source} is a device. Name a file, or send data down a pipe.")
-    line, look = Line(keyboard), current_look()
-    with opening_frame(line, sample.title or sample.name, look):
+    palette = current_palette()
+    with _taken_over(keyboard, sample.title or sample.name, palette) as line:
         from tui.explorer.app import Explorer
 
-        app = Explorer(recipe, look)
+        app = Explorer(recipe, palette)
         if refusal := app.run_on(line):
             raise refusal
-    if app.shown:
-        source, *options = app.shown.recipe.arguments(type(app.shown.method))
+    if app.latest:
+        source, *options = app.latest.recipe.arguments(type(app.latest.method))
         mistakable = source in COMMANDS
-        words = ["groupup", *["explore"] * mistakable, source, *options]
-        print_text(f"To come back to this:\n{shell_command(words, app.look.ascii)}")
+        words = ["groupup", *(["explore"] if mistakable else []), source, *options]
+        print_text(f"To come back to this:\n{shell_command(words, app.palette.ascii)}")
     raise SystemExit(app.return_code or 0)
+
+
+def _keyboard() -> int | None:
+    """Where keys come from; None without a usable terminal."""
+    if not is_posix():  # Textual's own driver reads them from standard input alone.
+        return 0 if os.isatty(0) and os.isatty(1) else None
+    from tui.terminal.line import open_keyboard
+
+    return open_keyboard()
+
+
+@contextmanager
+def _taken_over(keyboard: int, name: str, palette: Palette) -> Iterator["Line | None"]:
+    if not is_posix():
+        yield None
+        return
+    from tui.terminal.line import Line
+    from tui.terminal.opening import opening_frame
+
+    with opening_frame(line := Line(keyboard), name, palette):
+        yield line
 
 
 def _data_on_standard_input() -> bool:

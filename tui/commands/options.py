@@ -6,33 +6,17 @@ from typing import Any
 
 import click
 
-from engine import Dataset, Method
-from engine.methods import METHOD, METHODS
-from engine.preparing.options import ColumnOptions
-from engine.reading.options import FileOptions
+from engine.options import all_settings
 from engine.recipe import Recipe
-from engine.samples.bundled import BUNDLED
-from engine.settings import Setting, Settings
+from engine.settings import Setting
 
 _METAVARS = {int: "N", float: "X", str: "TEXT", tuple: "A,B"}
-
-
-def all_settings() -> dict[str, Setting]:
-    """Where two classes declare one name, the one that a form shows speaks for both."""
-    groups: list[type[Settings]] = [*METHODS.values(), ColumnOptions, FileOptions]
-    groups += [sample.generator for sample in BUNDLED if sample.generator]
-    settings = {METHOD.name: METHOD}
-    for group in groups:
-        for name, setting in group.declared().items():
-            if name not in settings or (setting.in_form and not settings[name].in_form):
-                settings[name] = setting
-    return settings
 
 
 def _option(setting: Setting) -> Callable[[Any], Any]:
     # Values stay text here: the engine checks them, in the same words as in the explorer.
     if setting.kind is bool:
-        flags = f"{setting.option}/--no-{setting.option[2:]}"
+        flags = f"{setting.option}/{setting.negated_option}"
         return click.option(flags, setting.name, default=None, help=setting.help)
     metavar = "|".join(setting.choices) or _METAVARS[setting.kind]
     return click.option(setting.option, setting.name, metavar=metavar, help=setting.help)
@@ -58,16 +42,3 @@ def takes_recipe(
         return click.argument("data", required=default is None)(decorated)
 
     return decorate
-
-
-def unused_options(recipe: Recipe, data: Dataset, method: Method) -> tuple[str, ...]:
-    """A note for each option given that has no part in this run."""
-    settings = all_settings()
-    applying = recipe.declared(type(method)).keys() - set(method.idle_settings)
-    if recipe.column_options.scale not in ("auto", data.scaling.kind):
-        applying.remove("scale")  # Distances and categories are never scaled.
-    return tuple(
-        f"{settings[name].option} has no effect on {method.title} of {data.name}."
-        for name in recipe.chosen
-        if name not in applying
-    )

@@ -17,10 +17,10 @@ from engine.wording import percent, printable, printable_lines
 from tui.commands import THREAD_VARIABLES
 from tui.terminal.abilities import color_count, shows_unicode
 from tui.terminal.ascii import to_ascii
-from tui.terminal.line import end_if_hung_up, is_hung_up
+from tui.terminal.hang_up import HUNG_UP, end_if_hung_up, is_hung_up
 
 if TYPE_CHECKING:
-    from tui.terminal.look import Look
+    from tui.terminal.palette import Palette
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -63,16 +63,16 @@ def _ascii_only() -> bool:
     return bool(context and context.meta.get(_ASCII)) or not shows_unicode()
 
 
-def current_look() -> "Look":
-    """The look for this terminal and the running command's options."""
-    from tui.terminal.look import Look
+def current_palette() -> "Palette":
+    """The palette for this terminal and the running command's options."""
+    from tui.terminal.palette import Palette
 
-    return Look(ascii=_ascii_only(), colors=color_count())
+    return Palette(ascii=_ascii_only(), colors=color_count())
 
 
-def plot_look() -> "Look":
+def plot_palette() -> "Palette":
     """Colours do not reach a pipe or a file, so there markers must tell the clusters apart."""
-    return current_look() if sys.stdout.isatty() else replace(current_look(), colors=0)
+    return current_palette() if sys.stdout.isatty() else replace(current_palette(), colors=0)
 
 
 def legible(text: str) -> str:
@@ -138,13 +138,16 @@ def progress_line() -> Iterator[Progress]:
 @contextmanager
 def _ending_with(terminal: int) -> Iterator[None]:
     """End the work if the terminal goes without a SIGHUP, once the work has tidied up."""
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
 
-    def look(*_: object) -> None:
+    def check(*_: object) -> None:
         if is_hung_up(terminal):
             signal.setitimer(signal.ITIMER_REAL, 0)
-            raise SystemExit(128 + signal.SIGHUP)
+            raise SystemExit(HUNG_UP)
 
-    usual = signal.signal(signal.SIGALRM, look)
+    usual = signal.signal(signal.SIGALRM, check)
     signal.setitimer(signal.ITIMER_REAL, _PROGRESS_SECONDS, _PROGRESS_SECONDS)
     try:
         yield

@@ -9,14 +9,15 @@ import engine
 from engine import GroupupError, Report
 from engine.analysis.describe import describe
 from engine.analysis.network import Trial, learnable_classes, try_network
+from engine.options import unused_options
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.writing.export import rows_as_csv
 from engine.writing.saving import Destination
-from tui.commands.options import takes_recipe, unused_options
+from tui.commands.options import takes_recipe
 from tui.commands.output import (
-    current_look,
-    plot_look,
+    current_palette,
+    plot_palette,
     print_json,
     print_notes,
     print_rich,
@@ -97,12 +98,12 @@ def _json(report: Report, trial: Trial | None) -> dict[str, object]:
 
 
 def _handout(recipe: Recipe, report: Report, trial: Trial | None, progress: Progress) -> str:
-    from tui.explorer.state import Shown
-    from tui.plots.plot import Scene
+    from tui.plots.scene import Scene
     from tui.report.handout import handout
+    from tui.report.run import Run
 
-    shown = Shown(recipe, Scene.of(report.data), report.result.method, (), report)
-    return handout(shown, current_look(), trial, progress)
+    shown = Run(recipe, Scene.of(report.data), report.result.method, (), report)
+    return handout(shown, current_palette(), trial, progress)
 
 
 def _print_tables(report: Report, trial: Trial | None) -> None:
@@ -110,28 +111,28 @@ def _print_tables(report: Report, trial: Trial | None) -> None:
     from tui.report.network_tables import network_sheet, network_words
     from tui.report.tables import heading, report_sheets
 
-    look = current_look()
-    sheets = [*report_sheets(report, look), sentences_sheet(describe(report), look)]
+    palette = current_palette()
+    sheets = [*report_sheets(report, palette), sentences_sheet(describe(report), palette)]
     if trial:
-        sheets += [network_words(trial, report), network_sheet(trial, report, look)]
-    print_rich(heading(report), "", *sheets, *_own_plot(report))
+        sheets += [network_words(trial, report), network_sheet(trial, report, palette)]
+    print_rich(heading(report), "", *(sheet.cut() for sheet in sheets), *_own_plot(report))
 
 
 def _own_plot(report: Report) -> list[object]:
     """The plot that is the method's or the data's own point, such as the tree, if there is one."""
     from rich.text import Text
 
-    from tui.explorer.playback import Frame
     from tui.plots.companions import companions
     from tui.plots.curve import Descent
-    from tui.plots.plot import Scene
-    from tui.plots.profile import Profile
+    from tui.plots.frame import Frame
+    from tui.plots.profile import ProfilePlot
+    from tui.plots.scene import Scene
 
     suitable = companions(report.data, report.result.method)
-    if not suitable or suitable[0] in (Profile, Descent):
+    if not suitable or suitable[0] in (ProfilePlot, Descent):
         return []
     scene, frame = Scene.of(report.data), Frame.of_result(report.result)
     width = min(shutil.get_terminal_size().columns, _PLOT_SIZE[0])
-    look = plot_look()
-    plot = suitable[0](scene, scene.opening_view, look, max(width, 40), _PLOT_SIZE[1])
+    palette = plot_palette()
+    plot = suitable[0](scene, scene.opening_view, palette, max(width, 40), _PLOT_SIZE[1])
     return [Text(plot.name, "bold"), plot.draw(frame), plot.caption(frame)]

@@ -15,12 +15,13 @@ from engine.analysis.verdict.evidence import Evidence, gather_evidence, stabilit
 from engine.analysis.verdict.suggestion import settings_for
 from engine.data.arrays import Floats
 from engine.methods import METHODS
+from engine.options import all_settings
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.writing.quoting import shell_command
-from tui.commands.options import all_settings, takes_recipe
+from tui.commands.options import takes_recipe
 from tui.commands.output import (
-    plot_look,
+    plot_palette,
     print_json,
     print_notes,
     print_rich,
@@ -121,18 +122,18 @@ def _print_plots(answer: _Answer) -> None:
     from tui.report.descriptions import description_sheets
     from tui.report.evidence import exhibits, side_by_side, splits_sheet, verdict_text
 
-    look = plot_look()
-    parts: list[object] = [verdict_text(answer.suggestion, look), ""]
+    palette = plot_palette()
+    parts: list[object] = [verdict_text(answer.suggestion, palette), ""]
     if evidence := answer.evidence:
         width = max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
         abreast = 2 if width >= _TWO_ABREAST else 1
-        shown = exhibits(evidence, evidence.featured, answer.overlaps, look)
+        shown = exhibits(evidence, evidence.featured, answer.overlaps, palette)
         for first in range(0, len(shown), abreast):
             row = shown[first : first + abreast]
-            parts += [side_by_side(row, look, width // abreast, _PLOT_HEIGHT), ""]
-        parts.append(splits_sheet(evidence, look))
+            parts += [side_by_side(row, palette, width // abreast, _PLOT_HEIGHT), ""]
+        parts.append(splits_sheet(evidence, palette))
     if answer.description:
-        parts += description_sheets(answer.description, look)
+        parts += [sheet.cut() for sheet in description_sheets(answer.description, palette)]
     print_rich(*parts)
     if answer.command:  # Not by Rich, which would break the line.
-        print_text(f"To see them: {shell_command(answer.command, look.ascii)}")
+        print_text(f"To see them: {shell_command(answer.command, palette.ascii)}")

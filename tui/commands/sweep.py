@@ -6,13 +6,13 @@ import click
 
 from engine import SettingError
 from engine.analysis.sweep import Variation, sweep_notes, usual_variation
-from engine.analysis.sweep import sweep as run_sweep
 from engine.data.arrays import distinct_rows
 from engine.methods.base import MOST_CLUSTERS
+from engine.options import all_settings, unused_options
 from engine.recipe import Recipe
-from tui.commands.options import all_settings, takes_recipe, unused_options
+from tui.commands.options import takes_recipe
 from tui.commands.output import (
-    current_look,
+    current_palette,
     print_json,
     print_notes,
     print_rich,
@@ -49,25 +49,26 @@ def sweep(recipe: Recipe, vary: tuple[str, ...], as_json: bool) -> None:
             method = recipe.plan(data, wait=False).method.resolved(data)
             distinct = distinct_rows(data.values, MOST_CLUSTERS)
             variation = Variation.parse(usual_variation(method, distinct))
-        rows = list(run_sweep(recipe, data, variation, progress))
+        rows = list(recipe.sweep(data, variation, progress))
     name, first = variation.name, rows[0]
+    varied = recipe.naming(first.method).changed(**{name: first.value})
     print_notes(sweep_notes(name, rows))
-    print_notes(unused_options(first.recipe, data, first.method))
+    print_notes(unused_options(varied, data, first.method))
     print_notes(
         f"{all_settings()[given].option} has no effect while {name} varies."
         for given in recipe.chosen
-        if given == name or given not in first.recipe.chosen
+        if given == name or given not in varied.chosen
     )
     if as_json:
         print_json([{name: row.value, **row.scores} for row in rows])
         return
-    from tui.report.sweeps import curve_scores, sweep_curve, sweep_sheet
+    from tui.report.sweeps import curve_scores, curve_title, sweep_curve, sweep_sheet
 
-    score, width = curve_scores(name, rows)[0], min(shutil.get_terminal_size().columns, 72)
+    score, width = curve_scores(rows)[0], min(shutil.get_terminal_size().columns, 72)
     print_rich(
         f"{data.name} · {data.summary} · {first.method.title}",
         "",
         sweep_sheet(name, rows),
-        f"{score.replace('_', ' ').capitalize()} by {name}",
-        sweep_curve(rows, score, current_look(), None, width, 13),
+        curve_title(name, rows, score),
+        sweep_curve(rows, score, current_palette(), None, width, 13),
     )

@@ -1,32 +1,37 @@
 """The explorer: it holds the state, runs recipes, and hands both to the page in front."""
 
 import pkgutil
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from textual.app import SystemCommand
+from textual import events, on
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
-from textual.screen import Screen
 
-from engine import GroupupError, KMeans, Result
-from engine.methods.kmeans import TEXTBOOK
+from engine import GroupupError, Result
+from engine.methods import textbook_switch
+from engine.options import named_option, typed_options
 from engine.recipe import Recipe
 from engine.wording import printable
-from tui.explorer import runner
+from tui.explorer import messages, runner
 from tui.explorer.jobs import Jobs
 from tui.explorer.playback import Playback
-from tui.explorer.screens.dialogs import DataDialog
+from tui.explorer.screens.dialogs import DataDialog, MethodDialog, Prompt
 from tui.explorer.screens.file_picker import FilePicker
-from tui.explorer.screens.help import Help, key_help
+from tui.explorer.screens.help import Help, KeyHelp, KeySearch, key_help
 from tui.explorer.screens.index import PAGES
 from tui.explorer.screens.keys import EXPORT
 from tui.explorer.screens.page import Page
-from tui.explorer.state import Shown
+from tui.explorer.state import State
+from tui.report.run import Run
 from tui.terminal.app import TerminalApp
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
+
+_LEAVING_KEYS = ("q", "ctrl+c", "ctrl+q", "ctrl+z")
+# These need no run, so they can take the user away from a file that is slow to open.
+_KEYS_WITHOUT_A_RUN = ("d", "o", "question_mark", "ctrl+l")
+_ABOUT_OPTIONS = "Type any option of the command line, such as --scale none."
 
 
 def _page(title: str) -> Page:
@@ -49,7 +54,7 @@ class Explorer(TerminalApp):
         ),
         Binding("d", "choose_data", "data", tooltip="Choose a sample"),
         Binding("o", "pick_file", "open", tooltip="Open a file"),
-        Binding("m", "nudge('method', 1)", "method", tooltip="Use the next method"),
+        Binding("m", "choose_method", "method", tooltip="Choose the method"),
         EXPORT,
         Binding("p", "pin", "pin", tooltip="Pin this result to compare others with"),
         Binding(
@@ -58,145 +63,212 @@ class Explorer(TerminalApp):
             "network",
             tooltip="Compare with a neural network",
         ),
-        Binding("ctrl+p", "command_palette", tooltip="Search these commands", show=False),
+        Binding("colon", "type_options", tooltip="Type an option, as in a command", show=False),
+        Binding("ctrl+p", "search", tooltip="Search these commands", show=False),
         Binding("question_mark", "help", "help", tooltip="Show this help"),
     ]
 
-    def __init__(self, recipe: Recipe, look: Look) -> None:
-        super().__init__(look)
+    def __init__(self, recipe: Recipe, palette: Palette) -> None:
+        super().__init__(palette)
         self.recipe = recipe
-        """What was last asked for. `shown` catches up when its first steps arrive."""
-        self.shown: Shown | None = None
+        self.latest: Run | None = None
         self.playback: Playback | None = None
         self.replaying = ""
-        self.pinned: Shown | None = None
-        self.jobs = Jobs(self._show_progress, self.crash)
+        self.pinned: Run | None = None
+        self.jobs = Jobs(self._show_progress, self.call_later)
         self._colored: Result | None = None
+        self._afresh = False
+        self._early_keys: list[events.Key] | None = []
+        """Pressed before the first picture; None once they have been acted on."""
 
-    def on_mount(self) -> None:
-        self.call_after_refresh(self.run_recipe, self.recipe)
+    @property
+    def state(self) -> State:
+        return State(
+            self.recipe, self.palette, self.latest, self.playback, self.replaying, self.pinned
+        )
 
     @property
     def page(self) -> Page | None:
         """The page in front, or behind the dialog in front."""
         return next((s for s in self.screen_stack if isinstance(s, Page) and s.is_mounted), None)
 
-    def run_recipe(self, recipe: Recipe) -> None:
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.run_recipe, self.recipe)
+
+    def on_unmount(self) -> None:
+        self.jobs.cancel()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and self._early_keys is not None and self._waits(event):
+            self._early_keys.append(event)
+        else:
+            await super().on_event(event)
+
+    def _waits(self, key: events.Key) -> bool:
+        if key.is_forwarded or key.key in _LEAVING_KEYS:
+            return False
+        at_once = key.key in _KEYS_WITHOUT_A_RUN or len(self.screen_stack) > 1
+        return bool(self._early_keys) or not at_once
+
+    async def _press_early_keys(self) -> None:
+        keys, self._early_keys = self._early_keys or [], None
+        for key in keys:
+            await super().on_event(key)
+
+    def run_recipe(self, recipe: Recipe, afresh: bool = False) -> None:
+        """With `afresh`, the file is read again: it may have been edited."""
         self.recipe = recipe
-        self.jobs.start(partial(runner.run, recipe, self.shown), self._receive, self._refuse)
+        work = partial(runner.run, recipe, None if afresh else self.latest)
+        self.jobs.start(work, self._receive, self._refuse)
+        self._afresh = afresh
 
     def change(self, **values: Any) -> None:
         """Run again with these settings; None restores a default."""
-        recipe, shown = self.recipe, self.shown
-        if shown and shown.recipe is recipe and not isinstance(shown.method, KMeans):
-            # It may have been implied by a setting that is now taken back.
-            recipe = recipe.changed(method=shown.method.name)
-        self.run_recipe(recipe.changed(**values))
-
-    def replay(self, restart: int) -> None:
-        if self.shown and self.shown.recipe is self.recipe:
-            self.jobs.start(
-                partial(runner.replay, self.shown, restart), self._receive, self._refuse
-            )
+        recipe, run = self.recipe, self.latest
+        if run and run.recipe is recipe:
+            self.run_recipe(recipe.changed_within(run.method, run.data, values))
+        else:
+            self.run_recipe(recipe.changed(**values), self._afresh)
 
     def _receive(self, update: runner.Update) -> None:
-        if isinstance(update, Shown):
-            self.shown = update
+        if isinstance(update, Run):
+            self.latest = update
         else:
             if update.begins:
-                if self.shown and self.shown.recipe.source != update.begins.recipe.source:
-                    self._colored, self.look = None, replace(self.look, slots=())
-                self.shown, self.replaying = update.begins, update.replay
-                self.playback = Playback(len(self.shown.data))
+                if self.latest and self.latest.recipe.source != update.begins.recipe.source:
+                    self._colored, self.palette = None, replace(self.palette, slots=())
+                self.latest, self.replaying = update.begins, update.replay
+                self.playback = Playback(len(self.latest.data))
             assert self.playback
             self.playback.receive(update.steps)
             if self.playback.result and not self.replaying:
                 self._keep_colors(self.playback.result)
         self.present()
+        # A quick run is scored in a moment, and some keys need the scores.
+        is_live = self.playback and self.playback.result is None
+        if self._early_keys is not None and (is_live or isinstance(update, Run)):
+            self.call_later(self._press_early_keys)
 
     def _keep_colors(self, result: Result) -> None:
         before, self._colored = self._colored, result
-        if self.shown and before and len(before.labels) == len(result.labels):
-            rows = self.shown.scene.sample
-            self.look = self.look.following(before.labels[rows], result.labels[rows])
+        if self.latest and before and len(before.labels) == len(result.labels):
+            rows = self.latest.scene.sample
+            self.palette = self.palette.following(before.labels[rows], result.labels[rows])
 
     def _refuse(self, error: GroupupError) -> None:
         """Say why, and keep the view as it was."""
-        if self.shown is None:
+        if self.latest is None:
             self.exit(error)
             return
-        if self.page:
+        refused, self.recipe = self.recipe, self.latest.recipe
+        if self._afresh and (option := named_option(str(error))):
+            prompt = Prompt("This file needs an option", str(error), f"{option} ")
+            self.push_screen(prompt, partial(self._apply_options, refused))
+        elif self.page:
             self.page.refuse(error)
-        interrupted = self.shown.report is None and self.recipe is not self.shown.recipe
-        self.recipe = self.shown.recipe
-        if interrupted:
+        if self.latest.report is None and refused is not self.recipe:
             self.run_recipe(self.recipe)
 
+    def _apply_options(self, unopened: Recipe | None, text: str | None) -> None:
+        try:
+            if text and unopened:
+                self.run_recipe(unopened.changed(**typed_options(text)), afresh=True)
+            elif text:
+                self.change(**typed_options(text))
+        except GroupupError as error:
+            prompt = Prompt("Options", str(error), text or "")
+            self.push_screen(prompt, partial(self._apply_options, unopened))
+
+    @on(messages.Resumed)
     def present(self) -> None:
         if self.page:
-            self.page.update()
+            self.page.update(self.state)
             self.refresh_bindings()
 
     def _show_progress(self, progress: tuple[str, float] | None) -> None:
         if self.page:
             self.page.show_progress(progress)
 
-    def crash(self, error: Exception) -> None:
-        """Let a fault in a job end the app as any other fault would."""
+    def tell(self, text: str | None, severity: SeverityLevel = "information") -> None:
+        if text:
+            self.clear_notifications()
+            seconds = 4 + len(text) / 20
+            self.notify(printable(text), severity=severity, markup=False, timeout=seconds)
 
-        def raise_it() -> None:
-            raise error
-
-        self.call_later(raise_it)
-
-    def tell(self, text: str, severity: SeverityLevel = "information") -> None:
-        self.clear_notifications()
-        self.notify(printable(text), severity=severity, markup=False, timeout=4 + len(text) / 20)
-
-    def on_unmount(self) -> None:
-        self.jobs.cancel()
-
-    def open_or_pick(self, source: str | None) -> None:
+    def open(self, source: str | None) -> None:
         if source is None:
             self.action_pick_file()
         else:
-            self.run_recipe(Recipe(source))
+            self.run_recipe(Recipe(source), afresh=True)
+
+    @on(messages.Change)
+    async def _on_change(self, asked: messages.Change) -> None:
+        if change := asked.change(self.recipe) if callable(asked.change) else asked.change:
+            self.change(**change)
+        if asked.watch:
+            await self.action_page("Watch")
+
+    @on(messages.Nudge)
+    def _on_nudge(self, asked: messages.Nudge) -> None:
+        self.action_nudge(asked.name, asked.direction)
+
+    @on(messages.Open)
+    def _on_open(self, asked: messages.Open) -> None:
+        self.open(asked.source)
+
+    @on(messages.Replay)
+    def _on_replay(self, asked: messages.Replay) -> None:
+        if self.latest and self.latest.report and self.latest.recipe is self.recipe:
+            work = partial(runner.replay, self.latest, asked.method, asked.name)
+            self.jobs.start(work, self._receive, self._refuse)
+
+    @on(messages.Tell)
+    def _on_tell(self, asked: messages.Tell) -> None:
+        self.tell(asked.text, asked.severity)
 
     def action_choose_data(self) -> None:
         dialog = DataDialog(self.recipe.source)
-        self.push_screen(
-            dialog, lambda chosen: self.open_or_pick(chosen.source) if chosen else None
-        )
+        self.push_screen(dialog, lambda chosen: self.open(chosen.source) if chosen else None)
 
     def action_pick_file(self) -> None:
-        self.push_screen(FilePicker(), lambda path: self.open_or_pick(path) if path else None)
+        self.push_screen(FilePicker(), lambda path: self.open(path) if path else None)
 
-    def _finished(self) -> Shown | None:
-        if self.shown and self.shown.report:
-            return self.shown
+    def action_choose_method(self) -> None:
+        if run := self.latest:
+            dialog = MethodDialog(run.method, run.data)
+            self.push_screen(dialog, lambda name: self.change(method=name) if name else None)
+
+    def action_type_options(self) -> None:
+        self.push_screen(Prompt("Options", _ABOUT_OPTIONS), partial(self._apply_options, None))
+
+    def _finished(self) -> Run | None:
+        if self.latest and self.latest.report:
+            return self.latest
         self.tell("The run is still going. Try again when it has ended.")
         return None
 
     def action_dialog(self, name: str) -> None:
-        if shown := self._finished():
-            self.push_screen(pkgutil.resolve_name(f"tui.explorer.screens.{name}")(shown, self.look))
+        if run := self._finished():
+            dialog = pkgutil.resolve_name(f"tui.explorer.screens.{name}")(run, self.palette)
+            self.push_screen(dialog, self.tell)
 
     def action_pin(self) -> None:
-        if shown := self._finished():
-            self.pinned = shown
+        if run := self._finished():
+            self.pinned = run
             if self.current_mode != "Compare":
                 self.tell("Pinned. Change anything, and see both on the page Compare (7).")
             self.present()
 
-    def action_page(self, title: str) -> None:
+    async def action_page(self, title: str) -> None:
         self.clear_notifications()
-        self.switch_mode(title)
+        await self.switch_mode(title)
+        self.present()  # Now, so that the next key finds the page filled.
 
     def action_nudge(self, name: str, direction: int) -> None:
-        if not self.shown or name not in self.shown.settings:
+        if not self.latest or name not in self.latest.settings:
             return
         try:
-            value = self.shown.nudged(name, direction, self.recipe)
+            value = self.latest.nudged(name, direction, self.recipe)
         except GroupupError as error:
             if self.page:
                 self.page.refuse(error)
@@ -204,25 +276,27 @@ class Explorer(TerminalApp):
             self.change(**{name: value})
 
     def action_nudge_main(self, direction: int) -> None:
-        if self.shown:
-            self.action_nudge(self.shown.method.main_setting, direction)
+        if self.latest:
+            self.action_nudge(self.latest.method.main_setting, direction)
 
     def action_new_start(self) -> None:
-        if self.shown and not isinstance(self.shown.values.get("init", ""), str):
-            self.change(init=None, refine=None, k=self.shown.values["k"])
+        if self.latest and (change := self.latest.method.fresh_start()):
+            self.change(**change)
         else:
             self.action_nudge("seed", 1)
 
     def action_textbook(self) -> None:
-        values = self.shown.values if self.shown else {}
-        in_use = all(values.get(name) == value for name, value in TEXTBOOK.items())
-        self.change(method="kmeans", **(dict.fromkeys(TEXTBOOK) if in_use else TEXTBOOK))
+        if self.latest:
+            self.change(**textbook_switch(self.latest.method))
 
     def action_help(self) -> None:
         if self.page:
             self.push_screen(Help(self.page.ABOUT, key_help(self.page)))
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for entry in key_help(screen):
-            run = partial(self.run_action, entry.action, entry.node)
-            yield SystemCommand(entry.text, f"key: {' '.join(entry.keys)}", run)
+    def action_search(self) -> None:
+        def chosen(entry: KeyHelp | None) -> None:
+            if entry:
+                self.call_later(self.run_action, entry.action, entry.node)
+
+        if self.page:
+            self.push_screen(KeySearch(key_help(self.page)), chosen)

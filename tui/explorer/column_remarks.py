@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from engine.data.table import ColumnUse, Source
+from engine.data.source import ColumnUse, Source
 from engine.preparing.naming import stem_of
 from engine.wording import listing, percent
 

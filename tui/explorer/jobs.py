@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from engine import GroupupError
+from engine.errors import OUT_OF_MEMORY
 from engine.progress import Progress
 from tui.plots.axes import PLOTTING
-from tui.terminal.line import end_if_hung_up
+from tui.terminal.hang_up import end_if_hung_up
 
 T = TypeVar("T")
 
@@ -28,9 +29,10 @@ class Jobs:
     def __init__(
         self,
         on_progress: Callable[[tuple[str, float] | None], None],
-        on_crash: Callable[[Exception], None],
+        call_later: Callable[[Callable[[], None]], object],
     ) -> None:
-        self._on_progress, self._on_crash = on_progress, on_crash
+        """`call_later` is the owner's: a fault raised through it ends the app as any other does."""
+        self._on_progress, self._call_later = on_progress, call_later
         self._current: object | None = None
         self._turn = threading.Lock()
 
@@ -85,7 +87,7 @@ class Jobs:
             except GroupupError as error:
                 post(on_refusal, error, last=True)
             except MemoryError:
-                post(on_refusal, GroupupError("There is not enough memory for this."), last=True)
+                post(on_refusal, GroupupError(OUT_OF_MEMORY), last=True)
             except Exception as error:
                 post(self._on_crash, error, last=True)
 
@@ -95,6 +97,12 @@ class Jobs:
             threading.Thread(target=run, name="groupup-job", daemon=True).start()
         except RuntimeError:  # The user's limit on threads is used up: keys wait for the job.
             loop.call_soon(run)
+
+    def _on_crash(self, error: Exception) -> None:
+        def raise_it() -> None:
+            raise error
+
+        self._call_later(raise_it)
 
     def cancel(self) -> None:
         self._current = None

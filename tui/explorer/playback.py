@@ -1,40 +1,18 @@
 """Which step is showing."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 
 from engine import Result, Step
 from engine.data.arrays import Ints
 from engine.methods.base import UNASSIGNED
+from tui.plots.frame import Frame
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
 _REPLAY_SECONDS = 4.5
 _LONGEST_PAUSE = 0.7
 _SHORTEST_PAUSE = 0.15
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """What there is to draw at one step."""
-
-    history: Sequence[Step]
-    """The steps of this restart, up to and including the one showing."""
-    labels: Ints
-    """(n,) valid until playback moves on."""
-    result: Result | None
-    """Where the steps lead; None while the run is still going."""
-
-    @property
-    def step(self) -> Step:
-        return self.history[-1]
-
-    @classmethod
-    def of_result(cls, result: Result) -> "Frame":
-        """A still of the end."""
-        step = Step("done", "", centers=result.centers, result=result)
-        return cls([step], result.labels, result)
 
 
 class Playback:

@@ -20,7 +20,7 @@ from rich.cells import cell_len
 
 from engine.data.arrays import Floats, Ints
 from tui.plots.picture import Picture, shorten
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 Limits = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
@@ -84,13 +84,13 @@ class Axes:
         self,
         width: int,
         height: int,
-        look: Look,
+        palette: Palette,
         x_limits: Limits,
         y_limits: Limits,
         x_ticks: Ticks | None = None,
         y_ticks: Ticks | None = None,
     ) -> None:
-        self.look, self.x_limits, self.y_limits = look, x_limits, y_limits
+        self.palette, self.x_limits, self.y_limits = palette, x_limits, y_limits
         has_x_axis = height > 12
         self.rows = max(1, height - 1 - has_x_axis)
         if y_ticks is None:
@@ -125,6 +125,14 @@ class Axes:
         x = left + (column + 0.5) / self.columns * (right - left)
         return x, top - (row + 0.5) / self.rows * (top - bottom)
 
+    def inside(self, x: Floats, y: Floats) -> Iterator[Path]:
+        """The stretches of a line that lie within the limits."""
+        (left, right), (bottom, top) = self.x_limits, self.y_limits
+        within = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+        for stretch in np.split(np.arange(len(x)), np.flatnonzero(np.diff(within)) + 1):
+            if within[stretch[0]]:
+                yield x[stretch], y[stretch]
+
     def glyphs(self, lit: NDArray[np.bool_]) -> NDArray[np.str_]:
         """(4 rows, 2 columns) flags of dots -> (rows, columns) braille characters."""
         per_cell = lit.reshape(self.rows, 4, self.columns, 2).sum(axis=(1, 3))
@@ -149,7 +157,7 @@ class Axes:
         marks: Sequence[str] = (),
     ) -> None:
         """Join each path's points, in braille or, if given, in each path's mark."""
-        marks = marks or ["*" if self.look.ascii else "braille"] * len(paths)
+        marks = marks or ["*" if self.palette.ascii else "braille"] * len(paths)
         lines = []
         for index, ((x, y), mark) in enumerate(zip(paths, marks, strict=True)):
             if (known := np.isfinite(x) & np.isfinite(y)).any():
@@ -195,23 +203,23 @@ class Axes:
         """plotext draws the lines; labels may be users' text, so we place those ourselves."""
         columns = {self.cell_at(at, 0)[1]: text for at, text in x_ticks}
         rows = {self.cell_at(0, at)[0]: text for at, text in y_ticks}
-        picture, look = self._empty, self.look
+        picture, palette = self._empty, self.palette
         with self._figure(1, has_x_axis) as figure:
             figure.axes(True, axis="y", side="left").axes(has_x_axis, axis="x", side="lower")
             lines = figure.build().string(True).splitlines()
         for row, line in enumerate(lines):
-            picture.write(row, self.left - 1, line.rstrip(), look.rule)
+            picture.write(row, self.left - 1, line.rstrip(), palette.rule)
         for row, text in rows.items():
             text = shorten(text, self.left - 1)
-            picture.write(row, self.left - 1 - cell_len(text), text, look.muted)
-            picture.write(row, self.left - 1, "┤", look.rule)
+            picture.write(row, self.left - 1 - cell_len(text), text, palette.muted)
+            picture.write(row, self.left - 1, "┤", palette.rule)
         free = 0
         for column, text in sorted(columns.items()):
             if has_x_axis:
-                picture.write(self.rows, self.left + column, "┬", look.rule)
+                picture.write(self.rows, self.left + column, "┬", palette.rule)
             start = max(
                 0, min(self.left + column - cell_len(text) // 2, picture.width - cell_len(text))
             )
             if start >= free:
-                picture.write(picture.height - 1, start, text, look.muted)
+                picture.write(picture.height - 1, start, text, palette.muted)
                 free = start + cell_len(text) + 1

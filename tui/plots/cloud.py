@@ -6,7 +6,7 @@ from engine.data.arrays import Flags, Ints
 from engine.methods.base import UNASSIGNED
 from tui.plots.axes import Axes
 from tui.plots.picture import Picture
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 
 class Cloud:
@@ -31,21 +31,21 @@ class Cloud:
             down // 4 * axes.columns + across // 2, return_inverse=True
         )
         self._cells = np.divmod(cells, axes.columns)
-        self._glyphs = None if axes.look.markers else axes.glyphs(owners >= 0)[self._cells]
+        self._glyphs = None if axes.palette.markers else axes.glyphs(owners >= 0)[self._cells]
 
-    def draw(self, window: Picture, labels: Ints, look: Look, faint: bool = False) -> None:
+    def draw(self, window: Picture, labels: Ints, palette: Palette, faint: bool = False) -> None:
         """Give each cell the commonest of its dots' `labels`, which are one per dot."""
         present, codes = np.unique(labels, return_inverse=True)
         pairs, votes = np.unique(self._cell_of_dot * len(present) + codes, return_counts=True)
         cells, codes = np.divmod(pairs[np.argsort(votes, kind="stable")], len(present))
         winners = np.empty(len(self._cells[0]), dtype=np.intp)
         winners[cells] = codes
-        colors = np.array([look.color(label, faint) for label in present], dtype=object)
+        colors = np.array([palette.color(label, faint) for label in present], dtype=object)
         window.styles[self._cells] = colors[winners]
         if self._glyphs is not None:
             window.chars[self._cells] = self._glyphs
         else:
-            marks = [look.marker(UNASSIGNED if faint else label) for label in present]
+            marks = [palette.marker(UNASSIGNED if faint else label) for label in present]
             window.chars[self._cells] = np.array(marks)[winners]
 
     def mark(

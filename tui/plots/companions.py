@@ -7,7 +7,7 @@ from tui.plots.images import CenterImages, ExampleImages
 from tui.plots.k_distance import KDistance
 from tui.plots.letters import Letters
 from tui.plots.plot import Plot
-from tui.plots.profile import Profile
+from tui.plots.profile import ProfilePlot
 
 # The most particular first: the first that suits is the one shown.
 _COMPANIONS: list[type[Plot]] = [
@@ -17,7 +17,7 @@ _COMPANIONS: list[type[Plot]] = [
     Letters,
     CenterImages,
     ExampleImages,
-    Profile,
+    ProfilePlot,
     Descent,
 ]
 

@@ -1,24 +1,24 @@
-"""A value against another, as a line; and the sum of squares step by step."""
+"""A value against another, as a line; and a method's objective step by step."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine import Dataset, KMeans, Method, Step
+from engine import Dataset, Method, Step
 from engine.data.arrays import Floats, sample_rows
-from tui.explorer.playback import Frame
 from tui.plots.axes import Axes, limits_around, round_ticks
+from tui.plots.frame import Frame
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _MOST_POINTS = 200
 
 
 def curve(
-    x: Floats, y: Floats, width: int, height: int, look: Look, marked: int | None = None
+    x: Floats, y: Floats, width: int, height: int, palette: Palette, marked: int | None = None
 ) -> Picture:
     """A line through the points whose y is a number, with point `marked` picked out."""
     known = np.isfinite(y)
@@ -26,20 +26,22 @@ def curve(
         return Picture.blank(width, height)
     x_limits = limits_around(x)
     x_ticks = round_ticks(x_limits, width // 5, whole=True) if (x % 1 == 0).all() else None
-    axes = Axes(width, height, look, x_limits, limits_around(y[known]), x_ticks)
+    axes = Axes(width, height, palette, x_limits, limits_around(y[known]), x_ticks)
     picture, window = axes.picture()
     drawn = sample_rows(len(x), _MOST_POINTS)
-    axes.draw_lines(window, [(x[drawn], y[drawn])], [look.accent], ["."] * look.ascii)
+    axes.draw_lines(
+        window, [(x[drawn], y[drawn])], [palette.accent], ["."] if palette.ascii else []
+    )
     if len(x) <= width // 3:
         for point in zip(x[known], y[known], strict=True):
-            window.write(*axes.cell_at(*point), "•", look.accent)
+            window.write(*axes.cell_at(*point), "•", palette.accent)
     if marked is not None and known[marked]:
-        window.write(*axes.cell_at(x[marked], y[marked]), "◉", look.alert)
+        window.write(*axes.cell_at(x[marked], y[marked]), "◉", palette.alert)
     return picture
 
 
-def sums_of_squares(steps: Sequence[Step]) -> Floats:
-    return np.array([np.nan if s.sum_of_squares is None else s.sum_of_squares for s in steps])
+def objectives(steps: Sequence[Step]) -> Floats:
+    return np.array([np.nan if s.objective is None else s.objective for s in steps])
 
 
 def sparkline(values: Floats, width: int) -> str:
@@ -53,13 +55,17 @@ def sparkline(values: Floats, width: int) -> str:
 
 @dataclass(eq=False)
 class Descent(Plot):
-    name = "Sum of squares"
+    name = "Objective"
+
+    @classmethod
+    def title(cls, method: Method) -> str:
+        return method.objective.capitalize()
 
     @classmethod
     def suits(cls, data: Dataset, method: Method) -> bool:
-        return isinstance(method, KMeans)
+        return bool(method.objective)
 
     def draw(self, frame: Frame) -> Picture:
-        totals = sums_of_squares(frame.history)
+        totals = objectives(frame.history)
         steps = np.arange(1.0, len(totals) + 1)
-        return curve(steps, totals, self.width, self.height, self.look, len(totals) - 1)
+        return curve(steps, totals, self.width, self.height, self.palette, len(totals) - 1)

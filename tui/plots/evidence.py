@@ -9,46 +9,46 @@ from engine.data.arrays import Floats, Ints
 from engine.wording import count, percent
 from tui.plots.axes import Axes
 from tui.plots.picture import Picture
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 _EIGHTHS = np.array(list(" ▁▂▃▄▅▆▇█"))
 # The groups' medians are at 0 and 1, and their tails reach about as far again.
 _VALLEY_LIMITS = (-0.9, 1.9)
 
 
-def valley_plot(valley: Valley, look: Look, width: int, height: int) -> Picture:
+def valley_plot(valley: Valley, palette: Palette, width: int, height: int) -> Picture:
     """How crowded the line through two clusters is, smoothed just as the verdict smooths it."""
-    ticks = [(float(place), look.tag(label).plain) for place, label in enumerate(valley.pair)]
-    axes = Axes(width, height, look, _VALLEY_LIMITS, (0, 1), ticks, [])
+    ticks = [(float(place), palette.tag(label).plain) for place, label in enumerate(valley.pair)]
+    axes = Axes(width, height, palette, _VALLEY_LIMITS, (0, 1), ticks, [])
     picture, window = axes.picture()
     places = np.array([axes.point_at(0, column)[0] for column in range(axes.columns)])
     first, second = (crowding(valley.positions[valley.labels == g], places) for g in valley.pair)
     heights = (first + second) / ((first + second).max() or 1) * axes.rows
-    _draw_bars(window, heights, np.where(first >= second, *valley.pair), look, base=axes.rows)
+    _draw_bars(window, heights, np.where(first >= second, *valley.pair), palette, base=axes.rows)
     return picture
 
 
-def silhouette_plot(report: Report, look: Look, width: int, height: int) -> Picture:
+def silhouette_plot(report: Report, palette: Palette, width: int, height: int) -> Picture:
     """The rows side by side, cluster by cluster, each from its best silhouette to its worst."""
     assert report.silhouettes
     scores, labels = report.silhouettes.scores, report.result.labels[report.silhouettes.rows]
     order = np.lexsort((-scores, labels))
     clusters, sizes = np.unique(labels, return_counts=True)
     middles = sizes.cumsum() - sizes / 2
-    ticks = [(at, look.tag(label).plain) for at, label in zip(middles, clusters, strict=True)]
-    rows = Axes(width, height, look, (0, 1), (0, 1), [], []).rows
+    ticks = [(at, palette.tag(label).plain) for at, label in zip(middles, clusters, strict=True)]
+    rows = Axes(width, height, palette, (0, 1), (0, 1), [], []).rows
     # Zero lies on the border between two rows of cells, with a row or more for what is below.
     worst = max(0.0, -float(scores.min()))
     above = max(1, rows - int(np.ceil(rows * worst / (1 + worst))))
     y_ticks = [(0.5 / above, "0"), (0.5, "0.5"), (1.0, "1")]
-    axes = Axes(width, height, look, (0, len(order)), (1 - rows / above, 1), ticks, y_ticks)
+    axes = Axes(width, height, palette, (0, len(order)), (1 - rows / above, 1), ticks, y_ticks)
     picture, window = axes.picture()
     drawn = order[((np.arange(axes.columns) + 0.5) / axes.columns * len(order)).astype(int)]
-    _draw_bars(window, scores[drawn] * above, labels[drawn], look, base=above)
+    _draw_bars(window, scores[drawn] * above, labels[drawn], palette, base=above)
     return picture
 
 
-def stability_plot(overlaps: Floats, look: Look, width: int, height: int) -> Picture:
+def stability_plot(overlaps: Floats, palette: Palette, width: int, height: int) -> Picture:
     """A bar for each cluster; of too many to fit, for the least stable."""
     picture = Picture.blank(width, height)
     room = height if len(overlaps) <= height else height - 1
@@ -57,24 +57,24 @@ def stability_plot(overlaps: Floats, look: Look, width: int, height: int) -> Pic
     top = max(0, (room - gap * (len(shown) - 1) - 1) // 2)
     for place, label in enumerate(shown.tolist()):
         overlap, row = float(np.nan_to_num(overlaps[label])), top + gap * place
-        picture.write(row, 1, look.tag(label).plain, look.color(label))
-        picture.write(row, 6, "·" * cells, look.rule)
-        picture.write(row, 6, "━" * round(overlap * cells), look.color(label))
+        picture.write(row, 1, palette.tag(label).plain, palette.color(label))
+        picture.write(row, 6, "·" * cells, palette.rule)
+        picture.write(row, 6, "━" * round(overlap * cells), palette.color(label))
         picture.write(row, 6 + cells, f"{percent(overlap, 0):>6}")
-        picture.write(row, 13 + cells, stability_in_words(overlaps[label]), look.muted)
+        picture.write(row, 13 + cells, stability_in_words(overlaps[label]), palette.muted)
     if rest := len(overlaps) - len(shown):
-        picture.write(room, 1, f"and {count(rest, 'cluster')} at least as stable", look.muted)
+        picture.write(room, 1, f"and {count(rest, 'cluster')} at least as stable", palette.muted)
     return picture
 
 
-def _draw_bars(window: Picture, heights: Floats, labels: Ints, look: Look, base: int) -> None:
+def _draw_bars(window: Picture, heights: Floats, labels: Ints, palette: Palette, base: int) -> None:
     """A bar in each column, `heights` cells up from the top of row `base`, or down from it."""
     tops = base - np.arange(window.height)[:, None]
     chars = _EIGHTHS[np.clip(np.round((heights - tops + 1) * 8), 0, 8).astype(int)]
     hanging = np.array(list(" ▀█"))[np.clip(np.ceil((tops - heights) * 2), 0, 2).astype(int)]
     chars = np.where(tops > 0, chars, hanging)
-    if look.colors == 0 or look.ascii:
-        markers = np.array([look.marker(label) for label in labels.tolist()])
+    if palette.colors == 0 or palette.ascii:
+        markers = np.array([palette.marker(label) for label in labels.tolist()])
         chars = np.where(np.isin(chars, list(" ▁▂▃")), np.where(chars == " ", " ", "_"), markers)
     window.chars[:] = chars
-    window.styles[:] = [look.color(label) for label in labels.tolist()]
+    window.styles[:] = [palette.color(label) for label in labels.tolist()]

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from engine import Dataset, Method
 from engine.data.arrays import Floats
-from tui.explorer.playback import Frame
+from tui.plots.frame import Frame
 from tui.plots.picture import Picture, shorten
 from tui.plots.plot import Plot
 from tui.plots.shades import GREYS, shade
@@ -56,12 +56,12 @@ class _Gallery(Plot):
         for index, image in enumerate(levels.reshape(-1, tall, wide)):
             row, column = index // across * (height + 1), index % across * (width + 1)
             window = picture.part(row + 1, column, width, height)
-            shade(window, image[pixels], self.look, GREYS if self.look.dark else GREYS[::-1])
+            shade(window, image[pixels], self.palette, GREYS if self.palette.dark else GREYS[::-1])
             label = labels[index]
-            name = f"{self.look.marker(label)} {label}" if label >= -1 else ""
-            picture.write(row, column, name, self.look.color(label))
+            name = f"{self.palette.marker(label)} {label}" if label >= -1 else ""
+            picture.write(row, column, name, self.palette.color(label))
             remark = shorten(remarks[index], width - len(name) - 1)
-            picture.write(row, column + width - len(remark), remark, self.look.muted)
+            picture.write(row, column + width - len(remark), remark, self.palette.muted)
         return picture
 
 
@@ -98,6 +98,7 @@ class ExampleImages(_Gallery):
         if classes:
             rows = rows[np.argsort(classes.codes[rows], kind="stable")]
             remarks = [
-                f"({classes.names[code]})" * (code >= 0) for code in classes.codes[rows].tolist()
+                f"({classes.names[code]})" if code >= 0 else ""
+                for code in classes.codes[rows].tolist()
             ]
         return self._hang(self.scene.data.values[rows], frame.labels[rows].tolist(), remarks)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from engine import Dataset, Method
 from engine.analysis.consensus import alphabet, consensus, letter_shares
-from tui.explorer.playback import Frame
+from tui.plots.frame import Frame
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
 
@@ -36,14 +36,14 @@ class Letters(Plot):
         all_shares = letter_shares(data, frame.labels, len(sizes))
         cell = _CELL if _MARGIN + _CELL * len(data.columns) <= self.width else 1
         for place, label in enumerate(sorted(largest[sizes[largest] > 0].tolist())):
-            top, color, shares = place * block, self.look.color(label), all_shares[label]
-            picture.write(top, 0, self.look.tag(label).plain, color)
+            top, color, shares = place * block, self.palette.color(label), all_shares[label]
+            picture.write(top, 0, self.palette.tag(label).plain, color)
             heading = "".join(letter.rjust(cell) for letter in consensus(shares, letters))
             picture.write(top, _MARGIN, heading, f"bold {color}")
             for code, letter in enumerate(letters):
-                picture.write(top + 1 + code, 2, letter, self.look.muted)
+                picture.write(top + 1 + code, 2, letter, self.palette.muted)
                 for position, share in enumerate(shares[code, : self.width].tolist()):
                     text = f"{100 * share:{cell}.0f}" if cell > 1 else " ▁▂▃▄▅▆▇█"[round(8 * share)]
-                    style = color if share >= 0.5 else self.look.muted
+                    style = color if share >= 0.5 else self.palette.muted
                     picture.write(top + 1 + code, _MARGIN + cell * position, text, style)
         return picture

@@ -7,12 +7,15 @@ from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, set_cell_size, split_graphemes
 from rich.console import Console, ConsoleOptions
 from rich.segment import Segment
 from rich.style import Style
 
 from engine.wording import printable
+
+# Room for a letter with its marks, or an emoji made of several.
+_GRAPHEME = "U8"
 
 
 def shorten(text: str, width: int) -> str:
@@ -21,6 +24,14 @@ def shorten(text: str, width: int) -> str:
     if cell_len(text) <= width:
         return text
     return set_cell_size(text, width - 1).rstrip() + "…" if width > 1 else ""
+
+
+def _graphemes(text: str) -> list[tuple[str, int]]:
+    """What takes a cell or two, each with its width."""
+    if text.isascii():
+        return [(char, 1) for char in text]
+    text = unicodedata.normalize("NFC", text)
+    return [(text[start:end], size) for start, end, size in split_graphemes(text)[0]]
 
 
 @dataclass(eq=False)
@@ -33,7 +44,7 @@ class Picture:
     @classmethod
     def blank(cls, width: int, height: int) -> "Picture":
         shape = (max(height, 0), max(width, 0))
-        return cls(np.full(shape, " "), np.full(shape, "", dtype=object))
+        return cls(np.full(shape, " ", dtype=_GRAPHEME), np.full(shape, "", dtype=object))
 
     @property
     def width(self) -> int:
@@ -60,10 +71,9 @@ class Picture:
         """Write text, dropping what falls outside."""
         if not 0 <= row < self.height:
             return
-        for char in unicodedata.normalize("NFC", printable(text)):
-            size = cell_len(char)
+        for char, size in _graphemes(printable(text)):
             if size and 0 <= column <= self.width - size:
-                self.chars[row, column : column + size] = [char, ""][:size]
+                self.chars[row, column : column + size] = [char, *[""] * (size - 1)]
                 self.styles[row, column : column + size] = style
             column += size
 

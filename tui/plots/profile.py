@@ -8,10 +8,10 @@ from rich.text import Text
 from engine import Dataset, Method
 from engine.analysis.consensus import alphabet
 from engine.data.arrays import Floats, sample_rows
-from tui.explorer.playback import Frame
 from tui.plots.axes import Axes, limits_around
 from tui.plots.cloud import Cloud
 from tui.plots.columns import ROWS_MEASURED, column_ticks, common_scale, scale_caption
+from tui.plots.frame import Frame
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
 
@@ -21,7 +21,7 @@ _MOST_CENTER_POINTS = 1200
 
 
 @dataclass(eq=False)
-class Profile(Plot):
+class ProfilePlot(Plot):
     name = "Profile"
 
     @classmethod
@@ -40,7 +40,7 @@ class Profile(Plot):
         self.axes = Axes(
             self.width,
             self.height,
-            self.look,
+            self.palette,
             (-last * 0.02, last * 1.06),
             limits_around(self._heights(sample)),
             column_ticks([self.scene.data.columns[c] for c in self._columns], self.width - 4),
@@ -61,7 +61,7 @@ class Profile(Plot):
 
     def draw(self, frame: Frame) -> Picture:
         picture, window = self.axes.picture()
-        self.cloud.draw(window, frame.labels[self.cloud.rows], self.look, faint=True)
+        self.cloud.draw(window, frame.labels[self.cloud.rows], self.palette, faint=True)
         if frame.step.centers is None or not len(frame.step.centers):
             return picture
         labels = sample_rows(
@@ -71,10 +71,10 @@ class Profile(Plot):
         self.axes.draw_lines(
             window,
             [(self._places, line) for line in lines],
-            [f"bold {self.look.color(label)}" for label in labels],
-            [self.look.marker(label) for label in labels] if self.look.markers else [],
+            [f"bold {self.palette.color(label)}" for label in labels],
+            [self.palette.marker(label) for label in labels] if self.palette.markers else [],
         )
         for label, line in zip(labels, lines, strict=True):
             row, _ = self.axes.cell_at(0, line[-1])
-            window.write(row, window.width - len(str(label)), str(label), self.look.badge(label))
+            window.write(row, window.width - len(str(label)), str(label), self.palette.badge(label))
         return picture

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.data.arrays import Floats
 from tui.plots.picture import Picture
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 Ramp = tuple[str, ...]
 
@@ -16,11 +16,11 @@ HEAT: Ramp = (
 GREYS: Ramp = tuple("#" + f"{level:02x}" * 3 for level in range(0x1C, 0xEF, 30))
 
 
-def shade(window: Picture, levels: Floats, look: Look, ramp: Ramp = HEAT) -> None:
+def shade(window: Picture, levels: Floats, palette: Palette, ramp: Ramp = HEAT) -> None:
     """Fill `window` from (2 × height, width) levels between 0 and 1."""
     levels = np.clip(levels, 0, 1)
-    if look.ascii or look.colors < 256:
-        marks = np.array(list(" .:+*#@" if look.ascii else " ░▒▓█"))
+    if palette.ascii or palette.colors < 256:
+        marks = np.array(list(" .:+*#@" if palette.ascii else " ░▒▓█"))
         means = (levels[::2] + levels[1::2]) / 2
         window.chars[:], window.styles[:] = marks[np.rint(means * (len(marks) - 1)).astype(int)], ""
         return

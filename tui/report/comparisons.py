@@ -7,7 +7,7 @@ from engine.analysis.comparison import Comparison
 from engine.analysis.describe.rows import row_names
 from tui.report.sheet import Cell, LazyRows, Sheet
 from tui.report.tables import score_texts
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 
 def scores_sheet(pinned: Report, current: Report | None) -> Sheet:
@@ -23,10 +23,10 @@ def scores_sheet(pinned: Report, current: Report | None) -> Sheet:
     return Sheet("Scores", ["", "pinned", "now"], rows)
 
 
-def moves_sheet(comparison: Comparison, pinned: Look, current: Look) -> Sheet:
+def moves_sheet(comparison: Comparison, pinned: Palette, current: Palette) -> Sheet:
     table = comparison.table
-    olds = [*range(len(table) - 1), *[-1] * bool(table[-1].any())]
-    news = [*range(table.shape[1] - 1), *[-1] * bool(table[:, -1].any())]
+    olds = [*range(len(table) - 1), *([-1] if table[-1].any() else [])]
+    news = [*range(table.shape[1] - 1), *([-1] if table[:, -1].any() else [])]
 
     def row(index: int) -> list[Cell]:
         old = olds[index]
@@ -42,7 +42,9 @@ def moves_sheet(comparison: Comparison, pinned: Look, current: Look) -> Sheet:
     return Sheet("Moves", ["from ↓ to →", *map(current.tag, news)], LazyRows(len(olds), row))
 
 
-def moved_rows_sheet(comparison: Comparison, report: Report, pinned: Look, current: Look) -> Sheet:
+def moved_rows_sheet(
+    comparison: Comparison, report: Report, pinned: Palette, current: Palette
+) -> Sheet:
     def row(index: int) -> list[Cell]:
         moved = comparison.moved[index : index + 1]
         before, after = int(comparison.before[moved[0]]), int(report.result.labels[moved[0]])

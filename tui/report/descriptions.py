@@ -16,7 +16,7 @@ from tui.plots.picture import shorten
 from tui.report.members import members_sheet
 from tui.report.sheet import Cell, LazyRows, Sheet, as_text
 from tui.report.tables import figures, listed_clusters, share_bar
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 PROFILES = "Centres against the overall mean"
 
@@ -63,32 +63,34 @@ def _largest(description: Description) -> list[int]:
     return listed_clusters(description.report, _MOST_CLUSTERS)
 
 
-def sentences_sheet(description: Description, look: Look) -> Prose:
+def sentences_sheet(description: Description, palette: Palette) -> Prose:
     rows: list[list[Cell]] = [
-        [look.tag(cluster), description.sentences[cluster]] for cluster in _largest(description)
+        [palette.tag(cluster), description.sentences[cluster]] for cluster in _largest(description)
     ]
     if rest := len(description.sentences) - len(rows):
         rows.append(["", f"And {count(rest, 'smaller cluster')}; --json describes them all."])
     if description.outlier_sentence:
-        rows.append([look.tag(-1), description.outlier_sentence])
+        rows.append([palette.tag(-1), description.outlier_sentence])
     if description.driver_sentence:
-        style = look.alert if description.sole_driver else look.muted
+        style = palette.alert if description.sole_driver else palette.muted
         rows.append(["", Text(printable(description.driver_sentence), style)])
     return Prose("Groups", ["cluster", "description"], rows, (0, 1))
 
 
-def departure_bar(departure: float, cells: int, style: str, look: Look) -> Text:
+def departure_bar(departure: float, cells: int, style: str, palette: Palette) -> Text:
     """A bar to the left or right of an axis, to the nearest half cell; an arrow says it goes on."""
     halves = round(min(abs(departure) / _FULL_BAR, 1) * cells * 2)
     bar, end = "━" * (halves // 2), "╺╸"[int(departure > 0)] * (halves % 2)
     if abs(departure) > _FULL_BAR * (1 + 1 / cells):
         bar, end = bar[1:], "◂▸"[int(departure > 0)]
     left, right = ("", bar + end) if departure > 0 else (end + bar, "")
-    return Text.assemble((left.rjust(cells), style), ("│", look.rule), (right.ljust(cells), style))
+    return Text.assemble(
+        (left.rjust(cells), style), ("│", palette.rule), (right.ljust(cells), style)
+    )
 
 
 def profiles_sheet(
-    description: Description, look: Look, width: int = 80, most: int | None = None
+    description: Description, palette: Palette, width: int = 80, most: int | None = None
 ) -> Sheet:
     """A row per column, the most telling first. The bars are as long as `width` allows."""
     ranked = [driver.profile for driver in description.drivers] or list(description.profiles)
@@ -106,18 +108,18 @@ def profiles_sheet(
 
     def row(index: int) -> list[Cell]:
         overall, *values = texts[index]
-        made: list[Cell] = [names[index], Text(overall, look.muted)]
+        made: list[Cell] = [names[index], Text(overall, palette.muted)]
         for cluster, text in zip(clusters, values, strict=True):
             departure = shown[index].departures[cluster]
             value = Text(
-                text, f"{'bold' if abs(departure) >= MARKED else 'dim'} {look.color(cluster)}"
+                text, f"{'bold' if abs(departure) >= MARKED else 'dim'} {palette.color(cluster)}"
             )
             value.align("right", digits)
-            bar = departure_bar(departure, cells, look.color(cluster), look)
+            bar = departure_bar(departure, cells, palette.color(cluster), palette)
             made.append(Text.assemble(value, " ", bar))
         return made
 
-    tags = [Text.assemble(" " * (digits + cells), look.tag(c)) for c in clusters]
+    tags = [Text.assemble(" " * (digits + cells), palette.tag(c)) for c in clusters]
     return Sheet(
         PROFILES + _leading(len(shown), len(ranked)),
         ["column", "overall", *tags],
@@ -139,15 +141,15 @@ def _leading(shown: int, columns: int) -> str:
     return f" (the first {shown} of {columns:,} columns)" if shown < columns else ""
 
 
-def typical_sheet(description: Description, look: Look, most: int | None = None) -> Sheet:
+def typical_sheet(description: Description, palette: Palette, most: int | None = None) -> Sheet:
     rows = np.concatenate(
         [np.empty(0, np.intp), *(description.typical[c] for c in _largest(description))]
     )
     leading = [driver.profile.name for driver in description.drivers[:most]]
-    return members_sheet("Typical rows", description.report, rows, look, leading, tagged=True)
+    return members_sheet("Typical rows", description.report, rows, palette, leading, tagged=True)
 
 
-def contrasts_sheet(description: Description, look: Look, width: int = 80) -> Sheet:
+def contrasts_sheet(description: Description, palette: Palette, width: int = 80) -> Sheet:
     """For each column that was not clustered on, its categories' shares of each cluster."""
     clusters = _largest(description)
     names = (name for each in description.contrasts for name in (each.column, *each.categories))
@@ -157,20 +159,20 @@ def contrasts_sheet(description: Description, look: Look, width: int = 80) -> Sh
     for contrast in description.contrasts:
         rows.append([Text(shorten(contrast.column, 24), "bold"), *[""] * (len(clusters) + 1)])
         if not contrast.differs:
-            rows[-1][0] = Text.assemble(rows[-1][0], (" (alike)", look.muted))
+            rows[-1][0] = Text.assemble(rows[-1][0], (" (alike)", palette.muted))
         commonest = np.sort(np.argsort(-contrast.overall, kind="stable")[:_CATEGORIES])
         for category in commonest:
             overall, shares = contrast.overall[category], contrast.shares[category]
             row: list[Cell] = [f"  {shorten(contrast.categories[category], 24)}"]
-            row.append(Text(percent(overall, 0), look.muted))
+            row.append(Text(percent(overall, 0), palette.muted))
             for cluster in clusters:
                 share = float(shares[cluster])
-                bar = share_bar(share, look.color(cluster), cells)
+                bar = share_bar(share, palette.color(cluster), cells)
                 row.append(Text.assemble(f"{percent(share, 0):>5} ", bar))
             rows.append(row)
         if rest := len(contrast.categories) - len(commonest):
-            rows.append([Text(f"  and {rest:,} rarer", look.muted), *[""] * (len(clusters) + 1)])
-    tags = [Text.assemble("  ", look.tag(cluster)) for cluster in clusters]
+            rows.append([Text(f"  and {rest:,} rarer", palette.muted), *[""] * (len(clusters) + 1)])
+    tags = [Text.assemble("  ", palette.tag(cluster)) for cluster in clusters]
     text_columns = (0, *range(2, 2 + len(clusters)))
     return Sheet("Other columns, by cluster", ["column", "overall", *tags], rows, text_columns)
 
@@ -180,13 +182,13 @@ def contrast_sentences(description: Description) -> Prose:
     return Prose("Other columns", ["", ""], rows, (0, 1))
 
 
-def drivers_sheet(description: Description, look: Look, most: int | None = None) -> Sheet:
+def drivers_sheet(description: Description, palette: Palette, most: int | None = None) -> Sheet:
     drivers = description.drivers if len(description.drivers) > 1 else ()
     rows: list[list[Cell]] = [
         [
             shorten(driver.profile.wording, 28),
             percent(driver.share, 0),
-            share_bar(round(driver.share / drivers[0].share, 2), look.accent),
+            share_bar(round(driver.share / drivers[0].share, 2), palette.accent),
             percent(driver.profile.explained, 0),
         ]
         for driver in drivers[:most]
@@ -195,15 +197,15 @@ def drivers_sheet(description: Description, look: Look, most: int | None = None)
     return Sheet(title, ["column", "share", "", "explained"], rows, (0, 2))
 
 
-def description_sheets(description: Description, look: Look) -> list[Sheet]:
+def description_sheets(description: Description, palette: Palette) -> list[Sheet]:
     """The tables to print: the sentences first, and only the most telling of many columns."""
     has_split = description.report.result.clusters > 1
     sheets = [
-        sentences_sheet(description, look),
-        profiles_sheet(description, look, most=_PRINTED_COLUMNS if has_split else 0),
-        typical_sheet(description, look, most=_TYPICAL_COLUMNS),
+        sentences_sheet(description, palette),
+        profiles_sheet(description, palette, most=_PRINTED_COLUMNS if has_split else 0),
+        typical_sheet(description, palette, most=_TYPICAL_COLUMNS),
         contrast_sentences(description),
-        contrasts_sheet(description, look),
-        drivers_sheet(description, look, most=_PRINTED_COLUMNS),
+        contrasts_sheet(description, palette),
+        drivers_sheet(description, palette, most=_PRINTED_COLUMNS),
     ]
     return [sheet for sheet in sheets if sheet.rows]

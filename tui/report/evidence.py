@@ -16,7 +16,7 @@ from tui.plots.evidence import silhouette_plot, stability_plot, valley_plot
 from tui.plots.picture import Picture
 from tui.report.sheet import Cell, Sheet
 from tui.report.tables import score_text
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 HOW_TO_READ = {
     "Valley": "Groups are separate only if the data thins out between them.",
@@ -34,39 +34,41 @@ class Exhibit:
     paint: Callable[[int, int], Picture]
 
 
-def verdict_text(suggestion: Suggestion, look: Look) -> Text:
+def verdict_text(suggestion: Suggestion, palette: Palette) -> Text:
     """The sentence, with the answer before its colon picked out."""
     answer, colon, reason = printable(suggestion.verdict).partition(":")
-    return Text.assemble((answer + colon, f"bold {look.accent}"), reason)
+    return Text.assemble((answer + colon, f"bold {palette.accent}"), reason)
 
 
-def splits_sheet(evidence: Evidence, look: Look) -> Sheet:
+def splits_sheet(evidence: Evidence, palette: Palette) -> Sheet:
     """A row for each split. A star marks the verdict's own."""
     rows: list[list[Cell]] = []
     for split in evidence.splits:
-        name = "DBSCAN" if split is evidence.by_density else str(split.k)
+        name = split.method.title if split is evidence.by_density else str(split.k)
         starred = split is evidence.suggested
         scores = [
             score_text(key, split.report.scores()[key]) for key in ("sum_of_squares", "silhouette")
         ]
-        label = Text(f"{name} ★", f"bold {look.accent}") if starred else name
+        label = Text(f"{name} ★", f"bold {palette.accent}") if starred else name
         rows.append([label, split.valley.depth if split.valley else "-", *scores[::-1]])
     return Sheet("The splits", ["k", "valley", "silhouette", "sum of squares"], rows, (0, 1))
 
 
 def exhibits(
-    evidence: Evidence, split: Split, overlaps: Floats | None, look: Look
+    evidence: Evidence, split: Split, overlaps: Floats | None, palette: Palette
 ) -> list[Exhibit]:
     """The plots, with `split` picked out. `overlaps` is its stability, once that is known."""
     ks = np.arange(1.0, len(evidence.by_k) + 1)
     by_density = split is evidence.by_density
-    name = "DBSCAN" if by_density else f"k = {split.k}"
+    name = split.method.title if by_density else f"k = {split.k}"
 
     def by_k(values: Floats) -> Callable[[int, int], Picture]:
-        return partial(curve, ks, values, look=look, marked=None if by_density else split.k - 1)
+        return partial(
+            curve, ks, values, palette=palette, marked=None if by_density else split.k - 1
+        )
 
     def instead(text: str) -> Callable[[int, int], Picture]:
-        return partial(_message, text, look)
+        return partial(_message, text, palette)
 
     valley, report, silhouettes = split.valley, split.report, evidence.silhouettes
     highest = ""
@@ -76,7 +78,7 @@ def exhibits(
         Exhibit(
             f"The two closest clusters, {name}",
             _valley_caption(split),
-            partial(valley_plot, valley, look)
+            partial(valley_plot, valley, palette)
             if valley
             else instead("No two clusters to compare."),
         ),
@@ -88,7 +90,7 @@ def exhibits(
         Exhibit(
             f"Silhouette of each row, {name}",
             f"mean {score_text('silhouette', report.silhouette)}" if report.silhouettes else "",
-            partial(silhouette_plot, report, look)
+            partial(silhouette_plot, report, palette)
             if report.silhouettes
             else instead("It takes two clusters."),
         ),
@@ -96,18 +98,20 @@ def exhibits(
         Exhibit(
             f"Stability, {name}",
             "share that comes back in resamples",
-            instead("Resampling…") if overlaps is None else partial(stability_plot, overlaps, look),
+            instead("Resampling…")
+            if overlaps is None
+            else partial(stability_plot, overlaps, palette),
         ),
     ]
 
 
-def side_by_side(shown: list[Exhibit], look: Look, width: int, height: int) -> Picture:
+def side_by_side(shown: list[Exhibit], palette: Palette, width: int, height: int) -> Picture:
     """For print: each plot in `width` columns, under its title and caption."""
     picture = Picture.blank(width * len(shown), height + 2)
     for place, exhibit in enumerate(shown):
         window = picture.part(0, place * width, width - 2, picture.height)
         window.write(0, 0, exhibit.title, "bold")
-        window.write(1, 0, exhibit.caption, look.muted)
+        window.write(1, 0, exhibit.caption, palette.muted)
         window.paste(exhibit.paint(window.width, height), 2)
     return picture
 
@@ -122,7 +126,7 @@ def _valley_caption(split: Split) -> str:
     )
 
 
-def _message(text: str, look: Look, width: int, height: int) -> Picture:
+def _message(text: str, palette: Palette, width: int, height: int) -> Picture:
     picture = Picture.blank(width, height)
-    picture.write((height - 1) // 2, max(0, (width - len(text)) // 2), text, look.muted)
+    picture.write((height - 1) // 2, max(0, (width - len(text)) // 2), text, palette.muted)
     return picture

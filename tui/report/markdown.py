@@ -15,8 +15,6 @@ _ACTIVE = re.compile(
     r"[\\`*\[\]<>|&~#$@]|:(?=\S)|(?<=www)\.|(?<![^\W_])_|_(?![^\W_])", flags=re.IGNORECASE
 )
 _OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
-# A page to hand in; the CSV and the JSON have the rest.
-_MOST_ROWS, _MOST_COLUMNS = 200, 40
 
 
 def inline(text: str) -> str:
@@ -42,8 +40,9 @@ def drawn(renderable: Any, width: int) -> str:
 
 def table(sheet: Sheet) -> str:
     """Padded, so that it reads as plain text too."""
-    rows = [sheet.headers, *(sheet.rows[row] for row in range(min(len(sheet.rows), _MOST_ROWS)))]
-    cells = [[inline(as_text(cell).plain) for cell in row[:_MOST_COLUMNS]] for row in rows]
+    sheet = sheet.cut()
+    rows = [sheet.headers, *sheet.rows]
+    cells = [[inline(as_text(cell).plain) for cell in row] for row in rows]
     widths = [max(3, *map(cell_len, column)) for column in zip(*cells, strict=True)]
     left = [column in sheet.text_columns for column in range(len(widths))]
     cells.insert(
@@ -55,8 +54,4 @@ def table(sheet: Sheet) -> str:
         return cell + gap if is_left else gap + cell
 
     lines = [f"| {' | '.join(map(padded, row, widths, left))} |" for row in cells]
-    if len(sheet.rows) > _MOST_ROWS:
-        lines += ["", f"The first {_MOST_ROWS} of {len(sheet.rows):,} rows are shown."]
-    if len(sheet.headers) > _MOST_COLUMNS:
-        lines += ["", f"The first {_MOST_COLUMNS} of {len(sheet.headers):,} columns are shown."]
-    return "\n".join(lines)
+    return "\n".join([*lines, "", sheet.footnote] if sheet.footnote else lines)

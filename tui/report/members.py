@@ -8,11 +8,12 @@ from rich.text import Text
 from engine import Dataset, Report
 from engine.analysis.describe.rows import id_column, row_names, row_numbers
 from engine.data.arrays import Ints
-from engine.data.table import Column, Role
+from engine.data.source import Role
+from engine.data.table import Column
 from engine.wording import number
 from tui.plots.picture import shorten
 from tui.report.sheet import Cell, LazyRows, Sheet
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 # Nobody pans further than this, and every column costs time at each key press.
 _MOST_COLUMNS = 200
@@ -26,29 +27,42 @@ def members_sheet(
     title: str,
     report: Report,
     rows: Ints,
-    look: Look,
+    palette: Palette,
     only: Sequence[str] | None = None,
     tagged: bool = False,
 ) -> Sheet:
     """These rows of the data set. With `only`, a brief sheet of those columns and the class."""
     data, named = report.data, id_column(report.data)
     columns = [column for column in _columns(report, only) if column is not named]
+    own = report.result.row_columns if only is None else {}
 
     def row(index: int) -> list[Cell]:
         one = rows[index : index + 1]
         place, label = row_numbers(data, one), int(report.result.labels[one[0]])
         name = shorten(row_names(data, one)[0], _WIDEST_CELL)
         return [
-            Text.assemble(look.tag(label), "  ", name) if tagged else Text(name, look.color(label)),
-            Text(_distance(report.distances[one[0]], decimals), look.muted),
+            Text.assemble(palette.tag(label), "  ", name)
+            if tagged
+            else Text(name, palette.color(label)),
+            Text(_distance(report.distances[one[0]], decimals), palette.muted),
+            *(Text(number(values[one[0]], 3), palette.muted) for values in own.values()),
             *(_cell(column, place - 1) for column in columns),
         ]
 
     usual = float(report.spreads.max(initial=0))
     decimals = max(2 - int(np.floor(np.log10(usual))), 0) if 1e-4 < usual < 1e9 else None
     probe = row_numbers(data, rows[:20]) - 1
-    texts = [at for at, column in enumerate(columns, 2) if np.isnan(column.numbers[probe]).all()]
-    headers = [named.name if named else "row", "distance", *(column.name for column in columns)]
+    texts = [
+        at
+        for at, column in enumerate(columns, 2 + len(own))
+        if np.isnan(column.numbers[probe]).all()
+    ]
+    headers = [
+        named.name if named else "row",
+        "distance",
+        *own,
+        *(column.name for column in columns),
+    ]
     headers = [shorten(header, _WIDEST_CELL) for header in headers]
     return Sheet(title, headers, LazyRows(len(rows), row), (0, *texts))
 

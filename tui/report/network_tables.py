@@ -9,12 +9,15 @@ from tui.plots.picture import shorten
 from tui.report.descriptions import Prose
 from tui.report.sheet import Cell, Sheet
 from tui.report.tables import share_bar
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 
-def network_sheet(trial: Trial, report: Report, look: Look) -> Sheet:
+def network_sheet(trial: Trial, report: Report, palette: Palette) -> Sheet:
     """Rows put in their right class: all together, then class by class."""
-    counts = [(*clustering_right(report), look.muted), (trial.right, trial.sizes, look.accent)]
+    counts = [
+        (*clustering_right(report), palette.muted),
+        (trial.right, trial.sizes, palette.accent),
+    ]
 
     def row(name: Cell, classes: slice, style: str) -> list[Cell]:
         cells = [name]
@@ -39,8 +42,10 @@ def outcome(trial: Trial) -> str:
 
 
 def caveats(report: Report) -> str:
-    unmatched = " Here each cluster stands for its commonest class." * (report.accuracy is None)
-    return WHY_UNFAIR + unmatched + " Outliers count as wrong." * bool(report.outliers)
+    unmatched = (
+        " Here each cluster stands for its commonest class." if report.accuracy is None else ""
+    )
+    return WHY_UNFAIR + unmatched + (" Outliers count as wrong." if report.outliers else "")
 
 
 def network_words(trial: Trial, report: Report) -> Prose:

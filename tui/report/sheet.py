@@ -1,7 +1,7 @@
 """A table's content, apart from where it is shown."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,8 @@ Cell = str | Text
 _GAP = 2
 _WIDEST = 60
 _ROWS_MEASURED = 200
+# For a page to read; the CSV and the JSON have the rest.
+_MOST_ROWS, _MOST_COLUMNS = 200, 40
 
 
 def as_text(cell: Cell) -> Text:
@@ -45,6 +47,7 @@ class Sheet:
     """May make its rows on demand: only those in view are asked for."""
     text_columns: tuple[int, ...] = (0,)
     """These are aligned left; the rest hold numbers."""
+    footnote: str = ""
 
     @cached_property
     def widths(self) -> list[int]:
@@ -58,6 +61,20 @@ class Sheet:
     @property
     def width(self) -> int:
         return sum(self.widths) + _GAP * (len(self.widths) - 1)
+
+    def cut(self) -> "Sheet":
+        """As much of it as a reader can use, with a footnote if there is more."""
+        rows, columns = len(self.rows), len(self.headers)
+        sizes = ((_MOST_ROWS, rows, "rows"), (_MOST_COLUMNS, columns, "columns"))
+        left = [
+            f"The first {most} of {n:,} {what} are shown." for most, n, what in sizes if n > most
+        ]
+        if not left:
+            return self
+        kept = [self.rows[row][:_MOST_COLUMNS] for row in range(min(rows, _MOST_ROWS))]
+        return replace(
+            self, headers=self.headers[:_MOST_COLUMNS], rows=kept, footnote=" ".join(left)
+        )
 
     def fitting(self, first: int, width: int) -> range:
         """The columns from `first` on that fit in `width` beside column 0; at least one."""
@@ -93,4 +110,6 @@ class Sheet:
             yield self.table(range(len(self.rows)), columns)
             yield Text()
             if (first := columns.stop) >= len(self.headers):
-                return
+                break
+        if self.footnote:
+            yield Text(f"{self.footnote}\n", "dim")

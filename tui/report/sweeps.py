@@ -10,33 +10,50 @@ from tui.plots.curve import curve
 from tui.plots.picture import Picture
 from tui.report.sheet import Sheet
 from tui.report.tables import score_text
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 _SCORES = ("accuracy", "clusters", "outliers", "silhouette", "sum_of_squares")
 
 
+def _titles(rows: Sequence[SweepRow]) -> dict[str, str]:
+    own = {key: score.title for key, score in rows[0].method.own_scores.items()}
+    return {key: key.replace("_", " ") for key in _SCORES} | own
+
+
 def sweep_sheet(name: str, rows: Sequence[SweepRow]) -> Sheet:
+    titles = _titles(rows)
     cells = [
-        [number(row.value, 10), *(score_text(score, row.scores[score]) for score in _SCORES)]
+        [number(row.value, 10), *(score_text(key, row.scores.get(key)) for key in titles)]
         for row in rows
     ]
-    return Sheet("Sweep", [name, *(score.replace("_", " ") for score in _SCORES)], cells, ())
+    return Sheet("Sweep", [name, *titles.values()], cells, ())
 
 
-def curve_scores(name: str, rows: Sequence[SweepRow]) -> list[str]:
-    """The scores that have a curve, the one that says most about this setting first."""
-    counts = ("clusters", "outliers")
-    fits = ("sum_of_squares", "silhouette", "accuracy")
-    scores = counts + fits if name in ("eps", "min_samples", "height") else fits
-    known = [score for score in scores if any(row.scores[score] is not None for row in rows)]
+def curve_scores(rows: Sequence[SweepRow]) -> list[str]:
+    """The scores that have a curve, the one that says most about these runs first."""
+    method = rows[0].method
+    scores = [*method.own_scores, "sum_of_squares", "silhouette", "accuracy"]
+    if getattr(method, "k", None) is None:  # The number of clusters is then a finding.
+        scores = ["clusters", "outliers", *scores]
+    known = [key for key in scores if any(row.scores.get(key) is not None for row in rows)]
     return known or ["clusters"]
 
 
+def curve_title(name: str, rows: Sequence[SweepRow], score: str) -> str:
+    title = _titles(rows)[score]
+    return f"{title[0].upper()}{title[1:]} by {name}"
+
+
 def sweep_curve(
-    rows: Sequence[SweepRow], score: str, look: Look, marked: int | None, width: int, height: int
+    rows: Sequence[SweepRow],
+    score: str,
+    palette: Palette,
+    marked: int | None,
+    width: int,
+    height: int,
 ) -> Picture:
     x = np.array([row.value for row in rows], dtype=float)
-    y = np.array([row.scores[score] for row in rows], dtype=float)
+    y = np.array([row.scores.get(score) for row in rows], dtype=float)
     if score == "accuracy":  # In per cent, as the table has it.
         y *= 100
-    return curve(x, y, width, height, look, marked)
+    return curve(x, y, width, height, palette, marked)

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from rich.text import Text
 
-from engine import Report
+from engine import Method, Report
 from engine.analysis.consensus import alphabet, consensus, letter_shares
 from engine.data.arrays import Floats
-from engine.methods.base import OUTLIER
-from engine.methods.kmeans import SAME_OPTIMUM
+from engine.methods.base import OUTLIER, ResultTable, Score
 from engine.wording import number, percent, printable
 from tui.report.sheet import Cell, LazyRows, Sheet
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 _BAR = 10
 # DBSCAN can find a cluster for every few rows. JSON and the CSV export have them all.
@@ -39,10 +38,12 @@ def listed_clusters(report: Report, most: int = _MOST_LISTED) -> list[int]:
 
 def _titled(title: str, report: Report) -> str:
     clusters = report.result.clusters
-    return title + f" (the {_MOST_LISTED} largest of {clusters:,})" * (clusters > _MOST_LISTED)
+    return title + (
+        f" (the {_MOST_LISTED} largest of {clusters:,})" if clusters > _MOST_LISTED else ""
+    )
 
 
-def clusters_sheet(report: Report, look: Look) -> Sheet:
+def clusters_sheet(report: Report, palette: Palette) -> Sheet:
     agreement, listed = report.agreement, listed_clusters(report)
     headers = ["cluster", "rows", "share", "", "spread", "silhouette"]
     headers += ["mostly", ""] if agreement else []
@@ -54,32 +55,32 @@ def clusters_sheet(report: Report, look: Look) -> Sheet:
     rows, silhouettes = [], report.cluster_silhouettes()
     for cluster, spread in zip(listed, figures(report.spreads[listed]), strict=True):
         size = report.sizes[cluster]
-        cells: list[Cell] = [share_bar(size / report.sizes.max(), look.color(cluster)), spread]
+        cells: list[Cell] = [share_bar(size / report.sizes.max(), palette.color(cluster)), spread]
         cells.append(score_text("silhouette", silhouettes[cluster]))
         if agreement and (counts := agreement.table[:, cluster]).any():
             dominant = agreement.dominant_class[cluster]
             cells += [agreement.classes[dominant], percent(counts[dominant] / counts.sum(), 0)]
-        rows.append(row(look.tag(cluster), size, *cells))
+        rows.append(row(palette.tag(cluster), size, *cells))
     if unlisted := report.result.clusters - len(listed):
         rows.append(row(f"{unlisted:,} smaller", report.sizes.sum() - report.sizes[listed].sum()))
     if report.outliers:
-        rows.append(row(look.tag(OUTLIER), report.outliers, "outliers"))
+        rows.append(row(palette.tag(OUTLIER), report.outliers, "outliers"))
     return Sheet("Clusters", headers, rows, (0, 3, 6))
 
 
-def centres_sheet(report: Report, look: Look) -> Sheet | None:
+def centres_sheet(report: Report, palette: Palette) -> Sheet | None:
     data, listed = report.data, listed_clusters(report)
     if report.result.metric == "precomputed":
         return None
     if letters := alphabet(data):
-        return _letters_sheet(report, letters, look)
+        return _letters_sheet(report, letters, palette)
     cells = [
         [data.levels[column][round(code)] for code in centers]
         if column in data.levels
         else figures(centers)
         for column, centers in enumerate(report.centers[listed].T)
     ]
-    tags = [look.tag(cluster) for cluster in listed]
+    tags = [palette.tag(cluster) for cluster in listed]
     if len(data.columns) > max(len(tags), 5):
         rows: list[list[Cell]] = [
             [name, *row] for name, row in zip(data.columns, cells, strict=True)
@@ -89,12 +90,12 @@ def centres_sheet(report: Report, look: Look) -> Sheet | None:
     return Sheet(_titled("Centres", report), ["cluster", *data.columns], rows)
 
 
-def _letters_sheet(report: Report, letters: tuple[str, ...], look: Look) -> Sheet:
+def _letters_sheet(report: Report, letters: tuple[str, ...], palette: Palette) -> Sheet:
     rows: list[list[Cell]] = []
     all_shares = letter_shares(report.data, report.result.labels, report.result.clusters)
     for cluster in listed_clusters(report):
         shares = all_shares[cluster]
-        name = Text.assemble(look.tag(cluster), " ", consensus(shares, letters))
+        name = Text.assemble(palette.tag(cluster), " ", consensus(shares, letters))
         for code, letter in enumerate(letters):
             cells = [
                 Text(percent(share, 0), "bold" if commonest == code else "dim")
@@ -115,12 +116,12 @@ def figures(values: Floats, digits: int = 4) -> list[str]:
     return [f"{round(value, decimals) + 0.0:,.{decimals}f}" for value in values]
 
 
-def classes_sheet(report: Report, look: Look) -> Sheet | None:
+def classes_sheet(report: Report, palette: Palette) -> Sheet | None:
     if (agreement := report.agreement) is None:
         return None
     listed = listed_clusters(report)
-    headers: list[Cell] = ["class", *map(look.tag, listed)]
-    headers += [look.tag(OUTLIER)] * bool(report.outliers) + ["mostly in", ""]
+    headers: list[Cell] = ["class", *map(palette.tag, listed)]
+    headers += ([palette.tag(OUTLIER)] if report.outliers else []) + ["mostly in", ""]
 
     def row(index: int) -> list[Cell]:
         counts, outliers = agreement.table[index], agreement.outliers[index]
@@ -129,35 +130,15 @@ def classes_sheet(report: Report, look: Look) -> Sheet | None:
             Text(f"{counts[each]:,}", "bold" if each == home else "" if counts[each] else "dim")
             for each in listed
         ]
-        cells += [f"{outliers:,}"] * bool(report.outliers)
+        cells += [f"{outliers:,}"] if report.outliers else []
         share = percent(counts[home] / (counts.sum() + outliers), 0) if home >= 0 else ""
-        return [agreement.classes[index], *cells, look.tag(home), share]
+        return [agreement.classes[index], *cells, palette.tag(home), share]
 
     return Sheet(_titled("Known classes", report), headers, LazyRows(len(agreement.classes), row))
 
 
-def restarts_sheet(report: Report, look: Look) -> Sheet | None:
-    """One row per restart, in order, so that the local optima can be compared."""
-    best = report.result.sum_of_squares
-    if not report.result.restarts or best is None:
-        return None
-    lowest = min(restart.sum_of_squares for restart in report.result.restarts)
-    rows: list[list[Cell]] = []
-    for index, restart in enumerate(report.result.restarts):
-        ending: Cell = Text("the best found", "bold")
-        if restart.sum_of_squares > best * (1 + SAME_OPTIMUM):
-            worse = (
-                f", {number(100 * (restart.sum_of_squares / best - 1), 3)} % worse" if best else ""
-            )
-            ending = f"a local optimum{worse}"
-            if restart.sum_of_squares == lowest:
-                ending = f"{ending}; then refined"
-        if not restart.converged:
-            ending = "stopped before it settled"
-        rows.append(
-            [str(index + 1), number(restart.sum_of_squares, 6), str(restart.iterations), ending]
-        )
-    return Sheet("Restarts", ["restart", "sum of squares", "moves", "ended in"], rows, (0, 3))
+def own_sheet(table: ResultTable) -> Sheet:
+    return Sheet(table.title, table.headers, table.rows, table.text_columns)
 
 
 def score_text(key: str, value: float | None) -> str:
@@ -169,18 +150,23 @@ def score_text(key: str, value: float | None) -> str:
     return number(value, 6)
 
 
+def known_scores(method: Method) -> dict[str, Score]:
+    """The scores that a result of this method may have, the most telling first."""
+    return {**{key: Score(*words) for key, words in _SCORES.items()}, **method.own_scores}
+
+
 def score_texts(report: Report) -> dict[str, str]:
     """The scores that apply, by name."""
     scores = report.scores()
     return {
         name: score_text(key, scores[key])
-        for key, (name, _) in _SCORES.items()
-        if scores[key] is not None
+        for key, (name, _) in known_scores(report.result.method).items()
+        if scores.get(key) is not None
     }
 
 
-def scores_sheet(report: Report, look: Look) -> Sheet:
-    meanings = dict(_SCORES.values())
+def scores_sheet(report: Report, palette: Palette) -> Sheet:
+    meanings = dict(known_scores(report.result.method).values())
     rows: list[list[Cell]] = [
         [name, Text(text, "bold"), Text(meanings[name], "dim")]
         for name, text in score_texts(report).items()
@@ -193,10 +179,11 @@ def notes_text(notes: Sequence[str]) -> Text:
     return Text(listed or "Nothing was decided for you.")
 
 
-def report_sheets(report: Report, look: Look) -> list[Sheet]:
+def report_sheets(report: Report, palette: Palette) -> list[Sheet]:
     """The tables that `groupup run` prints."""
     makers = (clusters_sheet, centres_sheet, classes_sheet, scores_sheet)
-    return [sheet for make in makers if (sheet := make(report, look)) and sheet.rows]
+    sheets = [sheet for make in makers if (sheet := make(report, palette)) and sheet.rows]
+    return sheets + [own_sheet(table) for table in report.printed_tables]
 
 
 def heading(report: Report) -> str:

@@ -2,17 +2,23 @@
 
 import os
 import re
-import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 _WITHOUT_UNICODE = re.compile(r"linux.*|vt\d+.*|ansi|cons25|dumb")
 _WITHOUT_COLOR = re.compile(r"vt\d+.*|dumb|.*-m(ono)?")
 _SIXTEEN_COLORS = re.compile(r"xterm|screen(\.\w+)?|tmux|rxvt|putty|.*-(8|16)?color|")
 
 
+def is_posix() -> bool:
+    """False on Windows, whose console names neither a TERM nor a locale, and shows everything."""
+    return find_spec("termios") is not None
+
+
 def shows_unicode() -> bool:
-    locales = [os.environ.get(name, "") for name in ("LC_ALL", "LC_CTYPE", "LANG")]
-    if _python_replaced_the_c_locale():
-        del locales[1]
+    if not is_posix():
+        return True
+    locales = [os.environ.get("LC_ALL", ""), _users_ctype(), os.environ.get("LANG", "")]
     locale = next(filter(None, locales), "C")
     term = os.environ.get("TERM", "")
     return "utf8" in locale.lower().replace("-", "") and not _WITHOUT_UNICODE.fullmatch(term)
@@ -23,12 +29,17 @@ def color_count() -> int:
     term = os.environ.get("TERM", "")
     if os.environ.get("NO_COLOR") or _WITHOUT_COLOR.fullmatch(term):
         return 0
+    if not is_posix():
+        return 256
     if _WITHOUT_UNICODE.fullmatch(term):
         return 16
     return 16 if _SIXTEEN_COLORS.fullmatch(term) and not os.environ.get("COLORTERM") else 256
 
 
-def _python_replaced_the_c_locale() -> bool:
-    """Under LANG=C, Python itself sets LC_CTYPE to C.UTF-8, and turns on its UTF-8 mode."""
-    coerced = os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8")
-    return coerced and bool(sys.flags.utf8_mode)
+def _users_ctype() -> str:
+    """Under LANG=C, Python itself sets LC_CTYPE to C.UTF-8. Linux remembers what it was."""
+    ctype, started_with = os.environ.get("LC_CTYPE", ""), Path("/proc/self/environ")
+    if ctype not in ("C.UTF-8", "C.utf8") or not os.access(started_with, os.R_OK):
+        return ctype
+    found = re.search(rb"(?:^|\0)LC_CTYPE=([^\0]*)", started_with.read_bytes())
+    return os.fsdecode(found[1]) if found else ""

@@ -3,28 +3,39 @@
 import traceback
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
+from rich.segment import Segment
 from rich.text import Text
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.binding import Binding
+from textual.color import Color
 from textual.driver import Driver
 from textual.filter import ANSIToTruecolor, LineFilter
 from textual.screen import Screen
+from textual.widget import Widget
 
 from engine import GroupupError
 from engine.wording import printable
 from tui.terminal.ascii import to_ascii
-from tui.terminal.driver import LightDriver
-from tui.terminal.line import Line
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 from tui.terminal.themes import DARK, LIGHT
+
+if TYPE_CHECKING:  # They need POSIX.
+    from tui.terminal.driver import LightDriver
+    from tui.terminal.line import Line
+
+
+class _AsciiFilter(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(to_ascii(text), style, control) for text, style, control in segments]
 
 
 class TerminalApp(App[GroupupError]):
     ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False
     BINDINGS = [
         Binding("full_stop", "markers", tooltip="Draw points as markers or as dots", show=False),
         Binding("a", "ascii", tooltip="Switch between ASCII and all characters", show=False),
@@ -35,36 +46,42 @@ class TerminalApp(App[GroupupError]):
         Binding("ctrl+c,ctrl+q", "quit", tooltip="Quit", show=False, priority=True),
     ]
 
-    _line: Line | None = None
+    _line: "Line | None" = None
+    _light: "LightDriver | None" = None
+    _ascii_filter = _AsciiFilter()
 
-    def __init__(self, look: Look) -> None:
-        self.look = look
+    def __init__(self, palette: Palette) -> None:
+        self.palette = palette
         super().__init__()
         self.animation_level = "none"
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
-        self.theme = DARK.name if look.dark else LIGHT.name
+        self.theme = DARK.name if palette.dark else LIGHT.name
         self.stylesheet.set_variables(self.get_css_variables())
         self._theme_switched = False
 
     def present(self) -> None:
-        """Draw the screen again, in the present `look`."""
+        """Draw the screen again, in the present `palette`."""
         raise NotImplementedError
 
-    def run_on(self, line: Line) -> GroupupError | None:
+    def run_on(self, line: "Line | None") -> GroupupError | None:
+        """Without a line, Textual's own driver serves."""
         self._line = line
         return self.run()
 
     def _build_driver(self, *args: Any, **options: Any) -> Driver:
         if self._line is None:
             return super()._build_driver(*args, **options)
-        return LightDriver(self, self._line)
+        from tui.terminal.driver import LightDriver
+
+        self._light = LightDriver(self, self._line, lambda: self.palette)
+        return self._light
 
     def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
-        if not isinstance(self._driver, LightDriver):
+        if self._light is None:
             super()._display(screen, renderable)
         elif isinstance(renderable, LayoutUpdate | ChopsUpdate) and not self._batch_count:
-            self._driver.show(renderable)
+            self._light.show(renderable)
 
     def on_load(self) -> None:
         self.stylesheet.apply(self)  # Before the first page, which inherits its colours.
@@ -76,12 +93,17 @@ class TerminalApp(App[GroupupError]):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         """With few colours the driver chooses them, and needs them as they were asked for."""
+        if self._line is None:
+            return [
+                *super().get_line_filters(),
+                *([self._ascii_filter] if self.palette.ascii else []),
+            ]
         dimming = [each for each in self._filters if isinstance(each, ANSIToTruecolor)]
-        return dimming if self.look.colors >= 256 else ()
+        return dimming if self.palette.colors >= 256 else ()
 
     def get_key_display(self, binding: Binding) -> str:
         shown = super().get_key_display(binding)
-        return shown.replace("⏎", "enter") if self.look.ascii else shown
+        return shown.replace("⏎", "enter") if self.palette.ascii else shown
 
     def _fatal_error(self) -> None:
         """Textual's own report would list every local variable, and so the user's data."""
@@ -90,24 +112,27 @@ class TerminalApp(App[GroupupError]):
         self.panic(Text(to_ascii("\n".join(map(printable, lines)))))
 
     def action_markers(self) -> None:
-        self.look = replace(self.look, prefer_markers=not self.look.prefer_markers)
+        self.palette = replace(self.palette, prefer_markers=not self.palette.prefer_markers)
         self.present()
 
     def action_ascii(self) -> None:
-        self.look = replace(self.look, ascii=not self.look.ascii)
+        self.palette = replace(self.palette, ascii=not self.palette.ascii)
         self.present()
-        self.refresh()
+        for widget in self.screen.walk_children(Widget, with_self=True):
+            widget.refresh()  # Each keeps its lines as they were filtered.
 
     def action_light(self) -> None:
-        self.look = replace(self.look, dark=not self.look.dark)
+        self.palette = replace(self.palette, dark=not self.palette.dark)
         self._theme_switched = True
-        self.theme = DARK.name if self.look.dark else LIGHT.name
+        self.theme = DARK.name if self.palette.dark else LIGHT.name
         self.present()
 
     def action_redraw(self) -> None:
-        if isinstance(self._driver, LightDriver):
-            self._driver.redraw()
+        if self._light:
+            self._light.redraw()
+        else:
+            self.refresh()
 
     def action_suspend(self) -> None:
-        if isinstance(self._driver, LightDriver):
-            self._driver.suspend()
+        if self._light:
+            self._light.suspend()

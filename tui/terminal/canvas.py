@@ -12,7 +12,7 @@ from rich.cells import cell_len, split_graphemes
 from rich.segment import Segment
 
 from tui.terminal.ascii import to_ascii
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 from tui.terminal.pens import Pen, change, pens_for
 
 Cell = tuple[str, Pen]
@@ -37,15 +37,15 @@ class Canvas:
         self._pen = Pen()
         self._cleared = False
 
-    def draw(self, x: int, y: int, segments: Iterable[Segment], look: Look) -> None:
+    def draw(self, x: int, y: int, segments: Iterable[Segment], palette: Palette) -> None:
         if not (0 <= y < self.height and 0 <= x < self.width):
             return
         cells: list[Cell] = []
         for text, style, _ in segments:
-            pen, spaces = pens_for(style, look.colors, look.dark)
+            pen, spaces = pens_for(style, palette.colors, palette.dark)
             space = (" ", spaces)
             if text.strip(" "):
-                cells += [space if c == " " else (c, pen) for c in _cells_of(text, look.ascii)]
+                cells += [space if c == " " else (c, pen) for c in _cells_of(text, palette.ascii)]
             else:
                 cells += repeat(space, len(text))
         cells = cells[: self.width - x]
@@ -65,6 +65,8 @@ class Canvas:
         wanted, shown = self._wanted[y], self._shown[y]
         cursor = None
         for x in [x for x in range(self.width) if wanted[x] != shown[x]]:
+            if not wanted[x][0]:  # It was cleared together with the character before it.
+                continue
             if cursor is None:
                 parts.append(f"\x1b[{y + 1};{x + 1}H")
             elif x - cursor >= _WORTH_SKIPPING or not self._can_rewrite(wanted[cursor:x]):
@@ -76,6 +78,9 @@ class Canvas:
             if pen != self._pen and not self._serves(char, pen):
                 parts.append(change(self._pen, pen))
                 self._pen = pen
+            if x + 1 < self.width and not wanted[x + 1][0]:
+                # A terminal that draws this one cell wide would leave the second as it was.
+                parts.append(f"  \x1b[{y + 1};{x + 1}H")
             parts.append(char)
             if not _is_narrow(char):
                 # Terminals differ on the width of such characters: place the next one afresh.

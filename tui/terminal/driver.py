@@ -9,23 +9,22 @@ import signal
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 from rich.segment import Segment
 from textual import constants, events
 from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual.app import App
 from textual.driver import Driver
 from textual.geometry import Size
 from textual.strip import Strip
 
 from tui.terminal.canvas import Canvas
+from tui.terminal.flow_control import FlowControl
 from tui.terminal.keyboard import Keyboard
 from tui.terminal.line import Line
 from tui.terminal.opening import ENDING_SIGNALS, ENTER_SCREEN, LEAVE_SCREEN
-from tui.terminal.receipts import Receipts
-
-if TYPE_CHECKING:
-    from tui.terminal.app import TerminalApp
+from tui.terminal.palette import Palette
 
 SMALLEST = Size(50, 16)
 """Below this, the Watch page has no room for a plot."""
@@ -38,7 +37,7 @@ _LEAVE = (
     "\x1b[0m\x1b[2J\x1b[H\x1b[?7h\x1b[?25h" + "".join(f"\x1b[?{m}l" for m in _MODES) + LEAVE_SCREEN
 )
 
-_RECEIPT_LOST_SECONDS = 20.0
+_ANSWER_LOST_SECONDS = 20.0
 _LEAVING_SECONDS = 3.0
 # A terminal that has not answered by now never does. A satellite link takes 0.7 s.
 _FIRST_ANSWER_SECONDS = 1.0
@@ -47,11 +46,11 @@ _STALE_INPUT_SECONDS = 2.0
 
 
 class LightDriver(Driver):
-    def __init__(self, app: "TerminalApp", line: Line) -> None:
+    def __init__(self, app: App[Any], line: Line, palette: Callable[[], Palette]) -> None:
         super().__init__(app)
-        self._explorer, self._line = app, line
-        self._receipts = Receipts()
-        self._keyboard = Keyboard(self._receipts.receive)
+        self._explorer, self._line, self._palette = app, line, palette
+        self._flow = FlowControl()
+        self._keyboard = Keyboard(self._flow.receive)
         self._canvas = Canvas(0, 0)
         self._too_small: Canvas | None = None
         self._active = False
@@ -87,10 +86,10 @@ class LightDriver(Driver):
         deadline = time.monotonic() + _LEAVING_SECONDS
         self._line.write_anyway(_LEAVE.encode(), after=self._unsent)
         self._unsent = b""
-        if not self._receipts.answers:
+        if not self._flow.answers:
             deadline = self._started + _FIRST_ANSWER_SECONDS
-        # A receipt that came after the end would be typed into the shell.
-        while self._receipts.pending and (left := deadline - time.monotonic()) > 0:
+        # An answer that came after the end would be typed into the shell.
+        while self._flow.pending and (left := deadline - time.monotonic()) > 0:
             self._keyboard.feed(self._line.read(left))
         self._line.restore()
         for number in self._signal_handlers():
@@ -110,7 +109,7 @@ class LightDriver(Driver):
         self._loop.add_reader(self._line.keyboard, self._read)
         codes = _ENTER if self._line.opened else ENTER_SCREEN + _ENTER
         self._line.opened = False
-        self._unsent += self._receipts.counted(codes.encode())
+        self._unsent += self._flow.counted(codes.encode())
         self.redraw()
 
     def redraw(self) -> None:
@@ -130,12 +129,12 @@ class LightDriver(Driver):
         canvas = Canvas(*size)
         lines = ("Window too small", f"Enlarge it to {SMALLEST.width}x{SMALLEST.height}", "q quits")
         for y, text in enumerate(lines, max(0, (size.height - len(lines)) // 2)):
-            canvas.draw(0, y, [Segment(text.center(size.width))], self._explorer.look)
+            canvas.draw(0, y, [Segment(text.center(size.width))], self._palette())
         return canvas
 
     def show(self, update: LayoutUpdate | ChopsUpdate) -> None:
         for x, y, strip in _strips(update):
-            self._canvas.draw(x, y, strip, self._explorer.look)
+            self._canvas.draw(x, y, strip, self._palette())
         self._send()
 
     def write(self, data: str) -> None:
@@ -148,20 +147,20 @@ class LightDriver(Driver):
         if not self._active:
             return
         self._unsent = self._unsent and self._line.write(self._unsent)
-        if self._receipts.behind:
-            if self._give_up_receipt not in self._timers:
-                self._after(_RECEIPT_LOST_SECONDS, self._give_up_receipt)
+        if self._flow.behind:
+            if self._give_up_answer not in self._timers:
+                self._after(_ANSWER_LOST_SECONDS, self._give_up_answer)
         elif not self._unsent:
-            self._cancel(self._give_up_receipt)
+            self._cancel(self._give_up_answer)
             if frame := (self._too_small or self._canvas).changes().encode():
-                self._unsent = self._line.write(self._receipts.counted(frame))
+                self._unsent = self._line.write(self._flow.counted(frame))
         if self._unsent:
             self._loop.add_writer(self._line.screen, self._send)
         else:
             self._loop.remove_writer(self._line.screen)
 
-    def _give_up_receipt(self) -> None:
-        self._receipts.receive()
+    def _give_up_answer(self) -> None:
+        self._flow.receive()
         self._send()
 
     def _read(self) -> None:

@@ -8,7 +8,7 @@ from textual._xterm_parser import XTermParser
 from textual.events import Key
 from textual.message import Message
 
-from tui.terminal.receipts import ANSWER
+from tui.terminal.flow_control import ANSWER
 
 _NOISE = re.compile(
     rb"\x1b\[M..."  # A mouse report of the old kind, whose raw bytes would pass for keys.
@@ -21,8 +21,8 @@ _UNFINISHED = re.compile(rb"\x1b(?:\[(?:M.{0,2}|[?>]?[\d;:$]{0,32}))?\Z", re.DOT
 
 
 class Keyboard:
-    def __init__(self, on_receipt: Callable[[], None]) -> None:
-        self._on_receipt = on_receipt
+    def __init__(self, on_answer: Callable[[], None]) -> None:
+        self._on_answer = on_answer
         self.reset()
 
     def reset(self) -> None:
@@ -37,7 +37,7 @@ class Keyboard:
         cut = unfinished.start() if unfinished else len(data)
         data, self._held = data[:cut], data[cut:]
         if ANSWER in data:
-            self._on_receipt()
+            self._on_answer()
         text = self._decode(_NOISE.sub(b"", data))
         try:
             return list(self._parser.feed(text)) if text else []

@@ -7,9 +7,10 @@ import termios
 import time
 import tty
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any
 
-_SCREEN = 1
+from tui.terminal.hang_up import SCREEN, hung_up
+
 _CHUNK = 4096
 # For a terminal that reports no size, as a serial line does.
 _USUAL_SIZE = (80, 24)
@@ -19,38 +20,29 @@ _STALLED_SECONDS = 1.0
 
 def open_keyboard() -> int | None:
     """Where keys come from, even with data on standard input; None without a usable terminal."""
-    if not os.isatty(_SCREEN) or os.environ.get("TERM") in ("dumb", "unknown"):
+    if not os.isatty(SCREEN) or os.environ.get("TERM") in ("dumb", "unknown"):
         return None
     if os.isatty(0):
         return 0
     try:
-        return os.open(os.ctermid(), os.O_RDONLY)
+        # By its own name: macOS cannot wait for input on /dev/tty.
+        return _open_terminal()
     except OSError:
         return None
 
 
-def is_hung_up(terminal: int) -> bool:
-    watch = select.poll()
-    watch.register(terminal, select.POLLHUP)
-    return any(events & select.POLLHUP for _, events in watch.poll(0))
-
-
-def end_if_hung_up(terminal: int = _SCREEN) -> None:
-    """For work that neither reads nor writes the terminal, and so would not notice."""
-    if is_hung_up(terminal):
-        _hung_up()
-
-
-def _hung_up() -> NoReturn:
-    """Nobody is there to tidy up for, and every polite ending writes to the terminal."""
-    os._exit(128 + signal.SIGHUP)
+def _open_terminal() -> int:
+    try:
+        return os.open(os.ttyname(SCREEN), os.O_RDONLY | os.O_NOCTTY)
+    except PermissionError:  # After su, the terminal is still the first user's.
+        return os.open(os.ctermid(), os.O_RDONLY)
 
 
 class Line:
     """Ends the process when the terminal has gone, since SIGHUP does not always come."""
 
     def __init__(self, keyboard: int) -> None:
-        self.keyboard, self.screen = keyboard, _SCREEN
+        self.keyboard, self.screen = keyboard, SCREEN
         self.opened = False
         """The opening frame is on the screen, and the driver has yet to take over."""
         self.held_signals: list[int] = []
@@ -62,7 +54,7 @@ class Line:
         try:
             width, height = os.get_terminal_size(self.screen)
         except OSError:
-            _hung_up()
+            hung_up()
         return (width, height) if width and height else _USUAL_SIZE
 
     def wait_for_foreground(self) -> None:
@@ -70,7 +62,7 @@ class Line:
         try:
             termios.tcflow(self.keyboard, termios.TCOON)
         except termios.error:
-            _hung_up()
+            hung_up()
 
     def make_raw(self) -> None:
         self.wait_for_foreground()
@@ -78,7 +70,7 @@ class Line:
             self._mode_before = self._mode_before or termios.tcgetattr(self.keyboard)
             tty.setraw(self.keyboard, termios.TCSANOW)
         except termios.error:
-            _hung_up()
+            hung_up()
 
     def restore(self) -> None:
         try:
@@ -86,7 +78,7 @@ class Line:
             if self._mode_before:
                 termios.tcsetattr(self.keyboard, termios.TCSANOW, self._mode_before)
         except termios.error:
-            _hung_up()
+            hung_up()
         self._mode_before = None
 
     def read(self, seconds: float = 0) -> bytes:
@@ -94,11 +86,11 @@ class Line:
         if not select.select([self.keyboard], [], [], max(seconds, 0))[0]:
             return b""
         try:
-            return os.read(self.keyboard, _CHUNK) or _hung_up()
+            return os.read(self.keyboard, _CHUNK) or hung_up()
         except BlockingIOError:
             return b""
         except OSError:
-            _hung_up()
+            hung_up()
 
     def write_anyway(self, codes: bytes, after: bytes = b"") -> None:
         """Send codes that must arrive. On a stalled line, all that waits before them makes way."""
@@ -119,7 +111,7 @@ class Line:
         except BlockingIOError:
             return data
         except OSError:
-            _hung_up()
+            hung_up()
         finally:
             os.set_blocking(self.screen, True)
 

@@ -10,14 +10,14 @@ from rich.style import Style
 from engine.wording import printable
 from tui.terminal.canvas import Canvas
 from tui.terminal.line import Line
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 ENTER_SCREEN, LEAVE_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
 ENDING_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 
 
 @contextmanager
-def opening_frame(line: Line, name: str, look: Look) -> Iterator[None]:
+def opening_frame(line: Line, name: str, palette: Palette) -> Iterator[None]:
     """Take over the screen and say what is being opened. Keys typed meanwhile are kept."""
     line.wait_for_foreground()  # First, so that a job that waits here can still be killed.
     # Signals wait until the driver can answer them. Blocking them would not do: a thread of
@@ -28,8 +28,8 @@ def opening_frame(line: Line, name: str, look: Look) -> Iterator[None]:
     }
     line.make_raw()
     canvas = Canvas(*line.size)
-    brand = Segment("groupup", Style.parse(f"bold {look.accent}"))
-    canvas.draw(1, 0, [brand, Segment(printable(f"  Opening {name}…"))], look)
+    brand = Segment("groupup", Style.parse(f"bold {palette.accent}"))
+    canvas.draw(1, 0, [brand, Segment(printable(f"  Opening {name}…"))], palette)
     line.write_anyway((ENTER_SCREEN + canvas.changes()).encode())
     line.opened = True
     try:

@@ -58,12 +58,16 @@ def pens_for(style: Style | None, colors: int, dark: bool) -> tuple[Pen, Pen]:
 
 @lru_cache(maxsize=4096)
 def change(held: Pen, wanted: Pen) -> str:
-    if not set(held.attributes) <= set(wanted.attributes):
+    # On the Linux console the bright colours set bold, and the plain ones do not clear it.
+    dulls = held.ink.startswith("9") and not wanted.ink.startswith("9")
+    if dulls or not set(held.attributes) <= set(wanted.attributes):
         codes = ["0", *wanted.attributes, wanted.ink, wanted.paper]
     else:
         codes = [code for code in wanted.attributes if code not in held.attributes]
-        codes += [wanted.ink or "39"] * (wanted.ink != held.ink)
-        codes += [wanted.paper or "49"] * (wanted.paper != held.paper)
+        if wanted.ink != held.ink:
+            codes.append(wanted.ink or "39")
+        if wanted.paper != held.paper:
+            codes.append(wanted.paper or "49")
     return f"\x1b[{';'.join(filter(None, codes))}m"
 
 

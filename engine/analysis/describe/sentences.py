@@ -76,7 +76,9 @@ def _traits(profiles: Sequence[Profile], cluster: int, figures: bool) -> str:
         sides: dict[str, list[str]] = {}
         for profile in numeric:
             if abs(departure := profile.departures[cluster]) >= least:
-                name = quoted(profile) + f" ({number(profile.values[cluster], 3)})" * figures
+                name = quoted(profile) + (
+                    f" ({number(profile.values[cluster], 3)})" if figures else ""
+                )
                 sides.setdefault("high" if departure > 0 else "low", []).append(name)
         clauses[:0] = [
             f"{degree}{side} on {_several(names, len(profiles), figures)}"
@@ -92,7 +94,7 @@ def _traits(profiles: Sequence[Profile], cluster: int, figures: bool) -> str:
     width = np.mean([profile.widths[cluster] for profile in numeric if profile.widths.any()] or 1)
     manner = "gathered close to" if width < _NARROW else "near"
     manner = "spread widely around" if width > _WIDE else manner
-    centre = f" ({quoted(numeric[0])} {number(numeric[0].values[cluster], 3)})" * figures
+    centre = f" ({quoted(numeric[0])} {number(numeric[0].values[cluster], 3)})" if figures else ""
     return f"{manner} the overall mean{centre}"
 
 
@@ -115,7 +117,7 @@ def _sequence(profiles: Sequence[Profile], cluster: int) -> str:
     if len(letters) > _LONGEST_SEQUENCE:
         letters = letters[:_LONGEST_SEQUENCE] + "…"
     telling = _telling_categories(profiles, cluster)[:2]
-    return f"consensus {letters}" + f", marked by {listing(telling)}" * bool(telling)
+    return f"consensus {letters}" + (f", marked by {listing(telling)}" if telling else "")
 
 
 def _regions(profiles: Sequence[Profile], shape: tuple[int, int]) -> Floats:

@@ -12,7 +12,7 @@ from engine.analysis.verdict.finding import for_share_of_rows
 from engine.analysis.verdict.mixture import fit_mixture
 from engine.analysis.verdict.round_groups import without_strays
 from engine.analysis.verdict.selection import MOST_ROWS, select
-from engine.analysis.verdict.space import Space
+from engine.analysis.verdict.space import Whitened
 from engine.analysis.verdict.splits import ALWAYS_TRIED, SMALLEST_GROUP
 from engine.analysis.verdict.suggestion import Suggestion, why_not_measurements
 from engine.analysis.verdict.valley import Valley, gap_between_shapes, shallowest_valley
@@ -104,7 +104,7 @@ def gather_evidence(
     most = max(_LEAST_ROWS, min(_MOST_ROWS, _MOST_CELLS // len(whole.columns)))
     data = _rows_of(whole, sample_rows(len(whole), most))
     selection = select(data)
-    space = Space.of(selection.values) if selection.values.size else None
+    space = Whitened.of(selection.values) if selection.values.size else None
 
     def split(method: Method, done: float) -> Split:
         def onward(task: str, fraction: float) -> None:
@@ -183,7 +183,7 @@ def _rows_of(data: Dataset, rows: Ints) -> Dataset:
     return Dataset(data.values[rows], data.columns, data.name, data.scaling)
 
 
-def _valley(space: Space, labels: Ints, method: Method) -> Valley | None:
+def _valley(space: Whitened, labels: Ints, method: Method) -> Valley | None:
     if isinstance(method, KMeans):
         # As in the verdict: the border that k-means draws may lie beside the valley.
         labels = fit_mixture(space.points, labels).labels

@@ -11,7 +11,7 @@ from engine.analysis.verdict.columns import telling_columns
 from engine.analysis.verdict.dense_groups import DenseGroups, find_dense_groups
 from engine.analysis.verdict.round_groups import Groups, find_round_groups
 from engine.analysis.verdict.selection import Selection
-from engine.analysis.verdict.space import MOST_DIMENSIONS, Space
+from engine.analysis.verdict.space import MOST_DIMENSIONS, Whitened
 from engine.data.arrays import Floats, Ints
 from engine.methods import cluster
 from engine.methods.base import Method
@@ -31,7 +31,7 @@ _EPS_PLACES = (0.5, 0.8, 0.2)
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class Found:
     groups: Groups
     method: Method
     shown: bool
@@ -40,7 +40,7 @@ class Finding:
     """The places in the data of the columns to give it, if the others hide the groups."""
 
 
-def find_groups(selection: Selection, progress: Progress) -> Finding | None:
+def find_groups(selection: Selection, progress: Progress) -> Found | None:
     """Look in all columns, and again without those that seem to be noise."""
     values = selection.values
     found = _find_in(values, selection.unit, progress)
@@ -53,7 +53,7 @@ def find_groups(selection: Selection, progress: Progress) -> Finding | None:
     if narrow is None or (found and _merit(found) >= _merit(narrow)):
         return found
     if _k_means_shows(values, narrow.groups):
-        return Finding(narrow.groups, KMeans(narrow.groups.k), True)
+        return Found(narrow.groups, KMeans(narrow.groups.k), True)
     return replace(narrow, columns=selection.columns[telling])
 
 
@@ -64,16 +64,16 @@ def for_share_of_rows(method: Method, share: float) -> Method:
     return method
 
 
-def _merit(finding: Finding) -> tuple[int, bool, bool]:
+def _merit(finding: Found) -> tuple[int, bool, bool]:
     # DBSCAN is offered only where k-means was seen to cut across the groups.
     return finding.groups.k, finding.shown, isinstance(finding.method, DBSCAN)
 
 
-def _find_in(values: Floats, unit: float, progress: Progress) -> Finding | None:
-    space = Space.of(values)
+def _find_in(values: Floats, unit: float, progress: Progress) -> Found | None:
+    space = Whitened.of(values)
     found = None
     if groups := find_round_groups(space, progress):
-        found = Finding(groups, KMeans(groups.k), _k_means_shows(values, groups))
+        found = Found(groups, KMeans(groups.k), _k_means_shows(values, groups))
         if groups.clear and groups.best_fit and found.shown:
             return found
     # In more dimensions the distances to all neighbours are alike, and no eps parts anything.
@@ -82,7 +82,7 @@ def _find_in(values: Floats, unit: float, progress: Progress) -> Finding | None:
     if (dense := find_dense_groups(space.points, progress)) is None:
         return found
     if _k_means_shows(values, dense.groups):
-        other: Finding | None = Finding(dense.groups, KMeans(dense.groups.k), True)
+        other: Found | None = Found(dense.groups, KMeans(dense.groups.k), True)
     elif found and _finer(found.groups, dense.groups):
         return found
     elif other := _with_dbscan(values, unit, dense):
@@ -113,7 +113,7 @@ def _k_means_shows(values: Floats, groups: Groups) -> bool:
     return _same(groups, cluster(values, KMeans(groups.k, restarts=2)).labels)
 
 
-def _with_dbscan(values: Floats, unit: float, dense: DenseGroups) -> Finding | None:
+def _with_dbscan(values: Floats, unit: float, dense: DenseGroups) -> Found | None:
     """Of a few short values of eps, the one at which DBSCAN itself best finds the groups."""
     low, high = dense.eps_range
     tried = []
@@ -128,4 +128,4 @@ def _with_dbscan(values: Floats, unit: float, dense: DenseGroups) -> Finding | N
                 break
     if not tried:
         return None
-    return Finding(dense.groups, DBSCAN(min(tried)[1], dense.min_samples), True)
+    return Found(dense.groups, DBSCAN(min(tried)[1], dense.min_samples), True)

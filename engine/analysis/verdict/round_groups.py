@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.verdict.mixture import fit_even_spread, fit_mixture, unlikeness
-from engine.analysis.verdict.space import Space
+from engine.analysis.verdict.space import Whitened
 from engine.analysis.verdict.splits import SMALLEST_GROUP, mixtures_by_k
 from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, shallowest_valley
 from engine.data.arrays import Floats, Ints
@@ -52,7 +52,7 @@ class Groups:
         return _count(self.labels)
 
 
-def find_round_groups(space: Space, progress: Progress) -> Groups | None:
+def find_round_groups(space: Whitened, progress: Progress) -> Groups | None:
     """Take the splits in order of k. Each must beat its rival: the last that passed, or no groups.
 
     The further its fit leads the rival's, the shallower its valleys may be.

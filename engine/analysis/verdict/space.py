@@ -17,14 +17,14 @@ _YES_NO_BLUR = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class Whitened:
     points: Floats
     """(n, at most MOST_DIMENSIONS)"""
     twin: Floats | None
     """For yes/no data: rows of a like population without groups, in the same coordinates."""
 
     @classmethod
-    def of(cls, values: Floats) -> "Space":
+    def of(cls, values: Floats) -> "Whitened":
         """`values` has no constant column."""
         rng = np.random.default_rng(0)
         twin = None

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.analysis.verdict.finding import Finding, find_groups, for_share_of_rows
+from engine.analysis.verdict.finding import Found, find_groups, for_share_of_rows
 from engine.analysis.verdict.selection import Selection, select
 from engine.analysis.verdict.shape import shape_in_words
 from engine.analysis.verdict.splits import MOST_GROUPS
@@ -102,7 +102,7 @@ def _too_little(selection: Selection) -> str:
     return ""
 
 
-def _groups(data: Dataset, selection: Selection, finding: Finding, aside: str) -> Suggestion:
+def _groups(data: Dataset, selection: Selection, finding: Found, aside: str) -> Suggestion:
     k, notes = finding.groups.k, list(selection.notes)
     method = for_share_of_rows(finding.method, 1 / selection.share)
     columns = () if finding.columns is None else tuple(data.columns[i] for i in finding.columns)

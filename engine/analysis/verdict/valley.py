@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.analysis.verdict.space import Space
+from engine.analysis.verdict.space import Whitened
 from engine.data.arrays import Floats, Ints, group_means, squared_lengths
 
 # A valley's z. One normal cloud, cut in two, seldom gets a faint one and hardly ever a deep one.
@@ -55,7 +55,7 @@ def measure_valley(
     return Valley(pair, positions, labels, float((low + 0.375) / (peak + 0.375)), z)
 
 
-def shallowest_valley(space: Space, labels: Ints, give_up_at: float = -math.inf) -> Valley:
+def shallowest_valley(space: Whitened, labels: Ints, give_up_at: float = -math.inf) -> Valley:
     """Of all neighbouring groups, the pair that is least apart. Negative labels take no part.
 
     The search ends early at a valley whose z is no more than `give_up_at`.
@@ -101,7 +101,7 @@ def gap_between_shapes(points: Floats, labels: Ints, neighbors: int) -> Valley:
 
 
 def _valley_between(
-    space: Space, labels: Ints, twin_labels: Ints | None, pair: tuple[int, int]
+    space: Whitened, labels: Ints, twin_labels: Ints | None, pair: tuple[int, int]
 ) -> Valley:
     members = (labels == pair[0]) | (labels == pair[1])
     second = labels[members] == pair[1]

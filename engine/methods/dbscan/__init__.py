@@ -1,5 +1,5 @@
-"""DBSCAN: clusters are crowded regions of any shape, and the rest are outliers."""
+"""DBSCAN: clusters are crowded regions of any shape. Start reading at textbook.py."""
 
-from engine.methods.dbscan.method import DBSCAN, DensityResult
+from engine.methods.dbscan.method import DBSCAN
 
-__all__ = ["DBSCAN", "DensityResult"]
+__all__ = ["DBSCAN"]

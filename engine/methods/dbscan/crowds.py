@@ -9,8 +9,8 @@ import numpy as np
 from engine.data.arrays import Flags
 from engine.data.distances import MINKOWSKI_POWERS
 from engine.methods.dbscan.forest import FEWEST_ROWS
-from engine.methods.dbscan.groups import Groups
 from engine.methods.dbscan.tiles import Tiles
+from engine.methods.disjoint_sets import DisjointSets
 from engine.progress import Progress
 
 # With more columns a cell is too small a part of a neighbourhood to fill up.
@@ -19,7 +19,7 @@ _MOST_COLUMNS = 4
 _CELLS = 2**15
 
 
-def join_crowds(tiles: Tiles, groups: Groups, progress: Progress) -> Flags:
+def join_crowds(tiles: Tiles, groups: DisjointSets, progress: Progress) -> Flags:
     """(n,) by place, points that are surely core points. Many of their links go into `groups`."""
     points, power = tiles.points, MINKOWSKI_POWERS.get(tiles.space.metric)
     rows, columns = points.shape

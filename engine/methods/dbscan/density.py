@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.data.arrays import Flags, Ints
 from engine.methods.base import OUTLIER
-from engine.methods.dbscan.groups import Groups
 from engine.methods.dbscan.tiles import TILE, TILES_AT_ONCE, Tiles, batches
+from engine.methods.disjoint_sets import DisjointSets
 from engine.progress import Progress
 
 
@@ -36,7 +36,7 @@ def _row_counts(flags: Flags) -> Ints:
     return np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1, dtype=np.intp)
 
 
-def link_cores(tiles: Tiles, core: Flags, groups: Groups, progress: Progress) -> None:
+def link_cores(tiles: Tiles, core: Flags, groups: DisjointSets, progress: Progress) -> None:
     """Join every two core points within eps. Pairs already in one group need no distance."""
     # For each tile whose core points are known to be all in one group, a member of that group.
     delegates = np.full(len(tiles.spans), -1)
@@ -63,7 +63,7 @@ def link_cores(tiles: Tiles, core: Flags, groups: Groups, progress: Progress) ->
                     groups.link(first, second, tiles.within(first, second))
 
 
-def _majority(groups: Groups, places: Ints) -> tuple[int, Ints]:
+def _majority(groups: DisjointSets, places: Ints) -> tuple[int, Ints]:
     """The group that has most of these points, if one has over half; and the points outside it."""
     roots = groups.roots(places)
     main = int(np.sort(roots)[len(roots) // 2])

@@ -56,7 +56,7 @@ def _suggest(space: Space, min_samples: int, progress: Progress) -> float:
 
 def _half_the_least_gap(space: Space, distances: Floats) -> float:
     """For data in which most points have enough exact copies to be core at any eps."""
-    some = space.points[:: len(space.points) // 500 + 1]
+    some = space.points[space.sample(500)]
     gaps = np.append(space.between(some, some), distances)
     return float(gaps[gaps > 0].min()) / 2 if gaps.any() else 1.0
 
@@ -74,8 +74,11 @@ def _steadiest_range(
     sides = (np.diff(tree.bounds) >= sizeable).sum(axis=1)
     # Two small groups may add up to a sizeable cluster, and two sizeable ones merge into one.
     changes = np.where(sides == 0, tree.merges[:, 3] >= sizeable, 1 - sides)
+    # Merges of equal height count as one, since the order of the rows decides theirs.
+    levels, level_of = np.unique(tree.heights, return_inverse=True)
+    changes = np.bincount(level_of, changes)
     events = np.flatnonzero(changes)
-    heights = np.maximum(tree.heights[events], np.quantile(distances, _LEAST_CORE_SHARE))
+    heights = np.maximum(levels[events], np.quantile(distances, _LEAST_CORE_SHARE))
     best, widest = (0.0, math.inf), _LEAST_RANGE
     for (low, high), clusters in zip(
         pairwise(heights.tolist()), np.cumsum(changes[events]), strict=False

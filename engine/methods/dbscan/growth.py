@@ -7,6 +7,7 @@ import numpy as np
 from engine.data.arrays import Floats, Ints
 from engine.data.distances import BLOCK_CELLS, QuickDistances, Space, blocks
 from engine.methods.base import Step
+from engine.methods.overlays import Rows
 from engine.progress import Progress
 from engine.wording import count
 
@@ -39,6 +40,7 @@ def growth_steps(
     progress("growing clusters", 1)
     ranks = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     waves = -(-ranks * _WAVES // np.repeat(np.maximum(sizes - 1, 1), sizes))
+    waiting = rows[order[np.argsort(waves.astype(np.uint8), stable=True)]]
     for wave in range(_WAVES + 1):
         if len(reached := order[waves == wave]):
             sentence = (
@@ -46,7 +48,9 @@ def growth_steps(
                 if wave
                 else f"Started {count(len(sizes), 'cluster')}, each from one core point."
             )
-            yield Step("grow", sentence, rows[reached], labels[reached])
+            waiting = waiting[len(reached) :]
+            overlays = (Rows("core", waiting, "dot"),)
+            yield Step("grow", sentence, rows[reached], labels[reached], overlays=overlays)
 
 
 def _hops(space: Space, points: Floats, radius: float, seeds: Ints, progress: Progress) -> Ints:

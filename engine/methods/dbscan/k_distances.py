@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.data.arrays import Floats, sample_rows
+from engine.data.arrays import Floats
 from engine.data.distances import BLOCK_CELLS, QuickDistances, Space, blocks
 from engine.methods.dbscan.forest import Forest
 from engine.progress import Progress
@@ -19,7 +19,7 @@ _LATEST: WeakKeyDictionary[Space, tuple[int, Floats]] = WeakKeyDictionary()
 def k_distances(space: Space, k: int, progress: Progress) -> Floats:
     """In row order, each point's distance to its k-th nearest, counting itself as the first.
 
-    On large data these are a seeded sample's, measured against all the points. With fewer than k
+    On large data these are a sample's, measured against all the points. With fewer than k
     points there are none.
     """
     known = _LATEST.get(space)
@@ -32,7 +32,7 @@ def _measure(space: Space, k: int, progress: Progress) -> Floats:
     points = space.points
     if k > len(points):
         return np.empty(0)
-    rows = sample_rows(len(points), ALL_ROWS if len(points) <= ALL_ROWS else SAMPLED_ROWS)
+    rows = space.sample(ALL_ROWS if len(points) <= ALL_ROWS else SAMPLED_ROWS)
     found = np.empty(len(rows))
     if Forest.suits(space, k):
         forest = Forest(points, space.metric, progress)

@@ -2,22 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from engine.data.arrays import Flags, Floats, Ints
+from engine.data.arrays import Flags, Ints
 from engine.data.dataset import Dataset
 from engine.data.distances import Space, metric_setting
 from engine.methods.any_distance import checked_space, summary_fields
-from engine.methods.base import OUTLIER, UNASSIGNED, Method, Result, Step, numbers_by_first_row
+from engine.methods.base import (
+    OUTLIER,
+    UNASSIGNED,
+    Choices,
+    Method,
+    Result,
+    Step,
+    numbers_by_first_row,
+)
+from engine.methods.charts import KDistances
 from engine.methods.dbscan.crowds import join_crowds
 from engine.methods.dbscan.density import attach_borders, count_neighbours, link_cores
 from engine.methods.dbscan.eps import suggest_eps
-from engine.methods.dbscan.groups import Groups
 from engine.methods.dbscan.growth import growth_steps
 from engine.methods.dbscan.k_distances import k_distances
 from engine.methods.dbscan.tiles import Tiles
+from engine.methods.disjoint_sets import DisjointSets
+from engine.methods.overlays import Rows
 from engine.progress import Progress, unwatched
 from engine.settings import setting
 from engine.wording import count, number
@@ -27,16 +37,23 @@ from engine.wording import count, number
 class DensityResult(Result):
     core: Flags
     """(n,) whether each row is a core point. The other rows of a cluster are its border."""
-    k_distances: Floats
-    """Ascending: the smallest eps at which each row is a core point. A seeded sample of them on
-    large data; empty if there are fewer rows than `min_samples`."""
 
 
 @dataclass(frozen=True)
 class DBSCAN(Method):
     name = "dbscan"
     title = "DBSCAN"
+    good_for = "crowded regions of any shape, and outliers"
     main_setting = "eps"
+    charts = (KDistances,)
+    marks_centers = False
+    outline = {
+        "start": "count the points within eps of each point",
+        "core": "those with at least min_samples are core points",
+        "grow": "core points within eps of each other form one cluster",
+        "border": "other points within eps of a core point join its cluster",
+        "outliers": "the rest are outliers",
+    }
 
     eps: float | None = setting(
         float, None, "Radius eps", "Points at most this far apart are neighbours.", positive=True
@@ -52,8 +69,8 @@ class DBSCAN(Method):
     metric: str = metric_setting()
 
     @classmethod
-    def suited_to(cls, data: Dataset, chosen: dict[str, Any]) -> dict[str, Any]:
-        return {"metric": data.metric}
+    def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
+        return {"metric": data.metric, **chosen}
 
     @property
     def summary(self) -> str:
@@ -72,14 +89,20 @@ class DBSCAN(Method):
         tiles = Tiles(space, settings.eps, self.min_samples, progress)
         places = np.empty_like(tiles.order)
         places[tiles.order] = np.arange(len(data))
-        groups = Groups(len(data))
+        groups = DisjointSets(len(data))
         known = join_crowds(tiles, groups, progress)
         neighbours = count_neighbours(tiles, known, progress)
         crowded = neighbours >= self.min_samples
         core = crowded[places]
         rows = np.flatnonzero(core)
         sentence = f"Found {count(len(rows), 'core point')}: those with {self.min_samples:,}"
-        yield Step("core", f"{sentence} or more within eps.", rows, np.full(len(rows), UNASSIGNED))
+        yield Step(
+            "core",
+            f"{sentence} or more within eps.",
+            rows,
+            np.full(len(rows), UNASSIGNED),
+            overlays=(Rows("core", rows, "dot"),),
+        )
 
         link_cores(tiles, crowded, groups, progress)
         roots, found = np.unique(groups.roots(places[rows]), return_inverse=True)
@@ -90,21 +113,22 @@ class DBSCAN(Method):
         # A border point may come before every core point of its cluster.
         labels = np.append(numbers_by_first_row(labels, len(roots)), OUTLIER)[labels]
         yield from growth_steps(space, tiles.radius, rows, labels[rows], progress)
-        yield from _fringe_steps(labels, core)
+        border = Rows("border", np.flatnonzero(~core & (labels != OUTLIER)))
+        yield from _fringe_steps(labels, border)
 
         progress("finding centres", 0)
+        distances = space.in_data_units(np.sort(k_distances(space, self.min_samples, progress)))
         result = DensityResult(
             settings,
             **summary_fields(data, self.metric, labels, len(roots)),
             notes=self._notes(space, settings.eps, len(roots), progress),
             core=core,
-            k_distances=space.in_data_units(
-                np.sort(k_distances(space, self.min_samples, progress))
-            ),
+            charts=(KDistances(distances, settings.eps, float(core.mean())),),
+            overlays=(border,),
         )
         outliers = count(int((labels == OUTLIER).sum()), "outlier")
         sentence = f"Done: {count(len(roots), 'cluster')} and {outliers}."
-        yield Step("done", sentence, sum_of_squares=result.sum_of_squares, result=result)
+        yield Step.done(sentence, result)
 
     def _notes(
         self, space: Space, eps: float, clusters: int, progress: Progress
@@ -128,14 +152,14 @@ class DBSCAN(Method):
         return tuple(notes)
 
 
-def _fringe_steps(labels: Ints, core: Flags) -> Iterator[Step]:
-    rows = np.flatnonzero(~core & (labels != OUTLIER))
+def _fringe_steps(labels: Ints, border: Rows) -> Iterator[Step]:
+    rows = border.rows
     sentence = (
         f"Added {count(len(rows), 'border point')}: not core, but within eps of a core point."
     )
-    yield Step("border", sentence, rows, labels[rows])
+    yield Step("border", sentence, rows, labels[rows], overlays=(border,))
     rows = np.flatnonzero(labels == OUTLIER)
     sentence = f"That leaves {count(len(rows), 'outlier')}, with no core point within eps."
     if not len(rows):
         sentence = "There are no outliers: every point has a core point within eps."
-    yield Step("outliers", sentence, rows, labels[rows])
+    yield Step("outliers", sentence, rows, labels[rows], overlays=(border,))

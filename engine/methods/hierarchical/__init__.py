@@ -1,5 +1,5 @@
-"""Hierarchical clustering: merge the two nearest clusters until one is left, and cut the tree."""
+"""Hierarchical clustering: a tree of merges, and a cut through it. Start at textbook.py."""
 
-from engine.methods.hierarchical.method import Hierarchical, TreeResult
+from engine.methods.hierarchical.method import Hierarchical
 
-__all__ = ["Hierarchical", "TreeResult"]
+__all__ = ["Hierarchical"]

@@ -12,7 +12,15 @@ from engine.data.dataset import Dataset
 from engine.data.distances import Space, metric_setting
 from engine.errors import SettingError
 from engine.methods.any_distance import checked_space, summary_fields
-from engine.methods.base import MOST_CLUSTERS, Method, Result, Step, numbers_by_first_row
+from engine.methods.base import (
+    Choices,
+    Method,
+    Result,
+    Step,
+    k_setting,
+    numbers_by_first_row,
+)
+from engine.methods.charts import MergeTree
 from engine.methods.hierarchical.chain import chain_links
 from engine.methods.hierarchical.single import single_links
 from engine.methods.hierarchical.tree import Tree
@@ -38,23 +46,31 @@ _TREES: WeakKeyDictionary[Space, dict[str, Tree]] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TreeResult(Result):
-    merges: Floats
-    """(n - 1, 4) the whole tree, in SciPy's linkage format."""
-    order: Ints
-    """(n,) the rows as the tree's leaves, from left to right."""
-    cut: float
-    """A height at which to draw the cut."""
+    tree: MergeTree
+
+    @property
+    def merges(self) -> Floats:
+        """(n - 1, 4) the whole tree, in SciPy's linkage format."""
+        return self.tree.merges
+
+    def reached(self, name: str) -> Any:
+        return {"k": self.clusters, "height": self.tree.cut}.get(name)
 
 
 @dataclass(frozen=True)
 class Hierarchical(Method):
     name = "hierarchical"
     title = "hierarchical"
+    good_for = "groups of groups, as a tree; any distance"
     main_setting = "k"
+    charts = (MergeTree,)
+    outline = {
+        "start": "every row is a cluster of its own",
+        "merge": "merge the two nearest clusters, and repeat",
+        "done": "cut the tree of merges, at k clusters or at a height",
+    }
 
-    k: int | None = setting(
-        int, None, "Clusters", "How many clusters to look for.", minimum=1, maximum=MOST_CLUSTERS
-    )
+    k: int | None = k_setting(None, excludes=("height",))
     linkage: str = setting(
         str,
         "ward",
@@ -65,7 +81,12 @@ class Hierarchical(Method):
     )
     metric: str = metric_setting()
     height: float | None = setting(
-        float, None, "Height", "Cut the tree at this height, in place of k.", minimum=0
+        float,
+        None,
+        "Height",
+        "Cut the tree at this height, in place of k.",
+        minimum=0,
+        excludes=("k",),
     )
 
     def __post_init__(self) -> None:
@@ -81,9 +102,10 @@ class Hierarchical(Method):
             )
 
     @classmethod
-    def suited_to(cls, data: Dataset, chosen: dict[str, Any]) -> dict[str, Any]:
+    def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
         metric = cls.declared()["metric"].parse(chosen.get("metric", data.metric))
-        return {"metric": metric} | ({} if metric == "euclidean" else {"linkage": "average"})
+        linkage = "ward" if metric == "euclidean" else "average"
+        return {"metric": metric, "linkage": linkage, **chosen}
 
     @property
     def summary(self) -> str:
@@ -128,17 +150,17 @@ class Hierarchical(Method):
         yield from self._last_merges(tree, merges, labels)
 
         cut = _height_after(tree.heights, merges) if self.height is None else self.height
+        chart = MergeTree(tree.merges, tree.order, cut)
         result = TreeResult(
             settings,
             **summary_fields(data, self.metric, labels, clusters),
             notes=_tie_notes(tree.heights, merges),
-            merges=tree.merges,
-            order=tree.order,
-            cut=cut,
+            charts=(chart,),
+            tree=chart,
         )
         sentence = f"Done: cutting the tree at height {number(cut)} leaves"
         sentence += f" {count(clusters, 'cluster')}."
-        yield Step("done", sentence, sum_of_squares=result.sum_of_squares, result=result)
+        yield Step.done(sentence, result)
 
     def _tree(self, space: Space, progress: Progress) -> Tree:
         trees = _TREES.setdefault(space, {})

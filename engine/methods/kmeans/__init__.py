@@ -1,6 +1,5 @@
-"""k-means. Start reading at lloyd.py, which holds the textbook loop."""
+"""k-means. Start reading at textbook.py; lloyd.py is the same loop with the fast assignment."""
 
 from engine.methods.kmeans.method import TEXTBOOK, KMeans
-from engine.methods.kmeans.refine import SAME_OPTIMUM
 
-__all__ = ["SAME_OPTIMUM", "TEXTBOOK", "KMeans"]
+__all__ = ["TEXTBOOK", "KMeans"]

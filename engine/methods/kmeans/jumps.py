@@ -49,7 +49,7 @@ class Jumps:
                 taken.add(wide)
         return jumps
 
-    def gambles(self) -> list[Jump]:
+    def uncertain(self) -> list[Jump]:
         """Jumps that may pay once the clusters around have settled, the likeliest first."""
         costs, gains = self._costs.tolist(), self._gains.tolist()
         jumps = [

@@ -11,13 +11,15 @@ from engine.data.arrays import Floats, distinct_rows
 from engine.data.dataset import Dataset
 from engine.data.distances import METRICS
 from engine.errors import SettingError
-from engine.methods.base import MOST_CLUSTERS, Method, Restart, Result, Step, numbers_by_first_row
+from engine.methods.base import Choices, Method, Step, k_setting, numbers_by_first_row, seed_setting
 from engine.methods.kmeans.lloyd import lloyd
 from engine.methods.kmeans.meter import Meter
 from engine.methods.kmeans.partition import Partition
 from engine.methods.kmeans.points import Points
 from engine.methods.kmeans.refine import SAME_OPTIMUM, refine
+from engine.methods.kmeans.restarts import KMeansResult, Restart, restarts_table
 from engine.methods.kmeans.starts import STARTS, parse_centers, random_points, spread_out_points
+from engine.methods.overlays import Points as Places
 from engine.progress import Progress
 from engine.settings import setting
 from engine.wording import count, number
@@ -41,11 +43,18 @@ _FARTHEST_START = 1e100
 class KMeans(Method):
     name = "kmeans"
     title = "k-means"
+    good_for = "round groups of like width; fast at any size"
     main_setting = "k"
+    objective = "sum of squares"
+    outline = {
+        "start": "put k centres on data points",
+        "assign": "give each point its nearest centre; stop if none changed",
+        "move": "move each centre to the mean of its points, and assign again",
+        "relocate": "refine: try a wasted centre elsewhere; keep what is better",
+        "done": "of several starts, keep the lowest sum of squares",
+    }
 
-    k: int = setting(
-        int, 2, "Clusters", "How many clusters to look for.", minimum=1, maximum=MOST_CLUSTERS
-    )
+    k: int = k_setting()
     init: Any = setting(
         str,
         "kmeans++",
@@ -68,11 +77,15 @@ class KMeans(Method):
     max_iter: int = setting(
         int, 300, "Iterations", "The most moves in one run.", minimum=1, maximum=100_000
     )
-    seed: int = setting(
-        int, 0, "Seed", "The same seed gives the same starts.", minimum=0, maximum=2**32 - 1
-    )
+    seed: int = seed_setting()
     metric: str = setting(
-        str, "euclidean", "Distance", "Always Euclidean.", choices=METRICS, in_form=False
+        str,
+        "euclidean",
+        "Distance",
+        "Always Euclidean.",
+        choices=METRICS,
+        in_form=False,
+        shared=True,
     )
 
     def __post_init__(self) -> None:
@@ -97,9 +110,42 @@ class KMeans(Method):
         return ("restarts", "seed") if self.starts_given else ()
 
     @property
+    def is_textbook(self) -> bool:
+        return all(getattr(self, name) == value for name, value in TEXTBOOK.items())
+
+    @property
     def summary(self) -> str:
-        textbook = all(getattr(self, name) == value for name, value in TEXTBOOK.items())
-        return f"{'textbook ' if textbook else ''}k-means, k = {self.k}"
+        return f"{'textbook ' if self.is_textbook else ''}k-means, k = {self.k}"
+
+    @classmethod
+    def takes(cls, data: Dataset) -> bool:
+        return data.metric != "precomputed"
+
+    @classmethod
+    def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
+        """Given centres set k, and are in the file's units."""
+        start = cls.declared()["init"].parse(chosen.get("init", STARTS[0]))
+        if isinstance(start, str):
+            return chosen
+        if len(start[0]) == len(data.columns):
+            start = data.scaling.apply(np.array(start))
+        return {"k": len(start), **chosen, "init": start}
+
+    @classmethod
+    def outdated(cls, chosen: Choices, change: Choices) -> tuple[str, ...]:
+        """Centres placed for another k, and another method's distance. A matrix stays a matrix."""
+        names = []
+        if "k" in change and str(chosen.get("init", STARTS[0])).strip().lower() not in STARTS:
+            names.append("init")
+        if change.get("method") and str(chosen.get("metric")).strip().lower() != "precomputed":
+            names.append("metric")
+        return tuple(names)
+
+    def started_at(self, centers: Floats) -> Choices:
+        return {"init": tuple(map(tuple, centers.tolist())), "k": len(centers), "refine": False}
+
+    def fresh_start(self) -> Choices | None:
+        return {"init": None, "refine": None, "k": self.k} if self.starts_given else None
 
     def resolved(self, data: Dataset) -> Self:
         if data.metric == "precomputed":
@@ -151,6 +197,20 @@ class KMeans(Method):
             best = yield from refine(best, self.max_iter, meter.advance)
         yield settings._done(best, tuple(restarts), best.sum_of_squares < lowest)
 
+    def narrated_steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
+        """A start by hand is shown beside the best that the default search finds."""
+        if not self.starts_given:
+            yield from self.steps(data, progress)
+            return
+        *_, best = KMeans(self.k).steps(data, progress)
+        assert best.centers is not None and best.objective is not None
+        best_known = Places("best known", best.centers)
+        for step in self.steps(data, progress):
+            sentence = step.sentence
+            if step.result and step.result.converged and step.objective is not None:
+                sentence = _against_best(step.objective, best.objective)
+            yield replace(step, sentence=sentence, overlays=(*step.overlays, best_known))
+
     def _start(self, points: Points, restart: int, meter: Meter) -> tuple[Floats, str]:
         centers = count(self.k, "centre")
         if self.starts_given:
@@ -179,22 +239,30 @@ class KMeans(Method):
         if not best.settled:
             sentence = f"k-means did not converge in {count(self.max_iter, 'iteration')}."
             notes = (f"{sentence} Allow more with --max-iter.",)
-        result = Result(
+        result = KMeansResult(
             self,
             numbers[best.labels],
             centers,
             total,
             best.settled,
-            restarts=restarts,
+            ended=restarts,
+            tables=(restarts_table(restarts, total),),
             renumbering=numbers,
             notes=notes,
         )
-        return Step(
-            "done",
+        return Step.done(
             sentence,
+            result,
             centers=centers,
-            sum_of_squares=total,
+            objective=total,
             restart=best.restart,
             best_restart=best.restart,
-            result=result,
         )
+
+
+def _against_best(total: float, lowest: float) -> str:
+    if total > lowest * (1 + SAME_OPTIMUM):
+        return (
+            f"Stuck in a local optimum: {number(total, 6)}, where {number(lowest, 6)} is possible."
+        )
+    return f"Done: your start reached the best known sum of squares, {number(total, 6)}."

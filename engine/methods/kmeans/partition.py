@@ -121,7 +121,9 @@ class Partition:
         # Centres that were just put down have no points of their own yet.
         total = None if kind in ("start", "relocate") else self.sum_of_squares * unit * unit
         centers = self.centers * unit
-        return Step(kind, sentence, rows, joined, centers, total, self.restart, self.best_restart)
+        return Step(
+            kind, sentence, rows, joined, centers, total, self.restart, self.best_restart, total
+        )
 
 
 def _copied(state: T) -> T:

@@ -16,8 +16,8 @@ SAME_OPTIMUM = 1e-9
 # Up to this many rows and this much work, single points matter and trials are cheap.
 _SMALL_ROWS = 2500
 _SMALL_CELLS = 20_000_000
-_GAMBLES_ON_SMALL_DATA = 8
-_GAMBLES_ON_LARGE_DATA = 5
+_TRIALS_ON_SMALL_DATA = 8
+_TRIALS_ON_LARGE_DATA = 5
 # A trial is given up when this many more iterations at its present pace would not pay.
 _PATIENCE = 8
 # Two centres in one large group can circle for hundreds of iterations. A run cut short with no
@@ -35,7 +35,7 @@ def refine(
     for done in range(_MOST_ROUNDS):
         for tried, (centers, sentence) in enumerate(_proposals(run)):
             # Most refinements end within three rounds.
-            advance(1 - 0.6 ** (done + tried / (tried + _GAMBLES_ON_LARGE_DATA)))
+            advance(1 - 0.6 ** (done + tried / (tried + _TRIALS_ON_LARGE_DATA)))
             trial = run.with_centers(centers)
             jump = trial.step("relocate", sentence)
             steps = lloyd(trial, max_iter)
@@ -62,7 +62,7 @@ def _proposals(run: Partition) -> Iterator[tuple[Floats, str]]:
     small = rows <= _SMALL_ROWS and rows * run.centers.size <= _SMALL_CELLS
     if small and (centers := nudged_centers(run)) is not None:
         yield centers, "Centres shifted a little, so that points on a border can change sides."
-    for jump in jumps.gambles()[: _GAMBLES_ON_SMALL_DATA if small else _GAMBLES_ON_LARGE_DATA]:
+    for jump in jumps.uncertain()[: _TRIALS_ON_SMALL_DATA if small else _TRIALS_ON_LARGE_DATA]:
         yield jumps.centers_after([jump]), _ONE_JUMPED
 
 

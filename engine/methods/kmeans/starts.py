@@ -18,9 +18,9 @@ STARTS = ("kmeans++", "random")
 
 # Candidates are judged on a sample of this many points, plus so many for each centre. Measured on
 # benchmark sets, that starts as well as judging them on every point.
-_WITNESSES = 64
-_WITNESSES_PER_CENTER = 12
-_MOST_WITNESSES = 4000
+_SAMPLED = 64
+_SAMPLED_PER_CENTER = 12
+_MOST_SAMPLED = 4000
 
 
 def random_points(points: Points, k: int, rng: np.random.Generator) -> Floats:
@@ -41,8 +41,8 @@ def spread_out_points(
 ) -> Floats:
     """Greedy k-means++: draw a few points, far ones more often, and keep the most useful."""
     draws = 2 + int(math.log(k))
-    witnesses = min(_WITNESSES + _WITNESSES_PER_CENTER * k, _MOST_WITNESSES, points.rows)
-    shares = np.concatenate((np.zeros(draws), (np.arange(witnesses) + rng.random()) / witnesses))
+    sampled = min(_SAMPLED + _SAMPLED_PER_CENTER * k, _MOST_SAMPLED, points.rows)
+    shares = np.concatenate((np.zeros(draws), (np.arange(sampled) + rng.random()) / sampled))
     rows = [int(rng.integers(points.rows))]
     errors = np.full(points.rows, np.inf)
     for _ in range(k - 1):
@@ -54,7 +54,7 @@ def spread_out_points(
         shares[:draws] = rng.random(draws)
         drawn = running[:-1].searchsorted(shares * running[-1], "right")
         values = points.values.take(drawn, axis=0)
-        # Witnesses are drawn by their error too, so each counts by the share of it that is left.
+        # The sample is drawn by error too, so a point counts by the share of its error left.
         before = errors.take(drawn[draws:]) + math.ulp(0)
         after = np.minimum(squared_distances(values[:draws], values[draws:]), before)
         rows.append(drawn[np.add.reduce(after / before, axis=1).argmin()])

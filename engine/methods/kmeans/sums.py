@@ -47,15 +47,15 @@ class Sums:
 
     def close(self, labels: Ints) -> None:
         """Work out the means and sums of squares, once every cluster has its points."""
-        worn = self._derive()
-        if len(worn):
-            rows = np.isin(labels, worn).nonzero()[0]
+        inexact = self._derive()
+        if len(inexact):
+            rows = np.isin(labels, inexact).nonzero()[0]
             # From one of its own points, a cluster of equal points sums to exactly nothing.
             member = np.empty(len(self.sizes), dtype=np.intp)
             member[labels[rows]] = rows
-            self._recount(worn, self._points.values[member[worn]], rows, labels)
+            self._recount(inexact, self._points.values[member[inexact]], rows, labels)
             if len(self._derive()):
-                self._recount(worn, self.means()[worn], rows, labels)
+                self._recount(inexact, self.means()[inexact], rows, labels)
                 self._derive()
 
     def _derive(self) -> Ints:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.data.table import Role
+from engine.data.source import Role
 from engine.samples import locate
 
 N = 40

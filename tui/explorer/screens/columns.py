@@ -1,7 +1,7 @@
 """The page that shows each column's role, and changes it."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from rich.text import Text
@@ -12,18 +12,22 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.style import Style
 
-from engine.data.table import ColumnUse, Role, Source
+from engine.data.source import ColumnUse, Role, Source
+from engine.methods.base import Choices
 from engine.preparing.changes import reversed_places, with_reversal, with_role
+from engine.preparing.options import ColumnOptions
+from engine.recipe import Recipe
 from engine.wording import count, percent, printable
 from tui.explorer.column_remarks import count_items, is_averaged, remarks_on
+from tui.explorer.messages import Change, Tell
 from tui.explorer.screens.page import Page
-from tui.explorer.state import Shown
 from tui.explorer.widgets.bars import Bar
 from tui.explorer.widgets.sheet_view import SheetView
 from tui.plots.picture import shorten
+from tui.report.run import Run
 from tui.report.sheet import Cell, LazyRows, Sheet
 from tui.report.tables import notes_text, score_text
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 _KEYS = {Role.CLUSTERED: "c", Role.DESCRIBED: "t", Role.ASIDE: "x", Role.CLASS: "k"}
 _PREVIEW_ROWS = 12
@@ -62,7 +66,7 @@ class ColumnsPage(Page):
     def __init__(self, name: str) -> None:
         super().__init__(name=name)
         self._source: Source | None = None
-        self._look = Look()
+        self._palette = Palette()
         self._reversed: set[int] = set()
         self._anchor: int | None = None
         self._longest_reason = 0
@@ -91,18 +95,18 @@ class ColumnsPage(Page):
         spare = self.size.width - _BESIDE_NAME_AND_REASON - self._longest_reason
         return int(np.clip(spare, *_NAME_CELLS))
 
-    def present(self, shown: Shown, look: Look) -> None:
-        source, columns, notes = shown.data.source, self._pane("columns"), self._pane("notes")
+    def present(self, run: Run, palette: Palette) -> None:
+        source, columns, notes = run.data.source, self._pane("columns"), self._pane("notes")
         assert source
         if self._source is None or self._source.table is not source.table:
             columns.cursor, self._anchor = 0, None
-        columns.border_subtitle = _outcome(shown)
+        columns.border_subtitle = _outcome(run)
         notes.border_title = "Notes"
-        notes.show(notes_text(shown.notes))
-        if (source, look) != (self._source, self._look):
-            self._source, self._look = source, look
+        notes.show(notes_text(run.notes))
+        if (source, palette) != (self._source, self._palette):
+            self._source, self._palette = source, palette
             self._longest_reason = max(len(use.reason) for use in source.uses)
-            self._reversed = reversed_places(source, shown.recipe.column_options)
+            self._reversed = reversed_places(source, run.recipe.column_options)
             self.query_one("#roles", Bar).set_parts(self._legend(source))
             self._draw()
 
@@ -151,8 +155,10 @@ class ColumnsPage(Page):
         detail.show(Text("\n").join([preview, *remarks]), cursor=0)
 
     def _tint(self, role: Role) -> str:
-        look = self._look
-        plain = Look(look.dark, look.ascii, look.colors)  # Roles keep their colours; clusters move.
+        palette = self._palette
+        plain = Palette(
+            palette.dark, palette.ascii, palette.colors
+        )  # Roles keep their colours; clusters move.
         return plain.color({Role.CLUSTERED: 2, Role.DESCRIBED: 0, Role.CLASS: 1}.get(role, -1))
 
     def _summary(self, use: ColumnUse, place: int, is_selected: bool) -> list[Cell]:
@@ -183,45 +189,41 @@ class ColumnsPage(Page):
             for role, key in _KEYS.items()
         )
 
-    def _change(self, changes: dict[str, Any]) -> None:
+    def _change(self, changes: Callable[[Source, ColumnOptions], Choices]) -> None:
         """An empty choice is taken back, unless it overrules what the sample opens with."""
-        opening = self.explorer.recipe.sample.opening
-        self.action_unmark()
-        self.explorer.change(
-            **{name: v if v or name in opening else None for name, v in changes.items()}
-        )
+        run, source = self.state.run, self._source
 
-    @property
-    def _is_current(self) -> bool:
-        """False while another table is on its way."""
-        shown, asked = self.explorer.shown, self.explorer.recipe
-        return shown is not None and all(
-            getattr(shown.recipe, part) == getattr(asked, part)
-            for part in ("source", "table_options")
-        )
+        def change(asked: Recipe) -> Choices:
+            if not (run and source and run.recipe.reads_same_table(asked)):
+                return {}  # Another table is on its way.
+            wanted = changes(source, asked.column_options)
+            return {n: v if v or n in asked.sample.opening else None for n, v in wanted.items()}
+
+        self.action_unmark()
+        self.post_message(Change(change))
 
     def action_role(self, name: str) -> None:
-        role, options = Role(name) if name else None, self.explorer.recipe.column_options
-        if role is Role.CLASS and len(self._selected) > 1:
-            self.explorer.tell("Only one column can be the known class.", "warning")
-        elif self._source and self._is_current:
-            self._change(with_role(self._source, options, self._selected, role))
+        role, places = Role(name) if name else None, self._selected
+        if role is Role.CLASS and len(places) > 1:
+            self.post_message(Tell("Only one column can be the known class.", "warning"))
+        else:
+            self._change(lambda source, options: with_role(source, options, places, role))
 
     def action_reverse(self) -> None:
-        if self._source and self._is_current:
-            uses, options = self._source.uses, self.explorer.recipe.column_options
-            if places := [place for place in self._selected if uses[place].feeds]:
-                self._change(with_reversal(self._source, options, places))
-            else:
-                self.explorer.tell("Only a column that is clustered on can be reversed.", "warning")
+        uses = self._source.uses if self._source else ()
+        if places := [place for place in self._selected if uses and uses[place].feeds]:
+            self._change(lambda source, options: with_reversal(source, options, places))
+        else:
+            self.post_message(
+                Tell("Only a column that is clustered on can be reversed.", "warning")
+            )
 
     def action_average(self) -> None:
         uses = self._source.uses if self._source else ()
-        averaged = self.explorer.recipe.column_options.average
-        if averaged or count_items(uses):
-            self._change({"average": not averaged})
+        if self.state.asked.column_options.average or count_items(uses):
+            self._change(lambda _, options: {"average": not options.average})
         else:
-            self.explorer.tell("No two columns are named like Use1 and Use2.", "warning")
+            self.post_message(Tell("No two columns are named like Use1 and Use2.", "warning"))
 
     def action_mark(self) -> None:
         self._anchor = self._pane("columns").cursor if self._anchor is None else None
@@ -240,9 +242,9 @@ class ColumnsPage(Page):
         self._pane("notes" if self.has_class("-notes") else "columns").focus()
 
 
-def _outcome(shown: Shown) -> str:
+def _outcome(run: Run) -> str:
     """What the roles led to, so that a change is seen to matter."""
-    if (report := shown.report) is None:
+    if (report := run.report) is None:
         return "working…"
     parts = [count(report.result.clusters, "cluster")]
     if report.silhouette is not None:

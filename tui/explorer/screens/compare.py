@@ -9,22 +9,22 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from engine import Report, Result
-from engine.analysis.comparison import Comparison, compare
+from engine.analysis.comparison import Comparison, compare, of_same_table
 from engine.data.arrays import group_means
 from engine.data.scaling import SCALE_WORDS
 from engine.progress import Progress
 from engine.wording import count, percent, printable
-from tui.explorer.playback import Frame
 from tui.explorer.screens.keys import PAN, turning
 from tui.explorer.screens.working_page import WorkingPage
-from tui.explorer.state import Shown
 from tui.explorer.widgets.plot_pane import PlotPane
 from tui.explorer.widgets.sheet_view import FRAME, SheetView
+from tui.plots.frame import Frame
 from tui.plots.picture import Picture
-from tui.plots.plot import Scene
 from tui.plots.scatter import Scatter
+from tui.plots.scene import Scene
 from tui.report import comparisons
-from tui.terminal.look import Look
+from tui.report.run import Run
+from tui.terminal.palette import Palette
 
 _NOTHING_PINNED = (
     "Press p to pin the result. Then change anything (k, method, scaling, distance), here or on "
@@ -34,8 +34,8 @@ _NOTHING_PINNED = (
 
 @dataclass(frozen=True, eq=False)
 class _Pair:
-    pinned: Shown
-    current: Shown
+    pinned: Run
+    current: Run
     comparison: Comparison | None
     """None if the two are of different tables."""
     scene: Scene
@@ -43,10 +43,10 @@ class _Pair:
     """The pinned result as it is drawn on `scene`: on the present axes, where the rows allow."""
 
 
-def _pair(pinned: Shown, current: Shown) -> _Pair:
+def _pair(pinned: Run, current: Run) -> _Pair:
     assert pinned.report and current.report
     result = pinned.report.result
-    if not pinned.recipe.reads_same_table(current.recipe):
+    if not of_same_table(pinned.data, current.data):
         return _Pair(pinned, current, None, pinned.scene, result)
     comparison = compare(pinned.report, current.report)
     if pinned.data is not current.data:
@@ -81,30 +81,30 @@ class ComparePage(WorkingPage):
     def _moves(self) -> SheetView:
         return self.query_one("#pair-moves", SheetView)
 
-    def present(self, shown: Shown, look: Look) -> None:
-        pinned = self.explorer.pinned
+    def present(self, run: Run, palette: Palette) -> None:
+        pinned = self.state.pinned
         self.set_class(pinned is None, "-unpinned")
         if pinned is None:
             self._moves.show(Text(_NOTHING_PINNED))
-        elif self._pair and (self._pair.pinned, self._pair.current) == (pinned, shown):
+        elif self._pair and (self._pair.pinned, self._pair.current) == (pinned, run):
             self._draw(self._pair)
         else:
-            self._wait(pinned, shown)
+            self._wait(pinned, run)
 
-    def _wait(self, pinned: Shown, shown: Shown) -> None:
+    def _wait(self, pinned: Run, run: Run) -> None:
         """Take down all that was said of the last result, until the new pair is ready."""
         assert pinned.report
 
         def work(progress: Progress) -> Iterator[_Pair]:
-            if shown.report:
-                yield _pair(pinned, shown)
+            if run.report:
+                yield _pair(pinned, run)
 
         self.compute(work, self._draw)
-        self._show_scores(pinned.report, shown.report)
+        self._show_scores(pinned.report, run.report)
         self._say("Working…")
-        if shown.report is None:
+        if run.report is None:
             now = self.query(PlotPane).last()
-            now.label(Text(f"Now: {shown.method.summary}"), Text())
+            now.label(Text(f"Now: {run.method.summary}"), Text())
             now.show(Picture.blank)
 
     def _say(self, text: str) -> None:
@@ -119,20 +119,22 @@ class ComparePage(WorkingPage):
 
     def _draw(self, pair: _Pair) -> None:
         self._pair = pair
-        pinned, current, look = pair.pinned.report, pair.current.report, self.explorer.look
+        pinned, current, palette = pair.pinned.report, pair.current.report, self.state.palette
         assert pinned and current
-        pinned_look = replace(look, slots=())
+        pinned_palette = replace(palette, slots=())
         if pair.comparison:
-            pinned_look = look.following(current.result.labels, pair.result.labels)
+            pinned_palette = palette.following(current.result.labels, pair.result.labels)
         sides = (
-            ("Pinned", pair.pinned, pair.scene, pair.result, pinned_look),
-            ("Now", pair.current, pair.current.scene, current.result, look),
+            ("Pinned", pair.pinned, pair.scene, pair.result, pinned_palette),
+            ("Now", pair.current, pair.current.scene, current.result, palette),
         )
-        for pane, (side, shown, scene, result, its_look) in zip(
+        for pane, (side, run, scene, result, its_palette) in zip(
             self.query(PlotPane), sides, strict=True
         ):
-            title = Text(printable(f"{side}: {_distinction(shown, pair)}"))
-            pane.play(Scatter, scene, scene.opening_view, its_look, Frame.of_result(result), title)
+            title = Text(printable(f"{side}: {_distinction(run, pair)}"))
+            pane.play(
+                Scatter, scene, scene.opening_view, its_palette, Frame.of_result(result), title
+            )
         self._show_scores(pinned, current)
         if (comparison := pair.comparison) is None:
             self._say("These two are of different data, so no rows can be matched.")
@@ -141,12 +143,12 @@ class ComparePage(WorkingPage):
         moves.border_title = f"{count(moved, 'row')} moved ({percent(moved / (matched or 1))})"
         moves.border_subtitle = f"tab {'counts' if self._is_listing else 'lists'} them"
         if self._is_listing:
-            moves.show(comparisons.moved_rows_sheet(comparison, current, pinned_look, look))
+            moves.show(comparisons.moved_rows_sheet(comparison, current, pinned_palette, palette))
         else:
-            moves.show(comparisons.moves_sheet(comparison, pinned_look, look))
+            moves.show(comparisons.moves_sheet(comparison, pinned_palette, palette))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("turn", "pan") or self.explorer.pinned is not None
+        return action not in ("turn", "pan") or self.state.pinned is not None
 
     def action_turn(self, direction: int) -> None:
         self._is_listing, self._moves.cursor = not self._is_listing, 0
@@ -156,18 +158,18 @@ class ComparePage(WorkingPage):
         self._moves.action_pan(columns)
 
 
-def _distinction(shown: Shown, pair: _Pair) -> str:
+def _distinction(run: Run, pair: _Pair) -> str:
     """What sets one side apart, ahead of its method, since a narrow title is cut at its end."""
-    other = pair.pinned if shown is pair.current else pair.current
-    words = [shown.data.name] * (shown.data.name != other.data.name)
-    if shown.data.scaling.kind != other.data.scaling.kind:
-        words.append(SCALE_WORDS[shown.data.scaling.kind])
-    if shown.data.columns != other.data.columns:
-        words.append(count(len(shown.data.columns), "column"))
-    if shown.method.summary == other.method.summary:
+    other = pair.pinned if run is pair.current else pair.current
+    words = [run.data.name] if run.data.name != other.data.name else []
+    if run.data.scaling.kind != other.data.scaling.kind:
+        words.append(SCALE_WORDS[run.data.scaling.kind])
+    if run.data.columns != other.data.columns:
+        words.append(count(len(run.data.columns), "column"))
+    if run.method.summary == other.method.summary:
         words += [
             f"{name} {'by hand' if isinstance(value, tuple) else value}"
-            for name in shown.method.declared()
-            if (value := shown.values[name]) != other.values.get(name)
+            for name in run.method.declared()
+            if (value := run.values[name]) != other.values.get(name)
         ]
-    return ", ".join([*words, shown.method.summary])
+    return ", ".join([*words, run.method.summary])

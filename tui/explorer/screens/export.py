@@ -45,8 +45,8 @@ class ExportDialog(ResultDialog):
     """The file that the user is being asked about."""
 
     def compose(self) -> ComposeResult:
-        path = self.shown.recipe.sample.path
-        stem = re.sub(r"[^\w.-]+", "-", path.stem if path else self.shown.recipe.source)
+        path = self.run.recipe.sample.path
+        stem = re.sub(r"[^\w.-]+", "-", path.stem if path else self.run.recipe.source)
         name = f"{stem[:_LONGEST_STEM].strip('.-') or 'data'}-groups{self._ending}"
         with dialog_box("Export", _KEYS):
             yield Label(self._kinds(), id="kinds")
@@ -56,7 +56,7 @@ class ExportDialog(ResultDialog):
             yield Label(id="status")
             yield Label("The command that gives this result:", id="reproduce", classes="-muted")
             yield Label(
-                Text(reproducing_command(self.shown, ascii_only=self.look.ascii)), id="command"
+                Text(reproducing_command(self.run, ascii_only=self.palette.ascii)), id="command"
             )
 
     def _kinds(self) -> Content:
@@ -92,7 +92,7 @@ class ExportDialog(ResultDialog):
         self.say(f"In {os.path.realpath(folder)}", "-muted")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        file = Destination(event.value.strip(), self.shown.recipe.sample.path)
+        file = Destination(event.value.strip(), self.run.recipe.sample.path)
         try:
             file.check()
             if file.is_stream:
@@ -135,17 +135,16 @@ class ExportDialog(ResultDialog):
             if self._ending == ".csv":
                 file.save(rows_as_csv(self.report, progress))
             else:
-                file.save([handout(self.shown, self.look, progress=progress)])
+                file.save([handout(self.run, self.palette, progress=progress)])
             yield os.path.realpath(file.path)
 
         self.say("Writing…")
         self.compute(work, self._written)
 
     def _written(self, path: str) -> None:
-        self.dismiss(None)
-        self.explorer.tell(f"Wrote {path}")
+        self.dismiss(f"Wrote {path}")
 
     def action_copy_command(self) -> None:
-        self.app.copy_to_clipboard(reproducing_command(self.shown))
+        self.app.copy_to_clipboard(reproducing_command(self.run))
         if not self._replacing:
             self.say("Sent to the clipboard. If it did not arrive, Shift+drag selects it.")

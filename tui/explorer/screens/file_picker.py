@@ -4,46 +4,30 @@ import os
 from pathlib import Path
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Input, OptionList
 
 from engine.wording import printable
-from tui.explorer.screens.dialogs import Dialog, dialog_box, steady_input
+from tui.explorer.screens.dialogs import Finder
 
 _MOST_LISTED = 500
 
 
-class FilePicker(Dialog[str]):
+class FilePicker(Finder[str]):
     """The list holds what begins with the typed path, as a shell's completion would."""
 
-    BINDINGS = [
-        Binding("up", "move(-1)", show=False),
-        Binding("down", "move(1)", show=False),
-        Binding("tab", "complete", show=False),
-    ]
+    BINDINGS = [Binding("tab", "complete", show=False)]
 
-    _paths: list[str]
+    def __init__(self) -> None:
+        keys = "↑↓ choose · tab complete · enter open · esc cancel"
+        super().__init__("Open a file", keys, "Type a path, or choose below")
+        self._paths: list[str] = []
 
-    def compose(self) -> ComposeResult:
-        with dialog_box("Open a file", "↑↓ choose · tab complete · enter open · esc cancel"):
-            yield steady_input(placeholder="Type a path, or choose below")
-            listing = OptionList(compact=True)
-            listing.can_focus = False
-            yield listing
-
-    def on_mount(self) -> None:
-        self._list("")
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._list(event.value)
-
-    def _list(self, typed: str) -> None:
+    def matches(self, typed: str) -> list[Text]:
         folder, start = os.path.split(typed)
         try:
             with os.scandir(os.path.expanduser(folder) or ".") as entries:
                 names = [
-                    entry.name + os.sep * entry.is_dir()
+                    entry.name + (os.sep if entry.is_dir() else "")
                     for entry in entries
                     if entry.name.lower().startswith(start.lower())
                     and (start or not entry.name.startswith("."))
@@ -51,33 +35,22 @@ class FilePicker(Dialog[str]):
         except (OSError, ValueError):
             names = []
         names.sort(key=lambda name: (name != start, name.endswith(os.sep), name.lower()))
-        names = names[:_MOST_LISTED] + [f"..{os.sep}"] * "..".startswith(start)
+        names = names[:_MOST_LISTED] + ([f"..{os.sep}"] if "..".startswith(start) else [])
         self._paths = [os.path.join(folder, name) for name in names]
-        listing = self.query_one(OptionList)
-        listing.set_options(Text(printable(n), "bold" * n.endswith(os.sep)) for n in names)
-        listing.highlighted = 0 if names else None
+        return [Text(printable(name), "bold" if name.endswith(os.sep) else "") for name in names]
 
     def _chosen(self) -> str:
-        index = self.query_one(OptionList).highlighted
-        return self.query_one(Input).value if index is None else self._paths[index]
-
-    def action_move(self, rows: int) -> None:
-        listing = self.query_one(OptionList)
-        if listing.highlighted is not None:
-            listing.highlighted = (listing.highlighted + rows) % listing.option_count
+        return self._paths[self.listing.cursor] if self._paths else self.field.value
 
     def action_complete(self) -> None:
-        path, field = self._chosen(), self.query_one(Input)
+        path, field = self._chosen(), self.field
         field.value = os.path.normpath(path) + os.sep if path.endswith(os.sep) else path
         field.cursor_position = len(field.value)
 
-    def on_input_submitted(self) -> None:
+    def choose(self) -> None:
         path = self._chosen()
         if path.endswith(os.sep):
             self.action_complete()
         elif path:
             # A bare name could be taken for a sample's.
             self.dismiss(path if Path(path).suffix or os.sep in path else os.path.join(".", path))
-
-    def on_option_list_option_selected(self) -> None:
-        self.on_input_submitted()

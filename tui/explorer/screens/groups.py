@@ -13,16 +13,17 @@ from engine.analysis.consensus import alphabet
 from engine.analysis.describe import Description, describe
 from engine.progress import Progress
 from engine.wording import printable
+from tui.explorer.messages import Change, Tell
 from tui.explorer.screens.keys import EXPORT, PAN, turning
 from tui.explorer.screens.page import Page
-from tui.explorer.state import Shown
 from tui.explorer.widgets.sheet_view import FRAME, SheetView
 from tui.explorer.widgets.tabs import tab_title
 from tui.plots.picture import shorten
 from tui.report import descriptions
 from tui.report.descriptions import Prose
+from tui.report.run import Run
 from tui.report.sheet import Cell, Sheet
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 # By id: the title, and how to read the pane.
 _PANES = {
@@ -57,7 +58,7 @@ class GroupsPage(Page):
         super().__init__(name=name)
         self._report: Report | None = None
         self._description: Description | None = None
-        self._look: Look | None = None
+        self._palette: Palette | None = None
         self._open = "profiles"
         self._zoom = 0
 
@@ -68,12 +69,12 @@ class GroupsPage(Page):
                 with Horizontal():
                     yield from map(SheetView, row)
 
-    def present(self, shown: Shown, look: Look) -> None:
-        if (shown.report, look) == (self._report, self._look):
+    def present(self, run: Run, palette: Palette) -> None:
+        if (run.report, palette) == (self._report, self._palette):
             return
-        self._look = look
-        if shown.report is not self._report:
-            report = self._report = shown.report
+        self._palette = palette
+        if run.report is not self._report:
+            report = self._report = run.report
             self._description = None
 
             def work(progress: Progress) -> Iterator[Description]:
@@ -101,24 +102,24 @@ class GroupsPage(Page):
         return int(self.size.width * (_SHARES[name] if self._side_by_side else 1)) - FRAME
 
     def _fill(self, cursor: int | None = None) -> None:
-        description, look = self._description, self._look
+        description, palette = self._description, self._palette
         self._arrange()
         self.refresh_bindings()
-        if description is None or look is None:
+        if description is None or palette is None:
             for pane in self.query(SheetView):
-                pane.show(Text("Working…" * (pane.id == "sentences"), "dim"))
+                pane.show(Text("Working…" if pane.id == "sentences" else "", "dim"))
                 pane.border_subtitle = ""
             return
-        text = _sentences(description, look).wrapped(self.app.console, self.size.width - FRAME)
+        text = _sentences(description, palette).wrapped(self.app.console, self.size.width - FRAME)
         sentences, lines = self._pane("sentences"), len(text.split())
         sentences.show(text, cursor=cursor)
         sentences.styles.height = "1fr" if self._zoom else min(lines + 2, self.size.height // 2)
         hidden = lines + 2 > self.size.height // 2 and not self._zoom
-        offer = "w drops the column that decided · " * bool(_droppable(description))
-        sentences.border_subtitle = (offer + "z shows them all") * hidden
-        for name, content in _tables(description, look, self._width_of).items():
+        offer = "w drops the column that decided · " if _droppable(description) else ""
+        sentences.border_subtitle = offer + "z shows them all" if hidden else ""
+        for name, content in _tables(description, palette, self._width_of).items():
             self._pane(name).show(content, cursor=cursor)
-            self._pane(name).border_subtitle = _PANES[name][1] * isinstance(content, Sheet)
+            self._pane(name).border_subtitle = _PANES[name][1] if isinstance(content, Sheet) else ""
 
     def _arrange(self) -> None:
         """All four tables on a large screen; else one, with the others as tabs."""
@@ -159,9 +160,12 @@ class GroupsPage(Page):
 
     def action_without(self) -> None:
         if column := _droppable(self._description):
-            ignored = self.explorer.recipe.column_options.ignore
-            self.explorer.change(ignore=(*ignored, column))
-            self.explorer.tell(f"{column} is set aside. The page Columns (2) can bring it back.")
+            self.post_message(
+                Change(lambda asked: {"ignore": (*asked.column_options.ignore, column)})
+            )
+            self.post_message(
+                Tell(f"{column} is set aside. The page Columns (2) can bring it back.")
+            )
 
 
 def _droppable(description: Description | None) -> str | None:
@@ -171,36 +175,38 @@ def _droppable(description: Description | None) -> str | None:
     return description.sole_driver
 
 
-def _sentences(description: Description, look: Look) -> Prose:
-    sheet = descriptions.sentences_sheet(description, look)
+def _sentences(description: Description, palette: Palette) -> Prose:
+    sheet = descriptions.sentences_sheet(description, palette)
     rows: list[list[Cell]] = [list(row) for row in sheet.rows]
     if column := _droppable(description):
         offer = f"Press w to run again without {shorten(column, 30)}."
-        rows.append(["", Text(offer, f"bold {look.accent}")])
+        rows.append(["", Text(offer, f"bold {palette.accent}")])
     differing = [each.sentence for each in description.contrasts if each.differs]
-    rows += [["", Text(printable(told), look.muted)] for told in differing[:_CONTRASTS_TOLD]]
+    rows += [["", Text(printable(told), palette.muted)] for told in differing[:_CONTRASTS_TOLD]]
     return Prose(sheet.title, sheet.headers, rows)
 
 
 def _tables(
-    description: Description, look: Look, width_of: Callable[[str], int]
+    description: Description, palette: Palette, width_of: Callable[[str], int]
 ) -> dict[str, Sheet | Text]:
     result = description.report.result
-    nothing = "There are no clusters." * (not result.clusters)
-    no_columns = nothing or "A matrix of distances has no columns." * (not description.profiles)
-    no_split = nothing or "There is only one cluster." * (result.clusters == 1)
+    nothing = "There are no clusters." if not result.clusters else ""
+    no_columns = nothing or (
+        "A matrix of distances has no columns." if not description.profiles else ""
+    )
+    no_split = nothing or ("There is only one cluster." if result.clusters == 1 else "")
     sheets = {
         "profiles": (
-            descriptions.profiles_sheet(description, look, width_of("profiles")),
+            descriptions.profiles_sheet(description, palette, width_of("profiles")),
             no_columns,
         ),
-        "typical": (descriptions.typical_sheet(description, look), nothing),
+        "typical": (descriptions.typical_sheet(description, palette), nothing),
         "others": (
-            descriptions.contrasts_sheet(description, look, width_of("others")),
+            descriptions.contrasts_sheet(description, palette, width_of("others")),
             no_split or "No column is described only. Give one that role on the page Columns (2).",
         ),
         "drivers": (
-            descriptions.drivers_sheet(description, look),
+            descriptions.drivers_sheet(description, palette),
             no_columns or no_split or description.driver_sentence or "There is only one column.",
         ),
     }

@@ -1,4 +1,4 @@
-"""Help and the command palette, both made from the bindings that are in force."""
+"""Help and the search for a command, both made from the bindings that are in force."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Static
 
-from tui.explorer.screens.dialogs import Dialog
+from tui.explorer.screens.dialogs import Dialog, Finder
 
 
 @dataclass
@@ -55,3 +55,18 @@ class Help(Dialog[None]):
             box.border_title, box.border_subtitle = "Help", "↑↓ scroll · esc close"
             yield Static(Text(f"{self._about}\n"))
             yield Static(table)
+
+
+class KeySearch(Finder[KeyHelp]):
+    def __init__(self, entries: Iterable[KeyHelp]) -> None:
+        super().__init__("Commands", "↑↓ choose · enter do it · esc cancel", "Search for commands")
+        self._entries = self._found = list(entries)
+
+    def matches(self, typed: str) -> list[Text]:
+        words = typed.casefold().split()
+        self._found = [e for e in self._entries if all(w in e.text.casefold() for w in words)]
+        return [Text.assemble(e.text, (f"  {' '.join(e.keys)}", "dim")) for e in self._found]
+
+    def choose(self) -> None:
+        if self._found:
+            self.dismiss(self._found[self.listing.cursor])

@@ -19,14 +19,15 @@ from engine.analysis.verdict.suggestion import settings_for
 from engine.data.arrays import Floats, sample_rows
 from engine.progress import Progress
 from engine.wording import printable
+from tui.explorer.messages import Change
 from tui.explorer.screens.keys import turning
 from tui.explorer.screens.working_page import WorkingPage
-from tui.explorer.state import Shown
 from tui.explorer.widgets.picture_view import PictureView
 from tui.explorer.widgets.sheet_view import SheetView
 from tui.report.descriptions import sentences_sheet
 from tui.report.evidence import HOW_TO_READ, exhibits, splits_sheet, verdict_text
-from tui.terminal.look import Look
+from tui.report.run import Run
+from tui.terminal.palette import Palette
 
 # In the order of `exhibits`. A small screen shows them two at a time.
 _PLOTS = ("valley", "squares", "rows", "silhouettes", "stability")
@@ -83,7 +84,7 @@ class HowManyPage(WorkingPage):
                 for name in ("valley", "stability", "squares", "silhouettes", "rows"):
                     yield PictureView(id=name)
 
-    def present(self, shown: Shown, look: Look) -> None:
+    def present(self, shown: Run, palette: Palette) -> None:
         if self._known is None or self._known.data is not shown.data:
             self.stop_work()
             self._known = _Known(shown.data)
@@ -111,42 +112,44 @@ class HowManyPage(WorkingPage):
             if known.evidence and found.split is known.evidence.splits[table.cursor]:
                 self._draw()
 
-    def _look_for(self, split: Split) -> Look:
+    def _palette_for(self, split: Split) -> Palette:
         """The colours that the split's clusters have, or would get, on the other pages."""
-        look, shown = self.explorer.look, self.explorer.shown
+        palette, shown = self.state.palette, self.state.run
         if not (shown and shown.report and self._known and shown.data is self._known.data):
-            return look
+            return palette
         rows = sample_rows(len(shown.data), len(split.report.data))
-        return look.following(shown.report.result.labels[rows], split.report.result.labels)
+        return palette.following(shown.report.result.labels[rows], split.report.result.labels)
 
     @on(SheetView.Moved)
     def _draw(self) -> None:
         if (known := self._known) is None:
             return
-        suggestion, evidence, look = known.suggestion, known.evidence, self.explorer.look
-        lines = [Text("Looking for groups…", look.muted)]
+        suggestion, evidence, palette = known.suggestion, known.evidence, self.state.palette
+        lines = [Text("Looking for groups…", palette.muted)]
         if suggestion:
-            lines = [verdict_text(suggestion, look)]
+            lines = [verdict_text(suggestion, palette)]
             if notes := suggestion.notes + (evidence.notes if evidence else ()):
-                lines.append(Text(printable(" ".join(notes)), look.muted))
+                lines.append(Text(printable(" ".join(notes)), palette.muted))
             if not (evidence or known.is_complete):
-                lines.append(Text("Gathering the evidence…", look.muted))
+                lines.append(Text("Gathering the evidence…", palette.muted))
         self.query_one("#verdict", Static).update(Text("\n").join(lines))
         self.query_one("#evidence").display = evidence is not None
         if evidence:
-            self._draw_evidence(evidence, known.details, look)
+            self._draw_evidence(evidence, known.details, palette)
         self.refresh_bindings()
 
-    def _draw_evidence(self, evidence: Evidence, details: dict[Split, _Detail], look: Look) -> None:
+    def _draw_evidence(
+        self, evidence: Evidence, details: dict[Split, _Detail], palette: Palette
+    ) -> None:
         table, words = self.query_one("#splits", SheetView), self.query_one("#words", Static)
         table.border_title, table.border_subtitle = "Clusters", "↑↓ choose · enter shows it"
-        table.show(splits_sheet(evidence, look), selectable=True)
+        table.show(splits_sheet(evidence, palette), selectable=True)
         split = evidence.splits[table.cursor]
-        detail, look = details.get(split), self._look_for(split)
+        detail, palette = details.get(split), self._palette_for(split)
         words.border_title = "In words"
-        prose = sentences_sheet(detail.description, look) if detail else None
+        prose = sentences_sheet(detail.description, palette) if detail else None
         words.update(prose.wrapped(self.app.console, words.size.width) if prose else "")
-        shown = exhibits(evidence, split, detail.overlaps if detail else None, look)
+        shown = exhibits(evidence, split, detail.overlaps if detail else None, palette)
         for name, exhibit in zip(_PLOTS, shown, strict=True):
             view = self.query_one(f"#{name}", PictureView)
             view.label(Text(exhibit.title), Text(exhibit.caption))
@@ -173,8 +176,7 @@ class HowManyPage(WorkingPage):
             self._show(suggestion.method, suggestion.columns)
 
     def _show(self, method: Method, columns: tuple[str, ...] = ()) -> None:
-        self.explorer.change(**settings_for(method, columns))
-        self.explorer.action_page("Watch")
+        self.post_message(Change(settings_for(method, columns), watch=True))
 
     @on(SheetView.Picked)
     def _pick(self, event: SheetView.Picked) -> None:

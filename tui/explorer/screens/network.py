@@ -37,7 +37,7 @@ class NetworkDialog(ResultDialog):
 
     def _receive(self, trial: Trial) -> None:
         self.say(outcome(trial))
-        sheet, table = network_sheet(trial, self.report, self.look), self.query_one(SheetView)
+        sheet, table = network_sheet(trial, self.report, self.palette), self.query_one(SheetView)
         table.show(sheet)
         table.styles.height = min(len(sheet.rows) + 1, max(self.size.height - _AROUND_TABLE, 3))
         small_print = self.query_one("#caveats", Label)

@@ -1,7 +1,7 @@
 """What all pages share: the bars around them, and how they hear of a new result."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -9,20 +9,20 @@ from textual.screen import Screen
 
 from engine import GroupupError
 from engine.progress import Progress
+from engine.recipe import Recipe
 from tui.explorer.jobs import Jobs
+from tui.explorer.messages import Resumed, Tell
 from tui.explorer.screens.index import PAGES
-from tui.explorer.state import Shown
+from tui.explorer.state import State
 from tui.explorer.widgets.bars import Heading, KeyBar, PageBar
-from tui.terminal.look import Look
-
-if TYPE_CHECKING:
-    from tui.explorer.app import Explorer
+from tui.report.run import Run
+from tui.terminal.palette import Palette
 
 T = TypeVar("T")
 
 
 class Page(Screen[None]):
-    """A page composes its `body`, and fills it in `present`."""
+    """A page composes its `body`, fills it in `present`, and posts `messages` to ask for more."""
 
     ABOUT: ClassVar[str]
     """What help says about the page, above its keys."""
@@ -40,11 +40,9 @@ class Page(Screen[None]):
         ),
     ]
 
+    state = State(Recipe(""), Palette())
+    """As the explorer last handed it down."""
     _jobs: Jobs | None = None
-
-    @property
-    def explorer(self) -> "Explorer":
-        return cast("Explorer", self.app)
 
     def compose(self) -> ComposeResult:
         yield Heading()
@@ -55,18 +53,18 @@ class Page(Screen[None]):
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
-    def present(self, shown: Shown, look: Look) -> None:
+    def present(self, run: Run, palette: Palette) -> None:
         """Called when the page comes to the front, and whenever its state changes there."""
         raise NotImplementedError
 
     def refuse(self, error: GroupupError) -> None:
-        self.explorer.tell(str(error), "error")
+        self.post_message(Tell(str(error), "error"))
 
-    def update(self) -> None:
-        shown = self.explorer.shown
-        self.query_one(Heading).present(shown)
-        if shown:
-            self.present(shown, self.explorer.look)
+    def update(self, state: State | None = None) -> None:
+        state = self.state = state or self.state
+        self.query_one(Heading).present(state.run)
+        if state.run:
+            self.present(state.run, state.palette)
 
     def show_progress(self, progress: tuple[str, float] | None) -> None:
         for bar in self.query(PageBar):
@@ -76,12 +74,12 @@ class Page(Screen[None]):
         self, work: Callable[[Progress], Iterator[T]], on_update: Callable[[T], None]
     ) -> None:
         """Do this page's own slow work off the UI thread, in place of any that is running."""
-        self._jobs = self._jobs or Jobs(self.show_progress, self.explorer.crash)
+        self._jobs = self._jobs or Jobs(self.show_progress, self.call_later)
         self._jobs.start(work, on_update, self.refuse)
 
     def on_screen_resume(self) -> None:
         self.show_progress(None)
-        self.update()
+        self.post_message(Resumed())
 
     def on_unmount(self) -> None:
         if self._jobs:

@@ -8,14 +8,15 @@ from textual.binding import Binding
 
 from engine import Step
 from engine.data.arrays import Floats, squared_lengths
-from tui.explorer.playback import Frame
+from engine.methods.overlays import Points
 from tui.explorer.screens.dialogs import Dialog
 from tui.explorer.widgets.bars import KeyBar
 from tui.explorer.widgets.picture_view import PictureView
+from tui.plots.frame import Frame
 from tui.plots.picture import Picture
-from tui.plots.plot import Scene, View
 from tui.plots.scatter import Scatter
-from tui.terminal.look import Look
+from tui.plots.scene import Scene, View
+from tui.terminal.palette import Palette
 
 
 class Placing(Dialog[Floats]):
@@ -35,10 +36,12 @@ class Placing(Dialog[Floats]):
         Binding("shift+tab", "choose(-1)", show=False),
     ]
 
-    def __init__(self, scene: Scene, view: View, look: Look, centers: Floats) -> None:
+    def __init__(self, scene: Scene, view: View, palette: Palette, start: Step) -> None:
         super().__init__()
-        self._scene, self._view, self._look = scene, View(view.x, view.y), look
-        self._centers = centers.copy()
+        self._scene, self._view, self._palette = scene, View(view.x, view.y), palette
+        assert start.centers is not None
+        self._centers = start.centers.copy()
+        self._marks = tuple(each for each in start.overlays if isinstance(each, Points))
         self._chosen = 0
         self._scatter: Scatter | None = None
 
@@ -54,20 +57,22 @@ class Placing(Dialog[Floats]):
 
     def _paint(self, width: int, height: int) -> Picture:
         if not self._scatter or (self._scatter.width, self._scatter.height) != (width, height):
-            self._scatter = Scatter(self._scene, self._view, self._look, width, height)
+            self._scatter = Scatter(self._scene, self._view, self._palette, width, height)
         scatter, values = self._scatter, self._scene.data.values
         # Only the rows that stand for a dot need a colour.
         rows, labels = scatter.cloud.rows, np.zeros(len(values), dtype=np.int32)
         points = values[rows]
         labels[rows] = np.argmin([squared_lengths(points - c) for c in self._centers], axis=0)
-        frame = Frame([Step("start", "", centers=self._centers)], labels, None)
+        frame = Frame(
+            [Step("start", "", centers=self._centers, overlays=self._marks)], labels, None
+        )
         title = f"Place centre {self._chosen} with the arrows or a click"
         self.query_one(PictureView).label(Text(title), scatter.caption(frame))
         picture = scatter.draw(frame)
         row, column = self._cell(self._chosen)
         text = f"[{self._chosen}]"
         start = min(scatter.axes.left + column - len(text) // 2, width - len(text))
-        picture.write(row, start, text, f"{self._look.alert} reverse")
+        picture.write(row, start, text, f"{self._palette.alert} reverse")
         return picture
 
     def _cell(self, center: int) -> tuple[int, int]:

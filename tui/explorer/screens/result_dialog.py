@@ -1,7 +1,7 @@
 """A dialog about the finished result, with slow work of its own."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TypeVar
 
 from rich.text import Text
 from textual.widgets import Label
@@ -11,26 +11,25 @@ from engine.progress import Progress
 from engine.wording import percent, printable
 from tui.explorer.jobs import Jobs
 from tui.explorer.screens.dialogs import Dialog
-from tui.explorer.state import Shown
-from tui.terminal.look import Look
-
-if TYPE_CHECKING:
-    from tui.explorer.app import Explorer
+from tui.report.run import Run
+from tui.terminal.palette import Palette
 
 T = TypeVar("T")
 
 
-class ResultDialog(Dialog[None]):
-    """Progress and refusals show in its label #status. Closing it cancels the work."""
+class ResultDialog(Dialog[str]):
+    """Progress and refusals show in its label #status. Closing it cancels the work.
+
+    It may close with a sentence for the user.
+    """
 
     CSS_PATH = "result_dialog.tcss"
 
-    def __init__(self, shown: Shown, look: Look) -> None:
+    def __init__(self, run: Run, palette: Palette) -> None:
         super().__init__()
-        assert shown.report
-        self.shown, self.report, self.look = shown, shown.report, look
-        self.explorer = cast("Explorer", self.app)
-        self.jobs = Jobs(self._show_progress, self.explorer.crash)
+        assert run.report
+        self.run, self.report, self.palette = run, run.report, palette
+        self.jobs = Jobs(self._show_progress, self.call_later)
 
     def compute(
         self, work: Callable[[Progress], Iterator[T]], on_update: Callable[[T], None]

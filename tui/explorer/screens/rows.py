@@ -15,11 +15,11 @@ from engine.progress import Progress
 from engine.wording import count
 from tui.explorer.screens.keys import EXPORT, PAN, turning
 from tui.explorer.screens.page import Page
-from tui.explorer.state import Shown
 from tui.explorer.widgets.sheet_view import FRAME, SheetView
 from tui.report.members import members_sheet
+from tui.report.run import Run
 from tui.report.sheet import LazyRows, Sheet
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
 
 class RowsPage(Page):
@@ -41,7 +41,7 @@ class RowsPage(Page):
     def __init__(self, name: str) -> None:
         super().__init__(name=name)
         self._report: Report | None = None
-        self._look = Look()
+        self._palette = Palette()
         self._place = 0
         """In the list of clusters, which the outliers end."""
         self._sheet: Sheet | None = None
@@ -61,16 +61,18 @@ class RowsPage(Page):
     def _labels(self) -> list[int]:
         report = self._report
         return (
-            [*range(report.result.clusters), *[OUTLIER] * bool(report.outliers)] if report else []
+            [*range(report.result.clusters), *([OUTLIER] if report.outliers else [])]
+            if report
+            else []
         )
 
-    def present(self, shown: Shown, look: Look) -> None:
-        if (shown.report, look) != (self._report, self._look) or shown.report is None:
-            self._report, self._look = shown.report, look
-            self._show(self._place if self._place < len(self._labels) or not shown.report else 0)
+    def present(self, run: Run, palette: Palette) -> None:
+        if (run.report, palette) != (self._report, self._palette) or run.report is None:
+            self._report, self._palette = run.report, palette
+            self._show(self._place if self._place < len(self._labels) or not run.report else 0)
 
     def _show(self, place: int) -> None:
-        report, look, labels = self._report, self._look, self._labels
+        report, palette, labels = self._report, self._palette, self._labels
         self._place, self._sheet = place, None
         self._members.border_title = self._members.border_subtitle = ""
         self._members.show(Text("Working…", "dim"))
@@ -82,13 +84,13 @@ class RowsPage(Page):
                 order = "in the file's order" if label == OUTLIER else "the most typical first"
                 name = "Outliers" if label == OUTLIER else f"Cluster {label}"
                 title = f"{name} · {count(len(rows), 'row')}, {order}"
-                sheet = members_sheet(title, report, rows, look)
+                sheet = members_sheet(title, report, rows, palette)
                 sheet.widths  # noqa: B018  Measured here, off the UI thread.
                 yield sheet
 
         self.compute(work, self._receive)
         sizes = np.append(report.sizes, report.outliers) if report else np.empty(0)
-        rows = LazyRows(len(labels), lambda at: [look.tag(labels[at]), f"{sizes[at]:,}"])
+        rows = LazyRows(len(labels), lambda at: [palette.tag(labels[at]), f"{sizes[at]:,}"])
         listed, pane = Sheet("", ["", "rows"], rows), self.query_one("#clusters", SheetView)
         pane.show(listed, selectable=True)
         pane.cursor, pane.border_title = place, "Clusters"

@@ -9,21 +9,23 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 
-from engine import GroupupError
-from engine.analysis.sweep import SweepRow, Variation, sweep, usual_variation
+from engine import Dataset, GroupupError
+from engine.analysis.sweep import SweepRow, Variation, usual_variation
 from engine.data.arrays import distinct_rows
+from engine.data.table import Table
 from engine.methods.base import MOST_CLUSTERS
 from engine.recipe import Recipe
 from engine.wording import listing, printable
+from tui.explorer.messages import Change
 from tui.explorer.screens.dialogs import Prompt
 from tui.explorer.screens.keys import turning
 from tui.explorer.screens.working_page import WorkingPage
-from tui.explorer.state import Shown
 from tui.explorer.widgets.picture_view import PictureView
 from tui.explorer.widgets.sheet_view import SheetView
 from tui.plots.picture import Picture
-from tui.report.sweeps import curve_scores, sweep_curve, sweep_sheet
-from tui.terminal.look import Look
+from tui.report.run import Run
+from tui.report.sweeps import curve_scores, curve_title, sweep_curve, sweep_sheet
+from tui.terminal.palette import Palette
 
 
 @dataclass(eq=False)
@@ -33,6 +35,7 @@ class _Sweep:
     text: str
     variation: Variation
     recipe: Recipe
+    data: Dataset
     rows: list[SweepRow] = field(default_factory=list)
     refusal: str = ""
 
@@ -41,8 +44,12 @@ class _Sweep:
         values = () if self.refusal else self.variation.values[len(self.rows) :]
         return replace(self.variation, values=values)
 
-    def holds_for(self, recipe: Recipe) -> bool:
+    def holds_for(self, recipe: Recipe, data: Dataset) -> bool:
         """Showing one of the rows changes the varied setting alone, and needs no new sweep."""
+        if recipe.reads_same_table(self.recipe) and _table(data) is not _table(
+            self.data
+        ):  # Opened again.
+            return False
         alike = {self.variation.name: 1}
         return self.recipe.changed(**alike) == recipe.changed(**alike)
 
@@ -68,15 +75,15 @@ class SweepPage(WorkingPage):
             yield PictureView()
             yield SheetView()
 
-    def present(self, shown: Shown, look: Look) -> None:
-        recipe = _recipe(shown)
-        if not (self._sweep and self._sweep.holds_for(recipe)):
-            distinct = distinct_rows(shown.data.values, MOST_CLUSTERS)
-            text = self._typed.get(_key(recipe)) or usual_variation(shown.method, distinct)
-            self._begin(_Sweep(text, Variation.parse(text), recipe), replacing=None)
+    def present(self, run: Run, palette: Palette) -> None:
+        recipe = _recipe(run)
+        if not (self._sweep and self._sweep.holds_for(recipe, run.data)):
+            distinct = distinct_rows(run.data.values, MOST_CLUSTERS)
+            text = self._typed.get(_key(recipe)) or usual_variation(run.method, distinct)
+            self._begin(_Sweep(text, Variation.parse(text), recipe, run.data), replacing=None)
         assert self._sweep
         if self._sweep.rest.values and self.is_active and not self.is_working:
-            self.compute(partial(sweep, recipe, shown.data, self._sweep.rest), self._add)
+            self.compute(partial(recipe.sweep, run.data, self._sweep.rest), self._add)
         self._draw()
 
     def _begin(self, new: _Sweep, replacing: _Sweep | None) -> None:
@@ -107,49 +114,55 @@ class SweepPage(WorkingPage):
         name, rows = swept.variation.name, swept.rows
         table, plot = self.query_one(SheetView), self.query_one(PictureView)
         table.border_title = Text(printable(f"Sweep {swept.text}"))
-        table.border_subtitle = "↑↓ choose · enter shows it · " * bool(rows) + "v changes the sweep"
+        table.border_subtitle = (
+            f"{'↑↓ choose · enter shows it · ' if rows else ''}v changes the sweep"
+        )
         if not rows:
             table.show(Text(printable(swept.refusal or "Working…"), "dim"))
             plot.label(Text(), Text())
             plot.show(Picture.blank)
             return
         table.show(sweep_sheet(name, rows), selectable=True)
-        scores = curve_scores(name, rows)
+        scores = curve_scores(rows)
         score, marked = scores[self._score % len(scores)], min(table.cursor, len(rows) - 1)
-        plot.label(Text(f"{score.replace('_', ' ').capitalize()} by {name}"), Text())
-        plot.show(partial(sweep_curve, list(rows), score, self.explorer.look, marked))
+        plot.label(Text(curve_title(name, rows, score)), Text())
+        plot.show(partial(sweep_curve, list(rows), score, self.state.palette, marked))
 
     def action_turn(self, direction: int) -> None:
         self._score += direction
         self._draw()
 
     def action_vary(self) -> None:
-        if (shown := self.explorer.shown) and self._sweep:
-            names = [name for name, each in shown.settings.items() if each.numeric and each.in_form]
+        if (run := self.state.run) and self._sweep:
+            names = [name for name, each in run.settings.items() if each.numeric and each.in_form]
             about = f"Type name=first:last or name=first:last:step, for {listing(names, 'or', 12)}."
             self.app.push_screen(Prompt("Vary", about, self._sweep.text), self._vary)
 
     def _vary(self, text: str | None) -> None:
-        if not (text and (shown := self.explorer.shown)):
+        if not (text and (run := self.state.run)):
             return
         try:
             variation = Variation.parse(text)
         except GroupupError as error:
             super().refuse(error)
         else:
-            self._begin(_Sweep(text, variation, _recipe(shown)), replacing=self._sweep)
+            self._begin(_Sweep(text, variation, _recipe(run), run.data), replacing=self._sweep)
             self.update()
 
     @on(SheetView.Picked)
     def _show(self, event: SheetView.Picked) -> None:
         if self._sweep and event.row < len(self._sweep.rows):
-            self.explorer.run_recipe(self._sweep.rows[event.row].recipe)
-            self.explorer.action_page("Watch")
+            varied = {self._sweep.variation.name: self._sweep.rows[event.row].value}
+            self.post_message(Change(varied, watch=True))
 
 
-def _recipe(shown: Shown) -> Recipe:
+def _recipe(run: Run) -> Recipe:
     """With the method named, since varying a setting could imply another."""
-    return shown.recipe.changed(method=shown.method.name)
+    return run.recipe.naming(run.method)
+
+
+def _table(data: Dataset) -> Table | None:
+    return data.source.table if data.source else None
 
 
 def _key(recipe: Recipe) -> tuple[str, str]:

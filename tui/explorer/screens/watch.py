@@ -9,13 +9,13 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
-from engine import GroupupError, KMeans, SettingError
+from engine import GroupupError, SettingError
 from engine.data.arrays import Floats
+from tui.explorer.messages import Change, Open
 from tui.explorer.playback import SPEEDS
 from tui.explorer.screens.dialogs import Prompt
 from tui.explorer.screens.page import Page
 from tui.explorer.screens.placing import Placing
-from tui.explorer.state import Shown
 from tui.explorer.widgets.bars import StepBar
 from tui.explorer.widgets.data_list import DataList
 from tui.explorer.widgets.form import Form
@@ -23,9 +23,10 @@ from tui.explorer.widgets.plot_pane import PlotPane
 from tui.explorer.widgets.report_pane import ReportPane
 from tui.plots.companions import companions
 from tui.plots.curve import Descent
-from tui.plots.plot import View
 from tui.plots.scatter import Scatter
-from tui.terminal.look import Look
+from tui.plots.scene import View
+from tui.report.run import Run
+from tui.terminal.palette import Palette
 
 _ZOOMS = ("", "-zoom-scatter", "-zoom-companion", "-zoom-report")
 
@@ -88,20 +89,19 @@ class WatchPage(Page):
                     yield ReportPane()
                     yield PlotPane(id="descent")
 
-    def _view_of(self, shown: Shown) -> View:
+    def _view_of(self, run: Run) -> View:
         """The user's view, for as long as the axes are the ones that it was chosen among."""
-        if self._axes != (axes := shown.scene.axis_names(brief=True)):
-            self._view, self._axes = shown.scene.opening_view, axes
-        best = shown.best_known.centers.tolist() if shown.best_known else []
-        return replace(self._view, best_centers=tuple(map(tuple, best)))
+        if self._axes != (axes := run.scene.axis_names(brief=True)):
+            self._view, self._axes = run.scene.opening_view, axes
+        return self._view
 
-    def present(self, shown: Shown, look: Look) -> None:
-        if self._companions != (suitable := companions(shown.data, shown.method)):
+    def present(self, run: Run, palette: Palette) -> None:
+        if self._companions != (suitable := companions(run.data, run.method)):
             self._companions, self._companion = suitable, 0
             self.query_one("#descent").set_class(Descent not in suitable, "-absent")
-        self.query_one(DataList).point_at(shown.recipe.source)
-        self.query_one(Form).present(shown)
-        self.query_one(ReportPane).present(shown, look)
+        self.query_one(DataList).point_at(run.recipe.source)
+        self.query_one(Form).present(run)
+        self.query_one(ReportPane).present(run, palette)
         self._draw()
 
     def refuse(self, error: GroupupError) -> None:
@@ -110,58 +110,62 @@ class WatchPage(Page):
 
     def _draw(self) -> None:
         """Paint the step that playback is at, and set the clock for the next."""
-        shown, playback, look = self.explorer.shown, self.explorer.playback, self.explorer.look
+        run, playback, palette = self.state.run, self.state.playback, self.state.palette
         if self._timer:
             self._timer.stop()
-        if shown is None or playback is None:
+        if run is None or playback is None:
             return
-        frame, suitable = playback.frame, companions(shown.data, shown.method)
-        restart = self.explorer.replaying
+        frame, suitable = playback.frame, companions(run.data, run.method)
+        restart = self.state.replaying
         if frame.result is None and frame.step.restart:
             restart = f"restart {frame.step.restart + 1}"
         title = Text(" · ".join(filter(None, (Scatter.name, restart))))
         scatter, companion, descent = self.query(PlotPane)
-        scatter.play(Scatter, shown.scene, self._view_of(shown), look, frame, title)
+        scatter.play(Scatter, run.scene, self._view_of(run), palette, frame, title)
         still = View(0, 0)  # The other plots need no rebuilding when the scatter's view changes.
         kind = suitable[self._companion % len(suitable)]
         self.query_one("#plots").set_class(kind.needs_width, "-broad")
-        place = f"  v {self._companion % len(suitable) + 1}/{len(suitable)}" * (len(suitable) > 1)
+        place = (
+            f"  v {self._companion % len(suitable) + 1}/{len(suitable)}"
+            if len(suitable) > 1
+            else ""
+        )
         companion.play(
             kind,
-            shown.scene,
+            run.scene,
             still,
-            look,
+            palette,
             frame,
-            Text.assemble(kind.name, (place, f"not bold {look.muted}")),
+            Text.assemble(kind.title(run.method), (place, f"not bold {palette.muted}")),
         )
-        descent.play(Descent, shown.scene, still, look, frame)
-        self.query_one(StepBar).present(playback, self._speed)
+        descent.play(Descent, run.scene, still, palette, frame, Text(Descent.title(run.method)))
+        self.query_one(StepBar).present(playback, self._speed, run.method.objective)
         if playback.playing and playback.result:
             self._timer = self.set_timer(playback.pause(self._speed), self._tick)
 
     def _tick(self) -> None:
-        if self.is_active and (playback := self.explorer.playback) and playback.result:
+        if self.is_active and (playback := self.state.playback) and playback.result:
             playback.advance(self._speed)
             self._draw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        shown = self.explorer.shown
+        run = self.state.run
         if action == "by_class":
-            return bool(shown and shown.data.classes)
-        return action != "by_hand" or bool(shown and isinstance(shown.method, KMeans))
+            return bool(run and run.data.classes)
+        return action != "by_hand" or bool(run and run.method.started_at(run.data.values[:1]))
 
     def action_play(self) -> None:
-        if playback := self.explorer.playback:
+        if playback := self.state.playback:
             playback.toggle()
             self._draw()
 
     def action_step(self, steps: int) -> None:
-        if playback := self.explorer.playback:
+        if playback := self.state.playback:
             playback.pause_at(playback.index + steps)
             self._draw()
 
     def action_jump(self, index: int) -> None:
-        if playback := self.explorer.playback:
+        if playback := self.state.playback:
             playback.pause_at(index % len(playback.steps))
             self._draw()
 
@@ -170,8 +174,8 @@ class WatchPage(Page):
         self._draw()
 
     def action_axis(self, axis: str, direction: int) -> None:
-        if shown := self.explorer.shown:
-            view = self._view_of(shown)
+        if run := self.state.run:
+            view = self._view_of(run)
             axes, x, y = len(self._axes), view.x, view.y
             moving, other = (x, y) if axis == "x" else (y, x)
             moving = (moving + direction) % axes
@@ -188,17 +192,18 @@ class WatchPage(Page):
         self._draw()
 
     def action_by_hand(self) -> None:
-        shown, playback = self.explorer.shown, self.explorer.playback
-        if shown is None or playback is None or (start := playback.steps[0].centers) is None:
+        run, playback = self.state.run, self.state.playback
+        if run is None or playback is None or playback.steps[0].centers is None:
             return
 
         def placed(centers: Floats | None) -> None:
             if centers is not None:
-                init = tuple(map(tuple, shown.data.scaling.undo(centers).tolist()))
-                self.explorer.run_recipe(shown.recipe.changed(init=init, k=len(init), refine=False))
+                self.post_message(
+                    Change(run.method.started_at(run.data.scaling.undo(centers)) or {})
+                )
 
         self.app.push_screen(
-            Placing(shown.scene, self._view_of(shown), self.explorer.look, start), placed
+            Placing(run.scene, self._view_of(run), self.state.palette, playback.steps[0]), placed
         )
 
     def action_companion(self) -> None:
@@ -228,31 +233,19 @@ class WatchPage(Page):
     def action_back(self) -> None:
         self._set_zoom(0)
 
-    @on(Form.Changed)
-    def _change(self, event: Form.Changed) -> None:
-        self.explorer.change(**{event.name: event.value})
-
-    @on(Form.Nudged)
-    def _nudge(self, event: Form.Nudged) -> None:
-        self.explorer.action_nudge(event.name, event.direction)
-
     @on(Form.Asked)
     def _ask(self, event: Form.Asked) -> None:
         setting = event.setting
 
         def answered(text: str | None) -> None:
             if text is not None:
-                self.explorer.change(**{setting.name: text or None})
+                self.post_message(Change({setting.name: text or None}))
 
-        typed = self.explorer.recipe.values.get(setting.name)
+        typed = self.state.asked.values.get(setting.name)
         text = "" if typed is None else setting.format(setting.parse(typed))
         self.app.push_screen(Prompt(setting.label, setting.help, text), answered)
-
-    @on(ReportPane.Picked)
-    def _replay(self, event: ReportPane.Picked) -> None:
-        self.explorer.replay(event.row)
 
     @on(DataList.Chosen)
     def _open(self, event: DataList.Chosen) -> None:
         self.action_back()
-        self.explorer.open_or_pick(event.source)
+        self.post_message(Open(event.source))

@@ -12,9 +12,9 @@ from textual.widget import Widget
 
 from engine.wording import number, printable
 from tui.explorer.playback import Playback
-from tui.explorer.state import Shown
-from tui.plots.curve import sparkline, sums_of_squares
+from tui.plots.curve import objectives, sparkline
 from tui.plots.picture import shorten
+from tui.report.run import Run
 
 _PROGRESS_CELLS = 8
 _TRACK_CELLS = 16
@@ -48,18 +48,18 @@ def _pressing(content: Content, key: str) -> Content:
 
 
 class Heading(Bar):
-    _shown: Shown | None = None
+    _run: Run | None = None
 
-    def present(self, shown: Shown | None) -> None:
-        self._shown = shown
+    def present(self, run: Run | None) -> None:
+        self._run = run
         self.on_resize()
 
     def on_resize(self) -> None:
         brand = Content.styled("groupup  ", "bold $primary")
-        if self._shown is None:
+        if self._run is None:
             self.set_parts(brand + "Opening…")
             return
-        data, method = self._shown.data, self._shown.method.summary
+        data, method = self._run.data, self._run.method.summary
         summary, wanted = f" · {data.summary}", min(len(data.name), 20)
         beside = self.size.width - len(method) - 2
         if beside - len(summary) < brand.cell_length + wanted:
@@ -103,19 +103,19 @@ class PageBar(Bar):
             tab = Content.styled(f" {key} {title} ", "bold $background on $primary")
         else:
             tab = Content.assemble(
-                (f" {key} ", "$primary"), (f"{title} " * is_titled, "$text-muted")
+                (f" {key} ", "$primary"), (f"{title} " if is_titled else "", "$text-muted")
             )
         return _pressing(tab, str(key))
 
 
 class StepBar(Vertical):
-    """What the step on screen did, over where playback is and the sum of squares so far."""
+    """What the step on screen did, over where playback is and the method's objective so far."""
 
     def compose(self) -> ComposeResult:
         yield Bar()
         yield Bar()
 
-    def present(self, playback: Playback, speed: float) -> None:
+    def present(self, playback: Playback, speed: float, objective: str) -> None:
         frame, (position, sentence) = playback.frame, self.query(Bar)
         symbol = "■" if playback.at_end else "▶" if playback.playing else "‖"
         place = f"{symbol} step {playback.index + 1}/{len(playback.steps)}"
@@ -123,14 +123,14 @@ class StepBar(Vertical):
         transport = Content.assemble(
             (f"{place:12} ", "bold $accent"),
             _meter(done, _TRACK_CELLS),
-            f" {speed:g}×" * (speed != 1),
+            f" {speed:g}×" if speed != 1 else "",
         )
         descent = Content()
-        if frame.step.sum_of_squares is not None:
+        if frame.step.objective is not None:
             descent = Content.assemble(
-                ("sum of squares ", "$text-muted"),
-                (f"{number(frame.step.sum_of_squares)} ", "bold"),
-                (sparkline(sums_of_squares(frame.history), 16), "$primary"),
+                (f"{objective} ", "$text-muted"),
+                (f"{number(frame.step.objective)} ", "bold"),
+                (sparkline(objectives(frame.history), 16), "$primary"),
             )
         position.set_parts(_pressing(transport, "space"), descent)
         sentence.set_parts(Content(printable(frame.step.sentence)))

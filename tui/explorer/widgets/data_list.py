@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual.message import Message
-from textual.widgets import OptionList
 
 from engine.samples import catalogue
 from engine.wording import printable
+from tui.explorer.widgets.choice_list import ChoiceList
 from tui.plots.picture import shorten
 
 _WIDEST_NAME = 24
 
 
-class DataList(OptionList):
+class DataList(ChoiceList):
     @dataclass
     class Chosen(Message):
         source: str | None
@@ -27,16 +27,15 @@ class DataList(OptionList):
         lines = [
             Text.assemble(
                 set_cell_size(shorten(sample.name, width), width + 2),
-                (printable(sample.description) * described, "dim"),
+                (printable(sample.description) if described else "", "dim"),
             )
             for sample in samples
         ]
-        super().__init__(*lines, Text("Open a file...", "italic"), classes="pane")
+        super().__init__([*lines, Text("Open a file...", "italic")], classes="pane")
         self.border_title = "Data"
 
     def point_at(self, source: str) -> None:
-        self.highlighted = self._names.index(source) if source in self._names else len(self._names)
+        self.action_jump(self._names.index(source) if source in self._names else -1)
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        event.stop()
-        self.post_message(self.Chosen([*self._names, None][event.option_index]))
+    def action_pick(self) -> None:
+        self.post_message(self.Chosen([*self._names, None][self.cursor]))

@@ -1,7 +1,6 @@
 """The settings form, made from the settings' own declarations."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from rich.text import Text
 from textual import events
@@ -13,8 +12,9 @@ from engine import SettingError
 from engine.methods import METHODS
 from engine.settings import Setting
 from engine.wording import printable
-from tui.explorer.state import Shown
+from tui.explorer.messages import Change, Nudge
 from tui.plots.picture import shorten
+from tui.report.run import Run
 
 _NUMBER_KEYS = "0123456789."
 
@@ -34,16 +34,6 @@ class Form(Widget, can_focus=True):
     ]
 
     @dataclass
-    class Changed(Message):
-        name: str
-        value: Any
-
-    @dataclass
-    class Nudged(Message):
-        name: str
-        direction: int
-
-    @dataclass
     class Asked(Message):
         """The user wants to type this setting as free text."""
 
@@ -52,19 +42,19 @@ class Form(Widget, can_focus=True):
     def __init__(self) -> None:
         super().__init__(classes="pane")
         self.border_title = "Settings"
-        self._shown: Shown | None = None
+        self._run: Run | None = None
         self._fields: list[Setting] = []
         self._cursor = 0
         self._typed = ""
         self._error: SettingError | None = None
 
-    def present(self, shown: Shown) -> None:
-        if self._shown and shown.method is self._shown.method:
+    def present(self, run: Run) -> None:
+        if self._run and run.method is self._run.method:
             return
-        if self._shown and shown.recipe is not self._shown.recipe:
+        if self._run and run.recipe is not self._run.recipe:
             self._error = None
-        self._shown = shown
-        self._fields = shown.form_settings
+        self._run = run
+        self._fields = run.form_settings
         self._cursor = min(self._cursor, len(self._fields) - 1)
         self.refresh()
 
@@ -75,14 +65,14 @@ class Form(Widget, can_focus=True):
         return self.region.area > 0 and any(each.name == error.setting for each in self._fields)
 
     def _value_text(self, setting: Setting) -> str:
-        assert self._shown
-        value = self._shown.values[setting.name]
+        assert self._run
+        value = self._run.values[setting.name]
         if setting.name == "method":
             return METHODS[value].title
         if setting.choices and value is not None and value not in setting.choices:
             return "by hand"
         text = setting.format(value) or "none"
-        automatic = setting.default is None and setting.name not in self._shown.recipe.values
+        automatic = setting.default is None and setting.name not in self._run.recipe.values
         return f"auto {text}" if automatic and value is not None else text
 
     def render(self) -> Text:
@@ -130,7 +120,7 @@ class Form(Widget, can_focus=True):
 
     def _apply_typed(self) -> None:
         if self._typed:
-            self.post_message(self.Changed(self._fields[self._cursor].name, self._typed))
+            self.post_message(Change({self._fields[self._cursor].name: self._typed}))
             self._typed = ""
             self.refresh()
 
@@ -142,7 +132,7 @@ class Form(Widget, can_focus=True):
     def action_nudge(self, direction: int) -> None:
         self._typed = ""
         if self._fields:
-            self.post_message(self.Nudged(self._fields[self._cursor].name, direction))
+            self.post_message(Nudge(self._fields[self._cursor].name, direction))
 
     def action_enter(self) -> None:
         if self._typed or not self._fields:
@@ -159,4 +149,4 @@ class Form(Widget, can_focus=True):
             self._typed = self._typed[:-1]
             self.refresh()
         elif self._fields:
-            self.post_message(self.Changed(self._fields[self._cursor].name, None))
+            self.post_message(Change({self._fields[self._cursor].name: None}))

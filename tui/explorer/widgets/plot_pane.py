@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from tui.explorer.playback import Frame
 from tui.explorer.widgets.picture_view import PictureView
+from tui.plots.frame import Frame
 from tui.plots.picture import Picture
-from tui.plots.plot import Plot, Scene, View
-from tui.terminal.look import Look
+from tui.plots.plot import Plot
+from tui.plots.scene import Scene, View
+from tui.terminal.palette import Palette
 
 
 class PlotPane(PictureView):
@@ -20,16 +21,16 @@ class PlotPane(PictureView):
         kind: type[Plot],
         scene: Scene,
         view: View,
-        look: Look,
+        palette: Palette,
         frame: Frame,
         title: Text | None = None,
     ) -> None:
         def paint(width: int, height: int) -> Picture:
             # Dots are drawn once; which cluster has which colour matters only to each step.
-            wanted = (kind, scene, view, replace(look, slots=()), width, height)
+            wanted = (kind, scene, view, replace(palette, slots=()), width, height)
             if self.plot is None or self._built_for != wanted:
                 self.plot, self._built_for = kind(*wanted[1:]), wanted
-            self.plot.look = look
+            self.plot.palette = palette
             self.label(title or Text(kind.name), self.plot.caption(frame))
             return self.plot.draw(frame)
 

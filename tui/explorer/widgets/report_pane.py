@@ -1,25 +1,26 @@
 """The report under the plots: one table at a time, with the scores on its lower edge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from rich.text import Text
-from textual import events
+from textual import events, on
 from textual.binding import Binding
 from textual.content import Content
 
 from engine import Report
-from tui.explorer.state import Shown
+from engine.methods.base import ResultTable
+from tui.explorer.messages import Replay
 from tui.explorer.widgets.sheet_view import SheetView
 from tui.explorer.widgets.tabs import tab_title
 from tui.report import tables
+from tui.report.run import Run
 from tui.report.sheet import Sheet
-from tui.terminal.look import Look
+from tui.terminal.palette import Palette
 
-_TABLES: dict[str, Callable[[Report, Look], Sheet | None]] = {
+_TABLES: dict[str, Callable[[Report, Palette], Sheet | None]] = {
     "Clusters": tables.clusters_sheet,
     "Centres": tables.centres_sheet,
     "Known classes": tables.classes_sheet,
-    "Restarts": tables.restarts_sheet,
     "Scores": tables.scores_sheet,
 }
 _NOTES = "Notes"
@@ -30,14 +31,18 @@ _POOR_ACCURACY = 0.8
 
 class ReportPane(SheetView):
     # The app has this key too. After a poor result it comes first in the bottom line.
-    BINDINGS = [Binding("m", "other_method", "method", tooltip="Use the next method")]
+    BINDINGS = [Binding("m", "other_method", "method", tooltip="Choose the method")]
 
     tab = "Clusters"
-    _state: tuple[Shown, Look] | None = None
+    _state: tuple[Run, Palette] | None = None
+    _own: Mapping[str, ResultTable] = {}
+    """The method's own tables. Their tabs stay while the next run is going."""
 
-    def present(self, shown: Shown, look: Look) -> None:
-        if self._state != (shown, look):
-            self._state = (shown, look)
+    def present(self, run: Run, palette: Palette) -> None:
+        if self._state != (run, palette):
+            self._state = (run, palette)
+            if run.report:
+                self._own = {table.title: table for table in run.report.result.tables}
             self._fill()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -47,7 +52,7 @@ class ReportPane(SheetView):
         return bool(report and (report.accuracy or 1) < _POOR_ACCURACY)
 
     async def action_other_method(self) -> None:
-        await self.app.run_action("nudge('method', 1)")
+        await self.app.run_action("choose_method")
 
     def turn(self, direction: int) -> None:
         tabs = self._tabs()
@@ -66,28 +71,40 @@ class ReportPane(SheetView):
         self._show_scores()
 
     def _tabs(self) -> list[str]:
-        shown = self._state[0] if self._state else None
+        run = self._state[0] if self._state else None
         absent = {
-            "Known classes": not (shown and shown.data.classes),
-            "Centres": shown and shown.data.metric == "precomputed",
-            "Restarts": not (shown and "restarts" in shown.settings),
+            "Known classes": not (run and run.data.classes),
+            "Centres": run and run.data.metric == "precomputed",
         }
-        return [tab for tab in (*_TABLES, _NOTES) if not absent.get(tab)]
+        *about_clusters, scores = _TABLES
+        return [tab for tab in (*about_clusters, *self._own, scores, _NOTES) if not absent.get(tab)]
+
+    @on(SheetView.Picked)
+    def _replay(self, event: SheetView.Picked) -> None:
+        if (table := self._own.get(self.tab)) and table.replays:
+            name = f"{table.headers[0]} {table.rows[event.row][0]}"
+            self.post_message(Replay(table.replays[event.row], name))
 
     def _fill(self, cursor: int | None = None) -> None:
         if self._state is None:
             return
-        (shown, look), tabs = self._state, self._tabs()
+        (run, palette), tabs = self._state, self._tabs()
         if self.tab not in tabs:
             self.tab, cursor = tabs[0], 0
         self._show_tabs()
         self._show_scores()
         content: Sheet | Text | None = Text("Working…", "dim")
         if self.tab == _NOTES:
-            content = tables.notes_text(shown.notes)
-        elif shown.report:
-            content = _TABLES[self.tab](shown.report, look)
-        self.show(content or Text(), self.tab == "Restarts" and bool(shown.report), cursor)
+            content = tables.notes_text(run.notes)
+        elif run.report and self.tab in self._own:
+            content = tables.own_sheet(self._own[self.tab])
+        elif run.report:
+            content = _TABLES[self.tab](run.report, palette)
+        self.show(content or Text(), self._replays and bool(run.report), cursor)
+
+    @property
+    def _replays(self) -> bool:
+        return self.tab in self._own and bool(self._own[self.tab].replays)
 
     def _show_tabs(self) -> None:
         """In a narrow pane, the first tabs make way for the open one."""
@@ -102,8 +119,10 @@ class ReportPane(SheetView):
     def _show_scores(self) -> None:
         report = self._state[0].report if self._state else None
         line = Content()
-        if report and self.tab == "Restarts":
-            line = Content("↑↓ choose a restart · enter replays it")
+        if report and self._replays:
+            line = Content(f"↑↓ choose a {self._own[self.tab].headers[0]} · enter replays it")
+        elif self.tab == _NOTES:
+            line = Content("press : to type an option")
         elif report:
             scores, room = tables.score_texts(report), self.outer_size.width - 4
             fitting = set()

@@ -5,7 +5,7 @@ import numpy as np
 from engine.data.arrays import Flags, Ints
 
 
-class Groups:
+class DisjointSets:
     """Each point starts alone. A group goes by its lowest member, its root."""
 
     def __init__(self, size: int) -> None:

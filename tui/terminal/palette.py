@@ -44,7 +44,7 @@ _MOST_FOLLOWED = 200
 
 
 @dataclass(frozen=True)
-class Look:
+class Palette:
     dark: bool = True
     ascii: bool = False
     colors: int = 256
@@ -99,8 +99,8 @@ class Look:
         """A cluster as tables name it: marker and number, in its colour."""
         return Text(f"{self.marker(label)} {label}", self.color(label))
 
-    def following(self, before: Ints, after: Ints) -> "Look":
-        """The look for labels `after` in which each cluster keeps the colour it had `before`."""
+    def following(self, before: Ints, after: Ints) -> "Palette":
+        """The palette for labels `after` in which each cluster keeps the colour it had `before`."""
         before, after = (np.where(side < _MOST_FOLLOWED, side, -1) for side in (before, after))
         slots = np.array([self._slot(label) for label in range(int(before.max()) + 1)] + [-1])
         shape = (int(slots.max()) + 1, max(int(after.max()) + 1, 0))

@@ -1,7 +1,7 @@
 """How much of what was sent has yet to reach the terminal.
 
 SSH and the network take megabytes without pushing back. So the terminal is asked for its status
-now and then, and its answer is a receipt for all that was sent before the question.
+now and then, and its answer shows that all that was sent before the question has arrived.
 """
 
 QUESTION = b"\x1b[5n"
@@ -11,7 +11,7 @@ ANSWER = b"\x1b[0n"
 _MOST_ON_THE_WAY = 2400
 
 
-class Receipts:
+class FlowControl:
     """A terminal that has never answered is never waited for."""
 
     def __init__(self) -> None:

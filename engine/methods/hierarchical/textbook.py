@@ -1,0 +1,34 @@
+"""Hierarchical clustering as a textbook has it: plain and slow. A test holds the fast one to it."""
+
+from itertools import combinations
+
+import numpy as np
+
+from engine.data.arrays import Floats, Ints
+
+
+def merge_until(points: Floats, k: int, linkage: str) -> Ints:
+    """(n, d) points -> (n,) labels."""
+    clusters = [[row] for row in range(len(points))]
+    while len(clusters) > k:
+        first, second = min(
+            combinations(clusters, 2),
+            key=lambda pair: gap(points[pair[0]], points[pair[1]], linkage),
+        )
+        clusters.remove(second)
+        first.extend(second)
+    labels = np.empty(len(points), dtype=int)
+    for label, rows in enumerate(clusters):
+        labels[rows] = label
+    return labels
+
+
+def gap(first: Floats, second: Floats, linkage: str) -> float:
+    """How far apart two clusters of points are."""
+    if linkage == "ward":
+        weight = len(first) * len(second) / (len(first) + len(second))
+        return np.sqrt(2 * weight * ((first.mean(axis=0) - second.mean(axis=0)) ** 2).sum())
+    distances = np.linalg.norm(first[:, None] - second, axis=2)
+    return {"single": distances.min(), "complete": distances.max(), "average": distances.mean()}[
+        linkage
+    ]

@@ -1,0 +1,76 @@
+"""Seeded keys, clicks and resizes, sent as fast as a terminal can. The explorer must live."""
+
+import os
+import random
+
+import pytest
+
+from tests.driving import Terminal
+
+ARROWS = ["\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[5~", "\x1b[6~", "\x1b[H", "\x1b[F"]
+# Not q, which quits; nor / and ~, with which an export could leave its folder.
+KEYS = [*"abcdefghijklmnoprstuvwxyzXY1234567+-<>?: ", "\r", "\t", "\x1b[Z", "\x7f", "\x10", *ARROWS]
+SIZES = [(80, 24), (160, 48), (50, 16), (5, 24), (120, 33), (80, 3)]
+# Set it higher for a longer hunt.
+SEEDS = range(int(os.environ.get("GROUPUP_MONKEYS", 4)))
+SAMPLES = ["iris", "sites", "moons", "penguins", "staff-types", "election"]
+
+
+def click(column, row):
+    return f"\x1b[<0;{column};{row}M\x1b[<0;{column};{row}m"
+
+
+def survives(terminal):
+    terminal.resize(80, 24)
+    terminal.wait(0.5)
+    assert terminal.process.poll() is None, terminal.received[-3000:].decode(errors="replace")
+    terminal.type("\x11")
+    assert terminal.exit_status() == 0, terminal.received[-3000:].decode(errors="replace")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Deep enough that walking up stays among the test's own folders."""
+    (deep := tmp_path.joinpath(*"abcdefgh")).mkdir(parents=True)
+    for number in range(30):
+        (deep / f"{'abc'[number % 3]}{number}.csv").write_text("x,y\n1,2\n2,1\n8,9\n9,8\n")
+    return deep
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_explorer_survives_a_monkey(seed, folder):
+    rng, size = random.Random(seed), SIZES[0]
+    with Terminal(SAMPLES[seed % len(SAMPLES)], cwd=folder) as terminal:
+        terminal.sees("step")
+        for _ in range(250):
+            luck = rng.random()
+            if luck < 0.04:
+                terminal.resize(*(size := rng.choice(SIZES)))
+            elif luck < 0.2:
+                terminal.type(click(rng.randint(1, size[0]), rng.randint(1, max(size[1] - 1, 1))))
+            elif luck < 0.3:
+                terminal.type("\x1b")
+                terminal.wait(0.15)
+            else:
+                terminal.type(rng.choice(KEYS) * rng.choice([1, 1, 1, 1, 2, 6]))
+            terminal.wait(rng.choice([0, 0.01, 0.08]))
+        survives(terminal)
+
+
+@pytest.mark.parametrize(
+    ("size", "keys"),
+    [
+        ((80, 24), ["\x10", *["\x1b[6~" * 5] * 20, "e", "\x1b[6~" * 5]),
+        ((80, 24), ["o", *[f"a1{click(9, 17)}\x7f\x7f"] * 10]),
+        ((5, 24), ["\x10", "pin", "\x1b[B"]),
+    ],
+    ids=["paging the search", "clicking a shrinking list", "searching in five columns"],
+)
+def test_lists_that_change_under_the_user_do_not_crash(size, keys, folder):
+    with Terminal("iris", cwd=folder) as terminal:
+        terminal.sees("step")
+        terminal.resize(*size)
+        for key in keys:
+            terminal.type(key)
+            terminal.wait(0.05)
+        survives(terminal)

@@ -1,0 +1,48 @@
+"""What a page may ask of the explorer. State comes down; these go up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from textual.message import Message
+from textual.notifications import SeverityLevel
+
+from engine.methods.base import Choices, Method
+from engine.recipe import Recipe
+
+
+@dataclass
+class Change(Message):
+    """Run again with these settings; None restores a default."""
+
+    change: Choices | Callable[[Recipe], Choices]
+    """A function gets what was last asked for, so that quick keys add up."""
+    watch: bool = False
+    """Whether to go to the page Watch."""
+
+
+@dataclass
+class Nudge(Message):
+    name: str
+    direction: int
+
+
+@dataclass
+class Open(Message):
+    source: str | None
+    """A sample's name or a path; None to pick a file."""
+
+
+@dataclass
+class Replay(Message):
+    method: Method
+    name: str
+
+
+@dataclass
+class Tell(Message):
+    text: str
+    severity: SeverityLevel = "information"
+
+
+class Resumed(Message):
+    """A page has come to the front, and may have missed some changes."""
