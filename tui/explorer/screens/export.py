@@ -21,6 +21,9 @@ from engine.writing.saving import Destination, SaveError
 from tui.explorer.screens.dialogs import dialog_box, steady_input
 from tui.explorer.screens.result_dialog import ResultDialog
 from tui.report.handout import handout, reproducing_command
+from tui.report.on_screen import OnScreen
+from tui.report.run import Run
+from tui.terminal.palette import Palette
 
 # By file ending.
 _KINDS = {
@@ -43,6 +46,10 @@ class ExportDialog(ResultDialog):
     _ending = ".csv"
     _replacing: Destination | None = None
     """The file that the user is being asked about."""
+
+    def __init__(self, run: Run, palette: Palette, on_screen: OnScreen | None = None) -> None:
+        super().__init__(run, palette)
+        self._on_screen = on_screen or OnScreen()
 
     def compose(self) -> ComposeResult:
         path = self.run.recipe.sample.path
