@@ -5,6 +5,7 @@ import shlex
 from dataclasses import replace
 from typing import Any
 
+from engine.analysis.names import NameOptions
 from engine.data.dataset import Dataset
 from engine.errors import GroupupError
 from engine.methods import METHODS, method_setting
@@ -18,7 +19,7 @@ from engine.settings import Setting, Settings
 
 def all_settings() -> dict[str, Setting]:
     """Where several classes declare one name, those that a form shows speak for it."""
-    groups: list[type[Settings]] = [*METHODS.values(), ColumnOptions, FileOptions]
+    groups: list[type[Settings]] = [*METHODS.values(), ColumnOptions, FileOptions, NameOptions]
     groups += [sample.generator for sample in BUNDLED if sample.generator]
     settings = {"method": method_setting()}
     for setting in (each for group in groups for each in group.declared().values()):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from engine.analysis.names import NameOptions
 from engine.analysis.opening_k import opening_k
 from engine.analysis.sweep import SweepRow, Variation, sweep_rows
 from engine.data.dataset import Dataset
@@ -33,10 +34,12 @@ class Recipe:
     """A sample's name or a path."""
     chosen: Mapping[str, Any] = field(default_factory=dict)
     """Values by setting name, typed or parsed. The rest take their defaults."""
+    table: Table | None = None
+    """Data that is in no file, such as a data frame or a drawing. `source` then only names it."""
 
     @cached_property
     def sample(self) -> Sample:
-        return locate(self.source)
+        return locate(self.source) if self.table is None else Sample(self.source, "")
 
     @property
     def values(self) -> dict[str, Any]:
@@ -47,12 +50,14 @@ class Recipe:
 
     def changed(self, **values: Any) -> "Recipe":
         """With these values chosen; None takes a choice back."""
-        chosen = {**self.chosen, **dict.fromkeys(taken_back(self.chosen, values)), **values}
-        return Recipe(self.source, {name: v for name, v in chosen.items() if v is not None})
+        # After any other change, the numbers that the names go by may mean other groups.
+        gone = dict.fromkeys({*taken_back(self.chosen, values), "group_names"})
+        chosen = {**self.chosen, **gone, **values}
+        return replace(self, chosen={name: v for name, v in chosen.items() if v is not None})
 
     def naming(self, method: Method | type[Method]) -> "Recipe":
         """With the method that it runs named, so that no later change can imply another."""
-        return Recipe(self.source, {**self.chosen, "method": method.name})
+        return replace(self, chosen={**self.chosen, "method": method.name})
 
     def changed_within(self, method: Method, data: Dataset, change: Choices) -> "Recipe":
         """As `changed`, but `method`, which it runs on `data`, stays unless another is named."""
@@ -67,11 +72,16 @@ class Recipe:
         return (self.sample.generator or FileOptions).pick(self.values)
 
     def reads_same_table(self, other: "Recipe") -> bool:
-        return (self.source, self.table_options) == (other.source, other.table_options)
+        ours, theirs = ((each.source, each.table, each.table_options) for each in (self, other))
+        return ours == theirs
 
     @property
     def column_options(self) -> ColumnOptions:
         return ColumnOptions.pick(self.values)
+
+    @property
+    def group_names(self) -> tuple[str, ...]:
+        return NameOptions.pick(self.values).group_names
 
     @property
     def metric(self) -> str | None:
@@ -83,6 +93,8 @@ class Recipe:
         from engine.reading.files import read_table
 
         sample = self.sample
+        if self.table is not None:
+            return self.table
         if sample.generator:
             return sample.generator.pick(self.values).table(sample.title or sample.name)
         table = read_table(str(sample.path), FileOptions.pick(self.values), progress)
@@ -145,7 +157,7 @@ class Recipe:
 
     def declared(self, method: type[Method]) -> dict[str, Setting]:
         """Every setting that applies to this source and method."""
-        groups = (method, ColumnOptions, self.sample.generator or FileOptions)
+        groups = (method, ColumnOptions, self.sample.generator or FileOptions, NameOptions)
         return {"method": method_setting()} | {
             n: s for group in groups for n, s in group.declared().items()
         }
@@ -172,7 +184,7 @@ class Recipe:
         chosen, main = dict(self.naming(method).chosen), method.main_setting
         if getattr(method, main) is not None and main not in excluded_by(chosen):
             chosen.setdefault(main, getattr(method, main))
-        return Recipe(self.source, chosen).arguments(type(method))
+        return replace(self, chosen=chosen).arguments(type(method))
 
 
 def load(source: str | os.PathLike[str], **options: Any) -> Dataset:

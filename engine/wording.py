@@ -42,3 +42,12 @@ def listing(items: Iterable[str], last: str = "and", most: int = 8) -> str:
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1} more"]
     return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def p_text(p: float | None) -> str:
+    """Two digits. A p too small for a float is not 0."""
+    return "-" if p is None else "< 1e-300" if p < 1e-300 else f"{p:.2g}"
+
+
+def p_value(p: float) -> str:
+    return f"p = {p_text(p)}".replace("= <", "<")

@@ -1,22 +1,27 @@
 """The report: the one place that screen, JSON and exports take their numbers from."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.analysis.agreement import Agreement, compare_with_classes
+from engine.analysis.names import checked_names
 from engine.analysis.silhouette import Silhouettes, silhouettes
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset, as_dataset
 from engine.data.distances import BLOCK_CELLS, Space, blocks, space_of
+from engine.data.rows import row_names
 from engine.errors import DataError
 from engine.methods.any_distance import commonest
 from engine.methods.base import Result, ResultTable
 from engine.progress import Progress, unwatched
-from engine.wording import count
+from engine.wording import count, listing
+
+_TINY, _ROWS_NAMED = 2, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,15 @@ class Report:
     silhouettes: Silhouettes | None
     agreement: Agreement | None
     notes: tuple[str, ...]
+    names: tuple[str, ...] = ()
+    """(clusters,) what the user calls them; none if they go by their numbers."""
+
+    def named(self, names: Sequence[str] | str) -> "Report":
+        return replace(self, names=checked_names(names, self.result.clusters))
+
+    def called(self, cluster: int) -> str:
+        """A cluster in a sentence."""
+        return self.names[cluster] if self.names else f"cluster {cluster}"
 
     @property
     def outliers(self) -> int:
@@ -113,6 +127,7 @@ class Report:
             "metric": self.result.metric,
             "columns": list(self.data.columns),
             **self.scores(),
+            "group_names": list(self.names) or None,
             "sizes": self.sizes.tolist(),
             "centers": None if self.result.metric == "precomputed" else self.centers.tolist(),
             "tables": {
@@ -125,6 +140,20 @@ class Report:
             "notes": list(self.notes),
             "labels": self.file_labels(),
         }
+
+
+def _tiny_cluster_notes(data: Dataset, labels: Ints, sizes: Ints) -> tuple[str, ...]:
+    tiny = np.flatnonzero(sizes <= _TINY)
+    if not len(tiny) or len(sizes) == 1:
+        return ()
+    rows = np.flatnonzero(np.isin(labels, tiny))
+    names = row_names(data, rows[:_ROWS_NAMED])
+    if len(rows) > _ROWS_NAMED:
+        names.append(f"{len(rows) - _ROWS_NAMED:,} more")
+    which = f"{len(tiny):,} clusters have only one or two rows"
+    if len(tiny) == 1:
+        which = f"Cluster {tiny[0]} has only {count(len(rows), 'row')}"
+    return (f"{which} ({listing(names)}): too few to be a group, unless they are truly apart.",)
 
 
 def _finite(value: float | None) -> float | None:
@@ -145,7 +174,7 @@ def evaluate(data: Dataset | ArrayLike, result: Result, progress: Progress = unw
     distances = _center_distances(space, result, progress)
     spreads = np.sqrt(np.bincount(labels[clustered], distances[clustered] ** 2, clusters) / sizes)
     scored = silhouettes(data, result, progress)
-    notes = data.notes + result.notes
+    notes = data.notes + result.notes + _tiny_cluster_notes(data, labels, sizes)
     if scored and scored.sampled:
         notes += (f"The silhouette is from a seeded sample of {count(len(scored.rows), 'row')}.",)
     return Report(

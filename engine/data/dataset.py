@@ -18,6 +18,8 @@ class Classes:
     names: tuple[str, ...]
     codes: Ints
     """(n,) indexes into `names`; -1 where the row's category is not known."""
+    values: Floats | None = None
+    """(n,) where the categories are only bands of a measurement: its numbers, NaN if missing."""
 
 
 @dataclass(frozen=True, eq=False)

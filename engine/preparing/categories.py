@@ -70,8 +70,9 @@ def _in_use(column: str, names: Sequence[str], keys: Ints) -> Classes:
 
 def described(content: Content, rows: Ints) -> Classes:
     """Like `categories`, but never more of them than a table can show."""
-    if content.numeric and content.distinct > _MOST_NUMBERS:
-        return _bands(content.column.name, content.values[rows])
+    values = content.values[rows]
+    if content.numeric and (content.distinct > _MOST_NUMBERS or (values % 1 > 0).any()):
+        return _bands(content.column.name, values)
     found = categories(content, rows)
     if len(found.names) <= MOST_CATEGORIES:
         return found
@@ -89,7 +90,7 @@ def _bands(name: str, values: Floats) -> Classes:
     edges = [*np.searchsorted(known, lows).tolist(), len(known)]
     ends = [dict.fromkeys((number(known[a]), number(known[b - 1]))) for a, b in pairwise(edges)]
     codes = np.where(np.isnan(values), -1, np.searchsorted(lows, values, "right") - 1)
-    return Classes(name, tuple(" to ".join(pair) for pair in ends), codes)
+    return Classes(name, tuple(" to ".join(pair) for pair in ends), codes, values)
 
 
 def marked_classes(block: Sequence[Content], rows: Ints, named: bool) -> Classes:

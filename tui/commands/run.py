@@ -54,6 +54,7 @@ def run(recipe: Recipe, as_json: bool, network: bool, output: str | None, page: 
             learnable_classes(data, recipe.metric)
         plan = recipe.plan(data, progress)
         report = engine.evaluate(data, engine.cluster(data, plan.method, progress), progress)
+        report = report.named(recipe.group_names)
         trial = try_network(report, progress) if network else None
     notes = report.notes + plan.notes + unused_options(recipe, data, plan.method)
     report = replace(report, notes=notes + (trial.notes if trial else ()))
@@ -86,10 +87,12 @@ def _check(rows_file: Destination | None, page_file: Destination | None, as_json
 def _json(report: Report, trial: Trial | None) -> dict[str, object]:
     answer = report.to_json()
     labels = answer.pop("labels")  # The longest goes last.
+    description = describe(report)
     return answer | {
+        "outside": [contrast.to_json() for contrast in description.contrasts],
         "network_accuracy": trial.accuracy if trial else None,
         "network": trial.to_json() if trial else None,
-        "description": describe(report).to_json(),
+        "description": description.to_json(),
         "labels": labels,
     }
 
@@ -103,7 +106,7 @@ def _handout(recipe: Recipe, report: Report, trial: Trial | None, progress: Prog
     from tui.report.run import Run
 
     shown = Run(recipe, Scene.of(report.data), report.result.method, (), report)
-    return handout(shown, current_palette(), trial, progress)
+    return handout(shown, current_palette().named(report), trial, progress)
 
 
 def _print_tables(report: Report, trial: Trial | None) -> None:
@@ -111,7 +114,7 @@ def _print_tables(report: Report, trial: Trial | None) -> None:
     from tui.report.network_tables import network_sheet, network_words
     from tui.report.tables import heading, report_sheets
 
-    palette = current_palette()
+    palette = current_palette().named(report)
     sheets = [*report_sheets(report, palette), sentences_sheet(describe(report), palette)]
     if trial:
         sheets += [network_words(trial, report), network_sheet(trial, report, palette)]
@@ -133,6 +136,6 @@ def _own_plot(report: Report) -> list[object]:
         return []
     scene, frame = Scene.of(report.data), Frame.of_result(report.result)
     width = min(shutil.get_terminal_size().columns, _PLOT_SIZE[0])
-    palette = plot_palette()
+    palette = plot_palette().named(report)
     plot = suitable[0](scene, scene.opening_view, palette, max(width, 40), _PLOT_SIZE[1])
     return [Text(plot.name, "bold"), plot.draw(frame), plot.caption(frame)]

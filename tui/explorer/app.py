@@ -83,9 +83,8 @@ class Explorer(TerminalApp):
 
     @property
     def state(self) -> State:
-        return State(
-            self.recipe, self.palette, self.latest, self.playback, self.replaying, self.pinned
-        )
+        palette = self.palette.named(self.latest.report if self.latest else None)
+        return State(self.recipe, palette, self.latest, self.playback, self.replaying, self.pinned)
 
     @property
     def page(self) -> Page | None:
@@ -249,7 +248,7 @@ class Explorer(TerminalApp):
 
     def action_dialog(self, name: str) -> None:
         if run := self._finished():
-            dialog = pkgutil.resolve_name(f"tui.explorer.screens.{name}")(run, self.palette)
+            dialog = pkgutil.resolve_name(f"tui.explorer.screens.{name}")(run, self.state.palette)
             self.push_screen(dialog, self.tell)
 
     def action_pin(self) -> None:

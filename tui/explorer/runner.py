@@ -34,6 +34,10 @@ Update = Steps | Run
 
 def run(recipe: Recipe, before: Run | None, progress: Progress) -> Iterator[Update]:
     """Steps as they come, then the scored result. What `before` has in common is reused."""
+    renames = before and recipe.group_names != before.recipe.group_names
+    if renames and before and before.report and recipe.changed() == before.recipe.changed():
+        yield replace(before, recipe=recipe, report=before.report.named(recipe.group_names))
+        return
     scene = _scene(recipe, before, progress)
     load_plotext()
     plan = recipe.plan(scene.data, progress, wait=False)
@@ -41,7 +45,9 @@ def run(recipe: Recipe, before: Run | None, progress: Progress) -> Iterator[Upda
     if plan.provisional:
         settled = recipe.plan(scene.data, progress)
         if settled.method == plan.method:
-            yield replace(first, reasons=settled.notes)
+            assert first.report
+            named = first.report.named(recipe.group_names)
+            yield replace(first, reasons=settled.notes, report=named)
         else:
             yield from _run_plan(recipe, scene, settled, progress)
 
@@ -57,7 +63,10 @@ def _run_plan(
     for batch in batches:
         yield Steps(batch)
     assert batch[-1].result
-    ended = replace(started, report=engine.evaluate(data, batch[-1].result, progress))
+    report = engine.evaluate(data, batch[-1].result, progress)
+    ended = replace(
+        started, report=report if plan.provisional else report.named(recipe.group_names)
+    )
     yield ended
     return ended
 

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from engine import Report
 from engine.analysis.comparison import Comparison
-from engine.analysis.describe.rows import row_names
+from engine.data.rows import row_names
 from tui.report.sheet import Cell, LazyRows, Sheet
 from tui.report.tables import score_texts
 from tui.terminal.palette import Palette

@@ -10,8 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from engine.analysis.describe import Description, Profile
+from engine.analysis.describe.contrasts import WHY_NO_P
+from engine.analysis.describe.means import Means
 from engine.analysis.describe.sentences import MARKED
-from engine.wording import count, percent, printable
+from engine.wording import count, number, p_text, percent, printable
 from tui.plots.picture import shorten
 from tui.report.members import members_sheet
 from tui.report.sheet import Cell, LazyRows, Sheet, as_text
@@ -32,6 +34,7 @@ _PRINTED_COLUMNS = 15
 _CATEGORIES = 10
 _TYPICAL_COLUMNS = 4
 _MOST_CLUSTERS = 50
+_EFFECTS = {"Cramér's V": "V", "epsilon squared": "ε²"}
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,7 @@ def typical_sheet(description: Description, palette: Palette, most: int | None =
 
 
 def contrasts_sheet(description: Description, palette: Palette, width: int = 80) -> Sheet:
-    """For each column that was not clustered on, its categories' shares of each cluster."""
+    """For each column that was not clustered on, its figures or its shares in each cluster."""
     clusters = _largest(description)
     names = (name for each in description.contrasts for name in (each.column, *each.categories))
     free = width - min(max(map(cell_len, names), default=0), 24) - len("    overall")
@@ -160,6 +163,12 @@ def contrasts_sheet(description: Description, palette: Palette, width: int = 80)
         rows.append([Text(shorten(contrast.column, 24), "bold"), *[""] * (len(clusters) + 1)])
         if not contrast.differs:
             rows[-1][0] = Text.assemble(rows[-1][0], (" (alike)", palette.muted))
+        if contrast.means and contrast.medians is not None:
+            medians = [number(median) for median in contrast.medians[clusters]]
+            rows.append(["  mean ± sd", "", *_with_deviations(contrast.means, clusters)])
+            rows.append(["  median", "", *medians])
+            rows.append(["  rows", "", *(f"{n:,}" for n in contrast.means.counts[clusters])])
+            continue
         commonest = np.sort(np.argsort(-contrast.overall, kind="stable")[:_CATEGORIES])
         for category in commonest:
             overall, shares = contrast.overall[category], contrast.shares[category]
@@ -175,6 +184,56 @@ def contrasts_sheet(description: Description, palette: Palette, width: int = 80)
     tags = [Text.assemble("  ", palette.tag(cluster)) for cluster in clusters]
     text_columns = (0, *range(2, 2 + len(clusters)))
     return Sheet("Other columns, by cluster", ["column", "overall", *tags], rows, text_columns)
+
+
+def _with_deviations(means: Means, clusters: list[int]) -> list[str]:
+    middles, spreads = means.means[clusters], means.deviations[clusters]
+    cells = []
+    for text, middle, spread in zip(
+        figures(np.nan_to_num(middles), 3), middles, spreads, strict=True
+    ):
+        # To as many decimals as the mean has.
+        beside = number(spread, 2) if "e" in text else f"{spread:,.{len(text.partition('.')[2])}f}"
+        cells.append(
+            "-" if np.isnan(middle) else text if np.isnan(spread) else f"{text} ± {beside}"
+        )
+    return cells
+
+
+def means_sheet(description: Description, palette: Palette) -> Sheet:
+    """A cell says how many rows it stands on where that is not all of its cluster's."""
+    clusters, sizes = _largest(description), description.report.sizes
+
+    def row(index: int) -> list[Cell]:
+        if not index:
+            return [Text("rows", "bold"), *(f"{size:,}" for size in sizes[clusters])]
+        means = description.means[index - 1]
+        cells: list[Cell] = [shorten(means.column, 28)]
+        for cluster, text in zip(clusters, _with_deviations(means, clusters), strict=True):
+            known = means.counts[cluster]
+            cells.append(text if known == sizes[cluster] else f"{text} (n = {known:,})")
+        return cells
+
+    rows = LazyRows(len(description.means) + 1 if description.means and clusters else 0, row)
+    return Sheet("Means ± standard deviations", ["column", *map(palette.tag, clusters)], rows)
+
+
+def tests_sheet(description: Description) -> Sheet:
+    rows: list[list[Cell]] = [
+        [
+            shorten(each.column, 24),
+            Text(p_text(each.adjusted_p), "bold" if each.differs else ""),
+            p_text(each.outcome.p),
+            f"{_EFFECTS[each.outcome.effect_name]} {each.outcome.effect:.3f}",
+            number(each.outcome.statistic),
+            f"{each.outcome.freedom:,}",
+            each.outcome.test,
+        ]
+        for each in description.contrasts
+    ]
+    headers = ["column", "adjusted p", "p", "effect", "statistic", "df", "test"]
+    footnote = f"p is adjusted by Holm's method. {WHY_NO_P}"
+    return Sheet("Tests of the other columns", headers, rows, (0, 6), footnote)
 
 
 def contrast_sentences(description: Description) -> Prose:
@@ -203,9 +262,11 @@ def description_sheets(description: Description, palette: Palette) -> list[Sheet
     sheets = [
         sentences_sheet(description, palette),
         profiles_sheet(description, palette, most=_PRINTED_COLUMNS if has_split else 0),
+        means_sheet(description, palette),
         typical_sheet(description, palette, most=_TYPICAL_COLUMNS),
         contrast_sentences(description),
         contrasts_sheet(description, palette),
+        tests_sheet(description),
         drivers_sheet(description, palette, most=_PRINTED_COLUMNS),
     ]
     return [sheet for sheet in sheets if sheet.rows]

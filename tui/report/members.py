@@ -6,8 +6,8 @@ import numpy as np
 from rich.text import Text
 
 from engine import Dataset, Report
-from engine.analysis.describe.rows import id_column, row_names, row_numbers
 from engine.data.arrays import Ints
+from engine.data.rows import id_column, row_names, row_numbers
 from engine.data.source import Role
 from engine.data.table import Column
 from engine.wording import number

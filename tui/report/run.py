@@ -55,7 +55,7 @@ class Run:
         """The value in force for each of `settings`."""
         groups = (self.method, self.recipe.column_options, self.recipe.table_options)
         values = {name: getattr(group, name) for group in groups for name in group.declared()}
-        return values | {"method": self.method.name}
+        return values | {"method": self.method.name, "group_names": self.recipe.group_names}
 
     def nudged(self, name: str, direction: int, asked: Recipe) -> Any:
         """A setting's next value. It counts from what was `asked`, so quick presses add up."""

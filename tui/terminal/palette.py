@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from rich.text import Text
 
+from engine import Report
 from engine.analysis.agreement import cross_table, match_labels
 from engine.data.arrays import Ints
 from engine.methods.base import OUTLIER
+from engine.wording import printable
 
 # Okabe and Ito's colour-blind-safe hues and three more, at the nearest of a terminal's 256
 # colours that stands out from the background. The second of a pair is for what lies behind.
@@ -41,6 +43,7 @@ _MARKERS = "●▲■◆▼★◗◢♠♣♥"
 _ASCII_MARKERS = "o+#^v*%=&@$"
 # Beyond this, colours repeat too often to be worth matching, and the matching is quadratic.
 _MOST_FOLLOWED = 200
+_WIDEST_TAG = 32
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Palette:
     prefer_markers: bool = False
     slots: tuple[int, ...] = ()
     """Each cluster's place in the palette, where that is not its number."""
+    names: tuple[str, ...] = ()
+    """What the user calls the clusters, if anything."""
 
     @property
     def markers(self) -> bool:
@@ -96,8 +101,18 @@ class Palette:
         return f"bold reverse {self.color(label)}"
 
     def tag(self, label: int) -> Text:
-        """A cluster as tables name it: marker and number, in its colour."""
-        return Text(f"{self.marker(label)} {label}", self.color(label))
+        """A cluster as tables name it: its marker, number and name, in its colour."""
+        tag = Text(f"{self.marker(label)} {self.name(label)}", self.color(label))
+        tag.truncate(_WIDEST_TAG, overflow="ellipsis")
+        return tag
+
+    def name(self, label: int) -> str:
+        """The number stays beside a name, since plots mark centres by it."""
+        name = self.names[label] if 0 <= label < len(self.names) else str(label)
+        return name if name == str(label) else f"{label} {printable(name)}"
+
+    def named(self, report: Report | None) -> "Palette":
+        return replace(self, names=report.names if report else ())
 
     def following(self, before: Ints, after: Ints) -> "Palette":
         """The palette for labels `after` in which each cluster keeps the colour it had `before`."""
@@ -105,7 +120,7 @@ class Palette:
         slots = np.array([self._slot(label) for label in range(int(before.max()) + 1)] + [-1])
         shape = (int(slots.max()) + 1, max(int(after.max()) + 1, 0))
         table = cross_table(slots[np.maximum(before, -1)], after, shape)
-        return replace(self, slots=tuple(match_labels(table).tolist()))
+        return replace(self, slots=tuple(match_labels(table).tolist()), names=())
 
     def _slot(self, label: int) -> int:
         if label < len(self.slots):

@@ -1,16 +1,19 @@
 """What the clusters are like, in words and in the numbers behind them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from engine.analysis.describe.contrasts import Contrast, contrasts
+from engine.analysis.describe.means import Means, clustered_means
 from engine.analysis.describe.profiles import Profile, profiles
-from engine.analysis.describe.rows import row_names, row_numbers, typical_rows
+from engine.analysis.describe.rows import typical_rows
 from engine.analysis.describe.sentences import cluster_sentences, quoted, share_of_rows
 from engine.analysis.report import Report
 from engine.data.arrays import Ints
+from engine.data.rows import row_names, row_numbers
 from engine.progress import Progress, unwatched
 from engine.wording import listing, percent
 
@@ -27,6 +30,8 @@ _DECISIVE = 0.5
 _DRIVERS_NAMED = 3
 # Shares within this factor of each other have no leader worth naming.
 _EVEN = 1.6
+# A column with less than this share leads nothing, however many others have less.
+_LEADING = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,10 @@ class Description:
     """The column that decided the split alone, among several."""
     driver_sentence: str | None
 
+    @cached_property
+    def means(self) -> list[Means]:
+        return clustered_means(self.report)
+
     def to_json(self) -> dict[str, Any]:
         data = self.report.data
         return {
@@ -69,6 +78,7 @@ class Description:
                 }
                 for each in self.profiles
             ],
+            "means": [{"column": each.column, **each.to_json()} for each in self.means],
             "typical_rows": [row_numbers(data, rows).tolist() for rows in self.typical],
             "typical_ids": [row_names(data, rows) for rows in self.typical],
             "contrasts": [
@@ -127,9 +137,11 @@ def _driver_sentence(drivers: tuple[Driver, ...], alone: bool) -> str:
         return f"One column alone drove the split: {name} ({share})."
     if drivers[0].share < _EVEN * drivers[-1].share:
         return "The columns share in the split about equally."
+    if drivers[0].share < _LEADING:
+        return f"The split is spread over many columns: none has {percent(_LEADING, 0)} of it."
     # The fewest columns that make up most of the split.
     needed = 1 + int(np.searchsorted(np.cumsum([each.share for each in drivers]), 0.5, "right"))
-    named = drivers[: min(needed, _DRIVERS_NAMED)]
+    named = [each for each in drivers[: min(needed, _DRIVERS_NAMED)] if each.share >= _LEADING]
     names = listing(f"{quoted(each.profile)} ({percent(each.share, 0)})" for each in named)
     if needed > min(len(named), max(len(drivers) / 3, 1)):
         return f"Several columns share in the split, led by {names}."

@@ -1,39 +1,72 @@
 """How the columns that were not clustered on differ from cluster to cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from engine.analysis.agreement import cross_table
+from engine.analysis.describe.means import Means, json_numbers
 from engine.analysis.report import Report
+from engine.analysis.significance import Outcome, chi_square, holm, kruskal_wallis
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Classes
-from engine.wording import percent
+from engine.wording import count, number, p_value, percent
 
-# The normal deviate for one chance in 100: a survey has many such columns to be fooled by.
-_BEYOND_CHANCE = 2.326
-# Cohen's large, medium and small effects, for Cramér's V.
-_GRADES = ((0.5, "differs strongly"), (0.3, "differs"), (0.1, "differs a little"))
-# A category with fewer rows in a cluster is not worth naming.
-_FEWEST_ROWS = 3
+WHY_NO_P = "Columns that were clustered on get no p: the clusters were made to differ in them."
+
+SIGNIFICANT = 0.05
+# Cohen's large and medium effects.
+_GRADES = {"Cramér's V": (0.5, 0.3), "epsilon squared": (0.14, 0.06)}
 
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """Rows that are in no cluster, or whose category is not known, take no part."""
+    """Rows that are in no cluster, or that have no value in this column, take no part."""
 
     column: str
     categories: tuple[str, ...]
+    """Of a measurement: bands, which are never what is tested."""
     table: Ints
     """(categories, clusters) row counts."""
-    shares: Floats
-    """(categories, clusters) of each cluster's rows."""
-    overall: Floats
-    """(categories,) of all rows."""
-    strength: float
-    """Cramér's V: 0 if the clusters are alike in this column, 1 if it gives them away."""
-    differs: bool
-    sentence: str
+    outcome: Outcome
+    example: str
+    """The largest difference, in figures."""
+    means: Means | None = None
+    medians: Floats | None = None
+    adjusted_p: float | None = None
+    """By Holm's method, for the number of columns tested."""
+    sentence: str = ""
+
+    @property
+    def shares(self) -> Floats:
+        """(categories, clusters) of each cluster's rows."""
+        return self.table / np.maximum(self.table.sum(axis=0), 1)
+
+    @property
+    def overall(self) -> Floats:
+        """(categories,) of all rows."""
+        return self.table.sum(axis=1) / self.table.sum()
+
+    @property
+    def strength(self) -> float:
+        """On the scale of a correlation, for either kind of column."""
+        return self.outcome.effect**0.5 if self.means else self.outcome.effect
+
+    @property
+    def differs(self) -> bool:
+        return self.adjusted_p is not None and self.adjusted_p < SIGNIFICANT
+
+    def to_json(self) -> dict[str, Any]:
+        figures = {
+            "categories": list(self.categories),
+            "counts": self.table.tolist(),
+            "shares": self.shares.tolist(),
+        }
+        if self.means and self.medians is not None:
+            figures = self.means.to_json() | {"medians": json_numbers(self.medians)}
+        tested = {"column": self.column, **vars(self.outcome), "adjusted_p": self.adjusted_p}
+        return tested | figures | {"sentence": self.sentence}
 
 
 def contrasts(report: Report) -> tuple[Contrast, ...]:
@@ -42,39 +75,63 @@ def contrasts(report: Report) -> tuple[Contrast, ...]:
     if report.result.clusters < 2:
         return ()
     columns = [*filter(None, [data.classes]), *data.described]
-    found = filter(None, (_contrast(column, report) for column in columns))
+    found = [contrast for column in columns if (contrast := _contrast(column, report))]
+    ps = [each.outcome.p for each in found]
+    found = [replace(each, adjusted_p=p) for each, p in zip(found, holm(ps), strict=True)]
+    found = [replace(each, sentence=_sentence(each, len(ps) - ps.count(None))) for each in found]
     return tuple(sorted(found, key=lambda each: (not each.differs, -each.strength)))
 
 
 def _contrast(column: Classes, report: Report) -> Contrast | None:
-    shape = (len(column.names), report.result.clusters)
-    table = cross_table(column.codes, report.result.labels, shape)
+    labels, clusters = report.result.labels, report.result.clusters
+    table = cross_table(column.codes, labels, (len(column.names), clusters))
     if not table.any():
         return None
+    if column.values is None:
+        example = _largest_excess(table, column.names, report)
+        return Contrast(column.column, column.names, table, chi_square(table), example)
+    known = (labels >= 0) & np.isfinite(column.values)
+    values, labels = column.values[known], labels[known]
+    outcome, ranks = kruskal_wallis(values, labels)
+    means = Means.of(column.column, values, labels, clusters)
+    parts = np.split(values[np.argsort(labels, kind="stable")], np.cumsum(means.counts)[:-1])
+    medians = np.array([np.median(part) if len(part) else np.nan for part in parts])
+    high, low = int(np.nanargmax(ranks)), int(np.nanargmin(ranks))
+    word, figures = ("median", medians) if medians[high] > medians[low] else ("mean", means.means)
+    example = (
+        f"{word} {number(figures[high])} in {report.called(high)}, "
+        f"{number(figures[low])} in {report.called(low)}"
+    )
+    return Contrast(column.column, column.names, table, outcome, example, means, medians)
+
+
+def _largest_excess(table: Ints, names: tuple[str, ...], report: Report) -> str:
     sizes, overall = table.sum(axis=0), table.sum(axis=1) / table.sum()
-    shares, expected = table / np.maximum(sizes, 1), np.outer(overall, sizes)
-    excess = (table - expected) / np.sqrt(np.where(expected > 0, expected, 1))
-    chi_square = float((excess**2).sum())
-    down, across = np.count_nonzero(overall) - 1, np.count_nonzero(sizes) - 1
-    strength = float(np.sqrt(chi_square / table.sum() / max(min(down, across), 1)))
-    grade = next((words for least, words in _GRADES if strength >= least), None)
-    excess[table < _FEWEST_ROWS] = 0
-    real = excess.max() > 0 and chi_square > _chance_limit(max(int(down * across), 1))
-    sentence = f"{column.column} shows no clear difference between the clusters."
-    if real and grade:
-        category, cluster = np.unravel_index(excess.argmax(), shape)
-        sentence = (
-            f"{column.column} {grade}: {column.names[category]} in "
-            f"{percent(shares[category, cluster], 0)} of cluster {cluster}, "
-            f"{percent(overall[category], 0)} overall."
-        )
-    differs = bool(real and grade)
-    return Contrast(
-        column.column, column.names, table, shares, overall, strength, differs, sentence
+    expected = np.outer(overall, sizes)
+    # The 1 keeps a single row of a rare category from being what is named.
+    category, cluster = divmod(
+        int(((table - expected) / np.sqrt(expected + 1)).argmax()), len(sizes)
+    )
+    share = percent(table[category, cluster] / max(sizes[cluster], 1), 0)
+    return (
+        f"{names[category]} in {share} of {report.called(cluster)}, "
+        f"{percent(overall[category], 0)} overall"
     )
 
 
-def _chance_limit(freedom: int) -> float:
-    """The chi-square that chance seldom exceeds, by Wilson and Hilferty's cube, without SciPy."""
-    variance = 2 / (9 * freedom)
-    return freedom * (1 - variance + _BEYOND_CHANCE * variance**0.5) ** 3
+def _sentence(contrast: Contrast, tests: int) -> str:
+    name, outcome = contrast.column, contrast.outcome
+    if outcome.p is None:
+        return f"{name} cannot be tested: it has too few rows of each kind in each cluster."
+    if outcome.p >= SIGNIFICANT:
+        return f"{name} shows no clear difference between the clusters ({p_value(outcome.p)})."
+    if not contrast.differs:
+        return (
+            f"{name} may differ ({p_value(outcome.p)}), but among {count(tests, 'column')} "
+            "tested that could be chance."
+        )
+    large, medium = _GRADES[outcome.effect_name]
+    grade = "differs strongly" if outcome.effect >= large else "differs"
+    if outcome.effect < medium:
+        grade = "shows a small but real difference"
+    return f"{name} {grade}: {contrast.example}."

@@ -24,7 +24,7 @@ class Profile:
     overall: float | None
     """The mean of all rows, in the file's units; None for categories."""
     values: Floats
-    """(clusters,) centres in the file's units; for categories, the share of the commonest."""
+    """(clusters,) means in the file's units; for categories, the share of the commonest."""
     commonest: tuple[str, ...] | None
     """(clusters,) for categories."""
     departures: Floats
@@ -92,7 +92,7 @@ def _numbers(column: _Column) -> Profile:
         name=report.data.columns[column.index],
         wording=column.wording,
         overall=float(overall),
-        values=report.centers[:, column.index],
+        values=report.data.scaling.undo_column(first + (mean + means) * column.unit, column.index),
         commonest=None,
         departures=means / deviation,
         widths=np.sqrt(within / sizes) / deviation,

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.analysis.consensus import alphabet
 from engine.analysis.describe.profiles import Profile
-from engine.analysis.describe.rows import row_names
 from engine.analysis.report import Report
 from engine.data.arrays import Floats, Ints
+from engine.data.rows import row_names
 from engine.wording import count, listing, number, percent
 
 # Cohen's medium and small effects, in standard deviations.
@@ -71,24 +71,26 @@ def _traits(profiles: Sequence[Profile], cluster: int, figures: bool) -> str:
     ranked = sorted(profiles, key=lambda profile: -abs(profile.departures[cluster]))
     numeric = [profile for profile in ranked if profile.commonest is None]
     telling = _telling_categories(profiles, cluster)
-    clauses = [f"most often {listing(telling[:_NAMED])}"] if telling else []
-    for least, degree in ((MARKED, ""), (SLIGHT, "a little ")):
+    marked = [each for each in numeric if abs(each.departures[cluster]) >= MARKED]
+    slight = [each for each in numeric if SLIGHT <= abs(each.departures[cluster]) < MARKED]
+    if len(marked) > 1 or telling:  # There is enough to say without them.
+        slight = []
+    clauses = []
+    for degree, named in (("", marked), ("a little ", slight)):
         sides: dict[str, list[str]] = {}
-        for profile in numeric:
-            if abs(departure := profile.departures[cluster]) >= least:
-                name = quoted(profile) + (
-                    f" ({number(profile.values[cluster], 3)})" if figures else ""
-                )
-                sides.setdefault("high" if departure > 0 else "low", []).append(name)
-        clauses[:0] = [
-            f"{degree}{side} on {_several(names, len(profiles), figures)}"
-            for side, names in sides.items()
-        ]
-        named = sum(map(len, sides.values()))
-        if 0 < named < len(profiles) and not telling and (named == 1 or degree):
-            clauses.append("otherwise near the mean")
-        if clauses:
-            return ("; " if len(clauses) > 2 or " and " in clauses[0] else ", ").join(clauses)
+        for profile in named:
+            figure = f" ({number(profile.values[cluster], 3)})" if figures else ""
+            side = "high" if profile.departures[cluster] > 0 else "low"
+            sides.setdefault(side, []).append(quoted(profile) + figure)
+        for side, names in sides.items():
+            clauses.append(f"{degree}{side} on {_several(names, len(profiles), figures)}")
+    if telling:
+        clauses.append(f"most often {listing(telling[:_NAMED])}")
+    elif clauses and len(marked) <= 1 and len(marked + slight) < len(profiles):
+        clauses.append("otherwise near the mean")  # Every other column is within SLIGHT of it.
+    if clauses:
+        has_list = any(" and " in clause for clause in clauses[:-1])
+        return ("; " if len(clauses) > 2 or has_list else ", ").join(clauses)
     if not numeric:
         return "much like the data as a whole"
     width = np.mean([profile.widths[cluster] for profile in numeric if profile.widths.any()] or 1)

@@ -124,6 +124,7 @@ class ComparePage(WorkingPage):
         pinned_palette = replace(palette, slots=())
         if pair.comparison:
             pinned_palette = palette.following(current.result.labels, pair.result.labels)
+        pinned_palette = pinned_palette.named(pinned)
         sides = (
             ("Pinned", pair.pinned, pair.scene, pair.result, pinned_palette),
             ("Now", pair.current, pair.current.scene, current.result, palette),

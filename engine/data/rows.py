@@ -1,0 +1,25 @@
+"""What rows are called."""
+
+import numpy as np
+
+from engine.data.arrays import Ints
+from engine.data.dataset import Dataset
+from engine.data.table import Column
+
+
+def id_column(data: Dataset) -> Column | None:
+    """The column that names the rows. A real ID goes before a running number."""
+    ids = [use.column for use in data.source.uses if use.identifies] if data.source else []
+    return min(ids, key=lambda column: (np.diff(column.numbers[:100]) == 1).all(), default=None)
+
+
+def row_numbers(data: Dataset, rows: Ints) -> Ints:
+    """Where these rows are among the file's data rows, counted from 1."""
+    return (data.source.rows[rows] if data.source else rows) + 1
+
+
+def row_names(data: Dataset, rows: Ints) -> list[str]:
+    """These rows' IDs; "row 8" for one that has none."""
+    numbers, column = row_numbers(data, rows), id_column(data)
+    ids = column.cells(numbers - 1) if column else [""] * len(rows)
+    return [name.strip() or f"row {number}" for name, number in zip(ids, numbers, strict=True)]
