@@ -251,6 +251,14 @@ class Explorer(TerminalApp):
             dialog = pkgutil.resolve_name(f"tui.explorer.screens.{name}")(run, self.state.palette)
             self.push_screen(dialog, self.tell)
 
+    def action_export(self) -> None:
+        from tui.explorer.screens.export import ExportDialog
+
+        watch = self.get_screen_stack("Watch")[0]
+        if (run := self._finished()) and self.page and isinstance(watch, Page):
+            shown = replace(self.page.shown(run), view=watch.shown(run).view)
+            self.push_screen(ExportDialog(run, self.palette, shown), self.tell)
+
     def action_pin(self) -> None:
         if run := self._finished():
             self.pinned = run

@@ -3,9 +3,7 @@
 from textual.binding import Binding
 
 # The app has it too; on a page that lists it, it comes early enough to fit in the bottom line.
-EXPORT = Binding(
-    "e", "app.dialog('export:ExportDialog')", "export", tooltip="Export the rows or a report"
-)
+EXPORT = Binding("e", "app.export", "export", tooltip="Export the rows, a report or a figure")
 PAN = [
     Binding("left", "pan(-1)", "pan", key_display="←→", tooltip="See the rest of a wide table"),
     Binding("right", "pan(1)", tooltip="See the rest of a wide table", show=False),

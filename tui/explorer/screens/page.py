@@ -15,6 +15,7 @@ from tui.explorer.messages import Resumed, Tell
 from tui.explorer.screens.index import PAGES
 from tui.explorer.state import State
 from tui.explorer.widgets.bars import Heading, KeyBar, PageBar
+from tui.report.on_screen import OnScreen
 from tui.report.run import Run
 from tui.terminal.palette import Palette
 
@@ -56,6 +57,10 @@ class Page(Screen[None]):
     def present(self, run: Run, palette: Palette) -> None:
         """Called when the page comes to the front, and whenever its state changes there."""
         raise NotImplementedError
+
+    def shown(self, run: Run) -> OnScreen:
+        """What an export from this page should offer and follow."""
+        return OnScreen()
 
     def refuse(self, error: GroupupError) -> None:
         self.post_message(Tell(str(error), "error"))

@@ -25,6 +25,7 @@ from tui.plots.companions import companions
 from tui.plots.curve import Descent
 from tui.plots.scatter import Scatter
 from tui.plots.scene import View
+from tui.report.on_screen import OnScreen
 from tui.report.run import Run
 from tui.terminal.palette import Palette
 
@@ -103,6 +104,13 @@ class WatchPage(Page):
         self.query_one(Form).present(run)
         self.query_one(ReportPane).present(run, palette)
         self._draw()
+
+    def shown(self, run: Run) -> OnScreen:
+        playback, beside = self.state.playback, self.query_one("#companion", PlotPane).plot
+        paused = playback.frame if playback and not playback.playing else None
+        first = type(beside) if beside and not self.has_class("-zoom-scatter") else None
+        is_chosen = self._companion or self.has_class("-zoom-companion")
+        return OnScreen(self._view_of(run), paused, first if is_chosen else None)
 
     def refuse(self, error: GroupupError) -> None:
         if not (isinstance(error, SettingError) and self.query_one(Form).explain(error)):
