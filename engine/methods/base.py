@@ -14,6 +14,7 @@ from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.methods.charts import Chart
 from engine.methods.overlays import Overlay
+from engine.methods.reasons import Reason, nearest_rows
 from engine.progress import Progress
 from engine.settings import Settings, setting
 
@@ -97,6 +98,10 @@ class Result:
 
     def chart(self, kind: type[C]) -> C | None:
         return next((each for each in self.charts if isinstance(each, kind)), None)
+
+    def explain(self, data: Dataset, row: int) -> Reason:
+        """Why a row of the data that was clustered has its label. It runs at each key press."""
+        return nearest_rows(data, self.metric, self.labels, row)
 
     def reached(self, name: str) -> Any:
         """The value that a setting left at None came to, if the result tells."""
