@@ -73,3 +73,11 @@ def _same_cells(first: Column, second: Column) -> bool:
         return False
     words = np.flatnonzero(np.isnan(first.numbers))
     return first.cells(words) == second.cells(words)
+
+
+def of_same_groups(first: Report, second: Report) -> bool:
+    return (
+        np.array_equal(first.result.labels, second.result.labels)
+        and np.array_equal(_table_rows(first.data), _table_rows(second.data))
+        and of_same_table(first.data, second.data)
+    )

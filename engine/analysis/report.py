@@ -48,7 +48,8 @@ class Report:
 
     def called(self, cluster: int) -> str:
         """A cluster in a sentence."""
-        return self.names[cluster] if self.names else f"cluster {cluster}"
+        name = self.names[cluster] if self.names else str(cluster)
+        return f"cluster {name}" if name == str(cluster) else name
 
     @property
     def outliers(self) -> int:

@@ -1,6 +1,7 @@
 """The catalogue: data that can be opened by name."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import DataError
@@ -11,12 +12,18 @@ from engine.wording import listing
 
 __all__ = ["Sample", "catalogue", "locate", "problems"]
 
+BUNDLED_PREFIX = "sample:"
+"""Before a bundled sample's name, it reaches that sample even where a course has the name."""
+
 _BY_NAME = {sample.name.lower(): sample for sample in BUNDLED}
 
 
 def catalogue() -> tuple[Sample, ...]:
     """The course's files, then the bundled samples."""
-    return (*(described(*file) for file in course_files(_BY_NAME).items()), *BUNDLED)
+    files = course_files()
+    taken = {name.lower() for name in files}
+    bundled = (replace(s, name=BUNDLED_PREFIX + s.name) if s.name in taken else s for s in BUNDLED)
+    return (*(described(*file) for file in files.items()), *bundled)
 
 
 def problems() -> list[str]:
@@ -28,25 +35,26 @@ def locate(source: str) -> Sample:
     """What a name or a path stands for. `-` is standard input; `./iris` is never the sample."""
     if source == "-":
         return Sample(source, "", Path(source), title="standard input")
-    sample = _BY_NAME.get(source.lower()) or described(source, _find(source))
+    files = course_files()
+    of_course = {name.lower(): path for name, path in files.items()}.get(source.lower())
+    sample = None if of_course else _BY_NAME.get(source.lower().removeprefix(BUNDLED_PREFIX))
+    sample = sample or described(source, of_course or _find(source, files))
     if sample.problem:
         raise DataError(sample.problem)
     return sample
 
 
-def _find(source: str) -> Path:
+def _find(source: str, files: dict[str, Path]) -> Path:
     path = Path(os.path.expanduser(source))
     if os.path.isfile(path):
         return path
-    files = course_files(_BY_NAME)
-    by_file_name = [(file.name, file) for file in files.values()]
-    for name, file in (*files.items(), *by_file_name):
-        if name.lower() == source.lower():
+    for file in files.values():
+        if file.name.lower() == source.lower():
             return file
     try:
         path.stat()
     except (FileNotFoundError, ValueError):
-        names = listing([*files, *_BY_NAME], most=20)
+        names = listing({**files, **_BY_NAME}, most=20)
         refusal = f"There is no file or sample called {source}. The samples are {names}."
         raise DataError(" ".join([refusal, *folder_problems()])) from None
     except OSError as error:

@@ -1,7 +1,8 @@
 """A teacher's data: the folders in GROUPUP_DATA, and the TOML file that may lie beside any file."""
 
 import os
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,16 @@ from engine.settings import Settings
 VARIABLE = "GROUPUP_DATA"
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".seq", ".xlsx", ".xls", ".ods")
+_ABOUT_THE_FOLDER = re.compile(r"(read[ _-]?me|licen[cs]e|copying)([ ._-].*)?", re.IGNORECASE)
 # Room for the names of some thousands of columns.
 _LARGEST_TOML = 256_000
 
 
-def course_files(taken: Collection[str]) -> dict[str, Path]:
+def course_files() -> dict[str, Path]:
     """The folders' files, each under its shortest name that stands for nothing else."""
     files: dict[str, Path] = {}
-    used = {name.lower() for name in taken}
-    for path in (path for folder in _folders() for path in _data_files(folder)):
+    used: set[str] = set()
+    for path in (path for folder in _folders() for path in _files(folder) if _holds_data(path)):
         # A leading dash would stand for an option, or for standard input.
         short = () if path.name.startswith("-") else (path.stem, path.name)
         free = (n for n in short if n.lower() not in used and not _other(n, path))
@@ -39,6 +41,11 @@ def folder_problems() -> Iterator[str]:
             os.scandir(folder).close()
         except OSError as error:
             yield f"{VARIABLE} names {folder}, which cannot be listed: {error.strerror}."
+        else:
+            described_by = {_toml_beside(path) for path in _files(folder) if path.suffix != ".toml"}
+            for toml in _files(folder):
+                if toml.suffix == ".toml" and toml not in described_by:
+                    yield f"{toml} describes no file: there is no {toml.stem} beside it."
 
 
 def described(name: str, path: Path) -> Sample:
@@ -62,17 +69,19 @@ def _folders() -> list[Path]:
     return list(dict.fromkeys(Path(os.path.abspath(os.path.expanduser(name))) for name in names))
 
 
-def _data_files(folder: Path) -> list[Path]:
+def _files(folder: Path) -> list[Path]:
     try:
         paths = sorted(folder.iterdir())
     except OSError:
         return []
     # Spreadsheets mark an open file with a twin whose name starts with ~$.
     visible = (path for path in paths if not path.name.startswith((".", "~$")))
-    return [path for path in visible if os.path.isfile(path) and _holds_data(path)]
+    return [path for path in visible if os.path.isfile(path)]
 
 
 def _holds_data(path: Path) -> bool:
+    if _ABOUT_THE_FOLDER.fullmatch(path.stem) and not _toml_beside(path):
+        return False
     return path.suffix.lower() in _SUFFIXES or (
         path.suffix != ".toml" and os.path.isfile(f"{path}.toml")
     )

@@ -105,4 +105,21 @@ def test_every_listed_name_opens_its_own_file_and_the_users_file_keeps_its_name(
     assert all(locate(sample.name).path == sample.path for sample in catalogue())
     assert locate("points.txt").path == Path("points.txt")
     assert locate("iris.csv").path == course / "iris.csv"
-    assert len(engine.load("iris")) == 150
+
+
+def test_the_courses_file_wins_over_a_bundled_sample_which_stays_within_reach(course):
+    (course / "rings.tsv").write_text(POINTS.replace(",", "\t"))
+    assert (len(engine.load("rings")), len(engine.load("sample:rings"))) == (4, 600)
+    assert {"rings", "sample:rings"} <= {sample.name for sample in catalogue()}
+
+
+@pytest.mark.parametrize("name", ["README.txt", "Read me.txt", "readme_fi.txt", "LICENSE.txt"])
+def test_a_readme_is_no_data_set(course, name):
+    (course / name).write_text("About this course")
+    assert [sample.name for sample in catalogue()][:3] == ["points", "questions", "blobs"]
+
+
+def test_a_toml_file_without_its_data_is_reported(course):
+    assert "describes no file" not in command("samples").stderr
+    (course / "qestions.toml").write_text(TOML)
+    assert "qestions.toml describes no file" in command("samples").stderr

@@ -9,12 +9,14 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from engine import Report
+from engine.analysis.comparison import of_same_groups
 from engine.analysis.consensus import alphabet
 from engine.analysis.describe import Description, describe
 from engine.progress import Progress
 from engine.wording import printable
 from tui.explorer.messages import Change, Tell
 from tui.explorer.screens.keys import EXPORT, PAN, turning
+from tui.explorer.screens.naming import NameDialog
 from tui.explorer.screens.page import Page
 from tui.explorer.widgets.sheet_view import FRAME, SheetView
 from tui.explorer.widgets.tabs import tab_title
@@ -29,9 +31,13 @@ from tui.terminal.palette import Palette
 _PANES = {
     "profiles": ("Profiles", "bars: below │ above the overall mean"),
     "typical": ("Typical rows", "complete rows nearest to each centre · page 5 has all"),
-    "others": ("Other columns", "not clustered on · shares of each cluster"),
+    "others": ("Other columns", "not clustered on · by cluster"),
     "drivers": ("Drivers", "explained: its variation that is between clusters"),
+    "means": ("Means", "± standard deviation, in the file's units"),
+    "tests": ("Tests", "no p for columns clustered on: clusters are made to differ in them"),
 }
+# On a large screen, these share a pane with another.
+_BEHIND = {"means": "profiles", "tests": "others"}
 _CONTRASTS_TOLD = 3
 # Of the page's width, where all four tables show: as in groups.tcss.
 _SHARES = {"profiles": 5 / 8, "others": 7 / 16}
@@ -47,6 +53,7 @@ class GroupsPage(Page):
     AUTO_FOCUS = "#profiles"
     BINDINGS = [
         Binding("w", "without", "without it", tooltip="Run again without the column that decided"),
+        Binding("enter", "name", "name them", key_display="enter", tooltip="Name the groups"),
         *turning("table", "Go to the next or previous table"),
         *PAN,
         Binding("z", "zoom", "zoom", tooltip="Give the page to the sentences, then to the table"),
@@ -61,11 +68,13 @@ class GroupsPage(Page):
         self._palette: Palette | None = None
         self._open = "profiles"
         self._zoom = 0
+        self._named: Report | None = None
+        """The last to have had names. They come back with the same groups."""
 
     def body(self) -> ComposeResult:
         yield SheetView("sentences")
         with Vertical(id="details"):
-            for row in (("profiles", "drivers"), ("typical", "others")):
+            for row in (("profiles", "means", "drivers"), ("typical", "others", "tests")):
                 with Horizontal():
                     yield from map(SheetView, row)
 
@@ -76,6 +85,7 @@ class GroupsPage(Page):
         if run.report is not self._report:
             report = self._report = run.report
             self._description = None
+            self._keep_names(report)
 
             def work(progress: Progress) -> Iterator[Description]:
                 if report:
@@ -83,6 +93,22 @@ class GroupsPage(Page):
 
             self.compute(work, self._receive)
         self._fill()
+
+    def _keep_names(self, report: Report | None) -> None:
+        if report and report.names:
+            self._named = report
+        elif report and self._named and of_same_groups(self._named, report):
+            self.post_message(Change({"group_names": self._named.names}))
+
+    def action_name(self) -> None:
+        def named(names: tuple[str, ...] | None) -> None:
+            if names is not None and self._report is description.report:
+                self._named = None
+                self.post_message(Change({"group_names": names or None}))
+
+        if (found := self._description) and found.sentences and self._palette:
+            description = found
+            self.app.push_screen(NameDialog(description, self._palette), named)
 
     def _receive(self, description: Description) -> None:
         self._description = description
@@ -128,10 +154,12 @@ class GroupsPage(Page):
         self._pane("sentences").border_title = "Groups"
         self.query_one("#details").display = self._zoom != 1
         titles = {name: title for name, (title, _) in _PANES.items()}
-        for name, title in titles.items():
+        for name in titles:
             pane = self._pane(name)
-            pane.display = together or name == self._open
-            tabs = {name: title} if together else titles
+            front = _BEHIND.get(name, name)
+            sharing = {n: t for n, t in titles.items() if _BEHIND.get(n, n) == front}
+            tabs = sharing if together else titles
+            pane.display = name == (self._open if self._open in tabs else front)
             pane.border_title = tab_title(tabs, self._open)
         for row in self.query("#details Horizontal"):
             row.display = any(pane.display for pane in row.children)
@@ -195,6 +223,9 @@ def _tables(
         "A matrix of distances has no columns." if not description.profiles else ""
     )
     no_split = nothing or ("There is only one cluster." if result.clusters == 1 else "")
+    no_others = (
+        no_split or "No column is described only. Give one that role on the page Columns (2)."
+    )
     sheets = {
         "profiles": (
             descriptions.profiles_sheet(description, palette, width_of("profiles")),
@@ -203,8 +234,13 @@ def _tables(
         "typical": (descriptions.typical_sheet(description, palette), nothing),
         "others": (
             descriptions.contrasts_sheet(description, palette, width_of("others")),
-            no_split or "No column is described only. Give one that role on the page Columns (2).",
+            no_others,
         ),
+        "means": (
+            descriptions.means_sheet(description, palette),
+            no_columns or "No column of numbers is clustered on.",
+        ),
+        "tests": (descriptions.tests_sheet(description), no_others),
         "drivers": (
             descriptions.drivers_sheet(description, palette),
             no_columns or no_split or description.driver_sentence or "There is only one column.",

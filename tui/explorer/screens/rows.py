@@ -82,7 +82,7 @@ class RowsPage(Page):
                 label = labels[place]
                 rows = report.members(label)
                 order = "in the file's order" if label == OUTLIER else "the most typical first"
-                name = "Outliers" if label == OUTLIER else f"Cluster {label}"
+                name = "Outliers" if label == OUTLIER else f"Cluster {palette.name(label)}"
                 title = f"{name} · {count(len(rows), 'row')}, {order}"
                 sheet = members_sheet(title, report, rows, palette)
                 sheet.widths  # noqa: B018  Measured here, off the UI thread.
