@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints, group_means, safe_unit
+from engine.data.arrays import Floats, Ints, distinct_rows, group_means, safe_unit
 from engine.data.dataset import Dataset
 from engine.data.distances import BLOCK_CELLS, Space, blocks, space_of
 from engine.errors import SettingError
+from engine.wording import count
 
 
 def checked_space(data: Dataset, metric: str) -> Space:
@@ -18,6 +19,16 @@ def checked_space(data: Dataset, metric: str) -> Space:
             f"This data is a matrix of distances, so metric must be precomputed, not {metric}.",
         )
     return space_of(data, metric)
+
+
+def check_enough_points(points: Floats, k: int) -> None:
+    """Refuse more clusters than there are different rows."""
+    if (distinct := distinct_rows(points, k)) < k:
+        raise SettingError(
+            "k",
+            f"k is {k}, but the data has only {count(distinct, 'distinct point')}. "
+            f"Choose k of at most {distinct}.",
+        )
 
 
 def summary_fields(data: Dataset, metric: str, labels: Ints, clusters: int) -> dict[str, Any]:

@@ -1,0 +1,88 @@
+"""Rows with gaps, where columns vary together: what a row has tells of what it lacks.
+
+The terms of a row hold 0 in each gap. These are the exact corrections, for all rows at once: each
+needs only the part of the inverse covariance that belongs to the row's gaps.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.data.arrays import Flags, Floats, Ints
+
+
+class _EqualGaps(NamedTuple):
+    """The r rows that have m gaps, in u different patterns."""
+
+    rows: slice
+    patterns: Ints
+    """(u, m) columns."""
+    pattern_of: Ints
+    """(r,) ascending."""
+    firsts: Ints
+    """(u,) where each pattern's rows begin."""
+
+
+class Guesses(NamedTuple):
+    """What each cluster expects in the gaps."""
+
+    logs: Floats
+    """(k, r) to add to the log-densities."""
+    values: Floats
+    """(k, c, r); 0 where there is no gap."""
+    covariances: list[Floats]
+    """(k or 1, u, m, m) for each number of gaps: the doubt that remains."""
+
+
+class GapPatterns:
+    def __init__(self, numbers: Floats, gaps: Flags) -> None:
+        """Both are (c, n)."""
+        amounts = gaps.sum(axis=0)
+        order = np.lexsort(np.vstack([np.packbits(gaps, axis=0), amounts]))
+        self.rows = order[amounts[order] > 0]
+        self._numbers, self._groups = numbers[:, self.rows], []
+        for amount, start, size in zip(
+            *np.unique(amounts[self.rows], return_index=True, return_counts=True), strict=True
+        ):
+            rows = slice(start, start + size)
+            columns = np.nonzero(gaps.T[self.rows[rows]])[1].reshape(size, amount)
+            is_new = np.append(True, (columns[1:] != columns[:-1]).any(axis=1))
+            group = _EqualGaps(rows, columns[is_new], is_new.cumsum() - 1, np.flatnonzero(is_new))
+            self._groups.append(group)
+
+    def guesses(self, precisions: Floats, pulls: Floats) -> Guesses:
+        """From (k or 1, c, c) inverse covariances, and (k, c) their products with the means."""
+        slopes = pulls[:, :, None] - precisions @ self._numbers
+        logs, values = np.empty((len(pulls), len(self.rows))), np.zeros_like(slopes)
+        covariances = []
+        for rows, patterns, pattern_of, _ in self._groups:
+            part = precisions[:, patterns[:, :, None], patterns[:, None, :]]
+            if patterns.shape[1] == 1:
+                covariance, log_determinants = 1 / part, np.log(part[:, :, 0, 0])
+            else:
+                covariance = np.asarray(np.linalg.inv(part), np.float64)
+                log_determinants = np.linalg.slogdet(part)[1]
+            cells = patterns[pattern_of], np.arange(rows.start, rows.stop)[:, None]
+            slope = slopes[:, *cells]
+            values[:, *cells] = guess = (covariance[:, pattern_of] @ slope[..., None])[..., 0]
+            constants = patterns.shape[1] * math.log(2 * math.pi) - log_determinants
+            logs[:, rows] = ((guess * slope).sum(axis=2) + constants[:, pattern_of]) / 2
+            covariances.append(covariance)
+        return Guesses(logs, values, covariances)
+
+    def sums(self, guesses: Guesses, memberships: Floats) -> tuple[Floats, Floats]:
+        """What the gaps add to the (k, c) sums of numbers and the (k, c, c) sums of products."""
+        k, columns, _ = guesses.values.shape
+        own = memberships[:, self.rows]
+        weighted = guesses.values * own[:, None]
+        half = weighted @ (self._numbers + guesses.values / 2).transpose(0, 2, 1)
+        products = half + half.transpose(0, 2, 1)
+        clusters = np.arange(k)[:, None, None, None] * columns**2
+        for group, covariance in zip(self._groups, guesses.covariances, strict=True):
+            sizes = np.add.reduceat(own[:, group.rows], group.firsts, axis=1)
+            cells = clusters + group.patterns[:, :, None] * columns + group.patterns[:, None, :]
+            doubts = covariance * sizes[:, :, None, None]
+            added = np.bincount(cells.ravel(), doubts.ravel(), products.size)
+            products += added.reshape(products.shape)
+        return weighted.sum(axis=2), products

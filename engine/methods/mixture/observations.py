@@ -1,0 +1,179 @@
+"""Rows laid out so that each half of a round of EM is one matrix product.
+
+A cluster's log-density is a weighted sum of a row's terms: 1, a flag for each level, the numbers,
+and their squares or pairwise products. The sums of the same terms are all that a refit needs.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.data.arrays import Flags, Floats, Ints, safe_unit
+from engine.data.distances import blocks
+from engine.methods.mixture.gaps import GapPatterns
+from engine.methods.mixture.model import TILTED, MixtureModel
+
+# A block of this many terms stays in the processor's cache between its two products.
+_BLOCK_TERMS = 2**16
+_FEWEST_BLOCK_ROWS = 64
+# Up to this many terms (64 MB) are kept from round to round; more are made anew.
+_KEPT_TERMS = 2**23
+# A variance under this share of the squared range would drown in the rounding of the products.
+_ROUNDING = 1e-12
+
+
+class Block(NamedTuple):
+    rows: slice
+    terms: Floats
+    """(terms, rows)"""
+    patterns: GapPatterns | None
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """The columns are named as in `MixtureModel`."""
+
+    numeric: Ints
+    origin: Floats
+    unit: float
+    categorical: Ints
+    level_counts: Ints
+    numbers: Floats
+    """(c, n) from the origin; 0 in a gap."""
+    gaps: Flags | None
+    """(c, n); None if there is none."""
+    levels: Ints
+    """(q, n) places among all levels; -1 in a gap."""
+    floors: Floats
+    """(c,) the least variance that a cluster may have."""
+    _kept: dict[str, list[Block]] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, values: Floats, level_counts: Mapping[int, int] | None = None) -> Self:
+        """(n, d) values with NaN for a gap, and the number of levels of each column of codes."""
+        counts = dict(sorted((level_counts or {}).items()))
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        varies = low < high
+        varies[list(counts)] = False
+        numeric = np.flatnonzero(varies)
+        unit = safe_unit(np.concatenate([low[numeric], high[numeric], [0]]))
+        known = [np.sort(column[~np.isnan(column)]) / unit for column in values.T[numeric]]
+        origin = np.array([column[len(column) // 2] for column in known])
+        floors = np.array([least_variance(column) for column in known])
+        categorical, sizes = np.array([[*counts], [*counts.values()]], dtype=np.intp)
+        return cls._laid_out(values, numeric, origin, unit, categorical, sizes, floors)
+
+    @classmethod
+    def for_model(cls, values: Floats, model: MixtureModel) -> Self:
+        """New rows, to be judged and not fitted. A level that the model never saw is a gap."""
+        layout = model.numeric, model.origin, model.unit, model.categorical, model.level_counts
+        return cls._laid_out(values, *layout, np.zeros(len(model.numeric)))
+
+    @classmethod
+    def _laid_out(
+        cls,
+        values: Floats,
+        numeric: Ints,
+        origin: Floats,
+        unit: float,
+        categorical: Ints,
+        counts: Ints,
+        floors: Floats,
+    ) -> Self:
+        numbers = np.ascontiguousarray(values.T[numeric])
+        numbers /= unit
+        numbers -= origin[:, None]
+        gaps = np.isnan(numbers)
+        numbers[gaps] = 0
+        codes = values.T[categorical]
+        known = (codes >= 0) & (codes < counts[:, None])
+        levels = np.where(known, codes + (counts.cumsum() - counts)[:, None], -1).astype(np.int32)
+        some_gaps = gaps if gaps.any() else None
+        return cls(numeric, origin, unit, categorical, counts, numbers, some_gaps, levels, floors)
+
+    def __len__(self) -> int:
+        return self.numbers.shape[1]
+
+    def sample(self, rows: Ints) -> Self:
+        return replace(
+            self,
+            numbers=self.numbers.take(rows, axis=1),
+            gaps=None if self.gaps is None else self.gaps.take(rows, axis=1),
+            levels=self.levels.take(rows, axis=1),
+        )
+
+    @cached_property
+    def all_levels(self) -> int:
+        return int(self.level_counts.sum())
+
+    @cached_property
+    def number_terms(self) -> slice:
+        """Where the numbers stand among the terms: after 1 and the levels, before the products."""
+        return slice(1 + self.all_levels, 1 + self.all_levels + len(self.numeric))
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, ...]:
+        """The two columns of each product."""
+        return np.triu_indices(len(self.numeric))
+
+    @cached_property
+    def scatter(self) -> Floats:
+        """(c, c) the products, summed over all rows."""
+        return self.numbers @ self.numbers.T
+
+    def blocks(self, shape: str) -> Iterator[Block]:
+        if shape in self._kept:
+            yield from self._kept[shape]
+            return
+        columns = len(self.numeric)
+        if shape in TILTED:  # With one covariance, the products favour no cluster.
+            products = columns * (columns + 1) // 2 if shape == "free" else 0
+        else:
+            products = columns if self.gaps is None else 2 * columns
+        height = self.number_terms.stop + products
+        size = max(_BLOCK_TERMS // max(height, 16), _FEWEST_BLOCK_ROWS)
+        made = (self._block(shape, rows, height) for rows in blocks(len(self), size))
+        if height * len(self) <= _KEPT_TERMS:
+            self._kept.clear()
+            self._kept[shape] = list(made)
+        yield from self._kept.get(shape, made)
+
+    def _block(self, shape: str, rows: slice, height: int) -> Block:
+        numbers, levels = self.numbers[:, rows], self.levels[:, rows]
+        gaps = None if self.gaps is None else self.gaps[:, rows]
+        terms = np.empty((height, numbers.shape[1]))
+        terms[: self.number_terms.start] = 0
+        terms[levels + 1, np.arange(numbers.shape[1])] = 1  # A gap marks the row of ones.
+        terms[0], terms[self.number_terms] = 1, numbers
+        rest = terms[self.number_terms.stop :]
+        if shape == "free":
+            for column, own in enumerate(numbers):
+                np.multiply(numbers[column:], own, out=rest[: len(numbers) - column])
+                rest = rest[len(numbers) - column :]
+        elif shape not in TILTED:
+            np.square(numbers, out=rest[: len(numbers)])
+            if gaps is not None:
+                rest[len(numbers) :] = gaps
+        if shape in TILTED and gaps is not None and gaps.any():
+            return Block(rows, terms, GapPatterns(numbers, gaps))
+        return Block(rows, terms, None)
+
+
+def least_variance(column: Floats) -> float:
+    """For sorted values: that of a bell whose deviation is half the step between them.
+
+    A narrower one would gain by sitting on a repeated value. Where one value is repeated among
+    fine steps, as 0 is among amounts, the step is the deviation times the chance of a tie.
+    """
+    rows, rises = len(column), np.diff(column)
+    edges = np.flatnonzero(rises)
+    if not len(edges):  # Too fine to tell apart beside another column's numbers.
+        return 1.0
+    repeats = np.diff(edges, prepend=-1, append=rows - 1)
+    tie = float(repeats @ (repeats - 1.0)) / (rows * (rows - 1))
+    middle = (len(edges) - 1) // 2
+    step = max(np.partition(rises[edges], middle)[middle], tie * column.std())
+    return float(max(step * step / 4, _ROUNDING * (column[-1] - column[0]) ** 2, 1e-200))

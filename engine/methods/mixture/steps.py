@@ -1,0 +1,206 @@
+"""A mixture's run as steps: the winning start's rounds, retold in the final numbering."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.methods.any_distance import summary_fields
+from engine.methods.base import UNASSIGNED, Method, Step, numbers_by_first_row
+from engine.methods.mixture.em import MixtureFit
+from engine.methods.mixture.expectation import shared_out
+from engine.methods.mixture.maximisation import rows_needed
+from engine.methods.mixture.model import TILTED, MixtureModel, MixtureResult
+from engine.methods.mixture.observations import Observations
+from engine.methods.mixture.search import MOST_ROUNDS, fit_shapes
+from engine.methods.mixture.tables import shapes_table, shares_table
+from engine.methods.overlays import Ellipses, Overlay, Rows
+from engine.progress import Progress
+from engine.wording import count, number
+
+DOUBTFUL = 0.8
+"""A row is doubtful if its largest membership is lower: the usual bar in latent class studies."""
+
+# Retelling a round takes a pass over the rows, so large data shows fewer rounds.
+_RETOLD_ROWS = 200_000
+# Unless asked for, tilted shapes are tried up to here. Beyond, their BIC all but never wins.
+_MOST_TRIED_COLUMNS = 100
+
+
+def mixture_steps(
+    data: Dataset,
+    k: int,
+    shapes: Sequence[str],
+    seed: int,
+    named: Callable[[str], Method],
+    progress: Progress,
+) -> Iterator[Step]:
+    """`named` gives the settings that run one shape."""
+    values = data.values if data.filled is None else np.where(data.filled, np.nan, data.values)
+    rows = Observations.of(values, {column: len(names) for column, names in data.levels.items()})
+    tried = _worth_trying(rows, k, shapes)
+    fits = fit_shapes(rows, k, tried, seed, progress)
+    best = fits[0]
+
+    def tick() -> None:
+        progress("sharing out the rows", 1)
+
+    order = _by_first_row(best.labels)
+    while len(order) < len(best.model.weights):
+        best = MixtureFit(rows, best.model.of_clusters(order), tick).climb(1e-6, MOST_ROUNDS)
+        order = _by_first_row(best.labels)
+    model = best.model.of_clusters(order)
+    memberships = shared_out(rows, model, tick)[1]
+    labels, certainty = memberships.argmax(axis=1), memberships.max(axis=1)
+    trail = {past: each.of_clusters(order) for past, each in best.trail.items()}
+    yield from _retold(data, rows, trail | {best.rounds: model}, memberships, best, tick)
+
+    fields = summary_fields(data, data.metric, labels, len(order))
+    fields["centers"] = _centers(data, model)
+    scores = {"bic": best.bic, "entropy": _entropy(memberships)}
+    tables = [shapes_table([best, *fits[1:]])] if len(tried) > 1 else []
+    if data.levels:
+        tables.append(shares_table(data, model))
+    result = MixtureResult(
+        named(model.shape if len(rows.numeric) else shapes[0] if len(shapes) == 1 else "auto"),
+        **fields,
+        converged=best.rounds < MOST_ROUNDS,
+        notes=tuple(_notes(data, k, best)),
+        scores=scores | {"log_likelihood": best.log_likelihood},
+        row_columns={"certainty": certainty}
+        | {f"membership_{cluster}": column for cluster, column in enumerate(memberships.T)},
+        tables=tuple(tables),
+        overlays=(*_ellipses(data, model), *_doubtful(certainty)),
+        model=model,
+        memberships=memberships,
+    )
+    doubtful = count(int((certainty < DOUBTFUL).sum()), "doubtful row")
+    sentence = f"Done: {count(len(order), 'cluster')} with a BIC of {number(best.bic, 6)}"
+    yield Step.done(
+        f"{sentence}, and {doubtful}.",
+        result,
+        centers=result.centers,
+        objective=best.log_likelihood,
+    )
+
+
+def _worth_trying(rows: Observations, k: int, shapes: Sequence[str]) -> list[str]:
+    """Of several shapes, those that differ on this data and have the rows to be fitted."""
+    columns = len(rows.numeric)
+    if len(shapes) == 1 or not columns:
+        return [shapes[0]]
+
+    def is_worth(shape: str) -> bool:
+        if shape not in TILTED:
+            return shape == "round" or columns > 1
+        if shape == "free" and 1 in (k, columns):
+            return False
+        needed = rows_needed(shape, columns) * (k if shape == "free" else 1)
+        return columns <= _MOST_TRIED_COLUMNS and needed <= len(rows)
+
+    return [shape for shape in shapes if is_worth(shape)]
+
+
+def _by_first_row(labels: Ints) -> Ints:
+    """The clusters that have rows, in order of their first."""
+    sizes = np.bincount(labels)
+    return np.argsort(numbers_by_first_row(labels, len(sizes)))[: np.count_nonzero(sizes)]
+
+
+def _retold(
+    data: Dataset,
+    rows: Observations,
+    trail: dict[int, MixtureModel],
+    final: Floats,
+    best: MixtureFit,
+    tick: Callable[[], None],
+) -> Iterator[Step]:
+    labels = np.full(len(data), UNASSIGNED)
+    shown = [*[past for past in trail if past < best.rounds][: _RETOLD_ROWS // len(data)]]
+    doubtful: tuple[Overlay, ...] = ()
+    for place, past in enumerate([*shown, best.rounds]):
+        model = trail[past]
+        is_last = past == best.rounds
+        fit, shares = (best.log_likelihood, final) if is_last else shared_out(rows, model, tick)
+        centers, ellipses = _centers(data, model), _ellipses(data, model)
+        if place:
+            sentence = f"Round {past}: fitted each cluster to its share of the rows."
+        else:
+            kind = f"{model.shape} bell" if len(rows.numeric) else "set"
+            what = count(len(centers), kind) + ("" if len(rows.numeric) else " of shares")
+            sentence = f"Began with {what}, from the best of several rough groupings."
+        yield Step(
+            "fit" if place else "start",
+            sentence,
+            centers=centers,
+            objective=fit,
+            overlays=(*ellipses, *doubtful),
+        )
+        now, certainty = shares.argmax(axis=1), shares.max(axis=1)
+        changed, labels, doubtful = np.flatnonzero(now != labels), now, _doubtful(certainty)
+        sentence = f"Shared out the rows: {int((certainty < DOUBTFUL).sum()):,} in doubt"
+        sentence += f", {len(changed):,} changed cluster." if place else "."
+        yield Step(
+            "share",
+            sentence,
+            changed,
+            labels[changed],
+            centers,
+            objective=fit,
+            overlays=(*ellipses, *doubtful),
+        )
+
+
+def _centers(data: Dataset, model: MixtureModel) -> Floats:
+    """(k, d) the means, and each cluster's likeliest levels."""
+    centers = data.values[:1].repeat(len(model.weights), axis=0)
+    centers[:, model.numeric] = (model.means + model.origin) * model.unit
+    shares = np.split(model.shares, model.level_counts.cumsum(), axis=1)
+    for column, own in zip(model.categorical, shares, strict=False):
+        centers[:, column] = own.argmax(axis=1)
+    return centers
+
+
+def _ellipses(data: Dataset, model: MixtureModel) -> tuple[Overlay, ...]:
+    """None where a variance cannot be written down, or there are no numbers."""
+    if model.unit != 1 or not len(model.numeric):
+        return ()
+    k, columns = len(model.weights), len(data.columns)
+    if model.shape in TILTED and columns <= 2 * len(model.numeric) + _MOST_TRIED_COLUMNS:
+        covariances = np.zeros((k, columns, columns))
+        covariances[:, model.numeric[:, None], model.numeric] = model.covariances
+    else:
+        covariances, own = np.zeros((k, columns)), model.covariances
+        covariances[:, model.numeric] = own if own.ndim == 2 else own.diagonal(axis1=1, axis2=2)
+    return (Ellipses("2 deviations", _centers(data, model), covariances, labels=np.arange(k)),)
+
+
+def _doubtful(certainty: Floats) -> tuple[Overlay, ...]:
+    rows = np.flatnonzero(certainty < DOUBTFUL)
+    return (Rows("doubtful", rows),) if len(rows) else ()
+
+
+def _entropy(memberships: Floats) -> float:
+    """As latent class studies report it: 1 less the mean entropy over the most there can be."""
+    rows, k = memberships.shape
+    if k == 1:
+        return math.nan
+    return 1 + sum(float(own @ np.log(own)) for own in memberships.T) / (rows * math.log(k))
+
+
+def _notes(data: Dataset, k: int, best: MixtureFit) -> Iterator[str]:
+    if (found := len(best.model.weights)) < k:
+        yield (
+            f"Only {count(found, 'cluster')} of the {k} remained: the rest were no row's likeliest."
+        )
+    if data.filled is not None:
+        yield "The mixture used rows with gaps as they are, and none of the values filled in."
+    if best.collapsed:
+        yield (
+            "In some cluster nearly all rows share a value. It was kept as wide as half the step "
+            "between values, and the BIC depends on that."
+        )
+    if best.rounds >= MOST_ROUNDS:
+        yield f"The mixture had not settled after {MOST_ROUNDS:,} rounds. Fewer clusters may do."
