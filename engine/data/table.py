@@ -1,12 +1,14 @@
 """A file's rows and columns as they were read."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
+
+_CELLS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,8 @@ class Column:
     """None if every cell is a number. Made from `texts` where that is a list."""
     value_labels: Mapping[float, str] = field(default_factory=dict)
     """What the file itself says that some numbers mean, as SPSS and Stata files do."""
+    stored: "Column | None" = None
+    """As the file holds it, where values that the file declares missing were made gaps."""
 
     def __post_init__(self) -> None:
         if self.words is None and isinstance(self.texts, list):
@@ -65,6 +69,14 @@ class Table:
     notes: tuple[str, ...] = ()
     decimal: str = "."
     """The decimal mark in the cells' text."""
+    delimiter: str = ""
+    """What separated the cells, if they came from text."""
 
     def __len__(self) -> int:
         return len(self.columns[0].numbers)
+
+    def blocks(self) -> Iterator[Ints]:
+        """All rows in order, in runs whose cells are cheap to hold as text."""
+        step = max(_CELLS_AT_ONCE // len(self.columns), 1)
+        for start in range(0, len(self), step):
+            yield np.arange(start, min(start + step, len(self)))

@@ -52,6 +52,8 @@ def find_marks(
     columns = [EITHER_MARK if len(vote) > 1 else next(iter(vote), mark) for vote in votes]
     if typed:
         columns = [EITHER_MARK if each == "," else each for each in columns]
+    if not total and not doubts:  # Only whole numbers: an export's decimals go by the separator.
+        mark = _USUAL_MARK.get(delimiter, mark)
     return Marks("." if typed else mark, columns, tuple(notes))
 
 

@@ -73,7 +73,8 @@ def text_table(
         )
         columns = [_shortened(column, totals) for column in columns]
     typed.shrink(progress)
-    return Table(name, tuple(columns), layout.header is not None, notes, marks.of_file)
+    delimiter = "" if is_workbook else dialect.delimiter
+    return Table(name, tuple(columns), layout.header is not None, notes, marks.of_file, delimiter)
 
 
 def _later_commas(text: str, layout: Layout, dialect: Dialect) -> list[Record]:

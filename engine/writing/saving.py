@@ -79,28 +79,41 @@ class Destination:
         place: str | int = _STDOUT if self.is_stdout else os.path.realpath(self.path)
         source = _STDIN if str(self.source) == STANDARD_STREAM else self.source
         if source is not None and os.path.isfile(source) and _same(place, source):
-            raise self._refusal("it is the file that the data came from. Choose another name.")
+            raise self.refusal("it is the file that the data came from. Choose another name.")
         if self.is_stream:
             return
         if os.path.isdir(place) or self.path.endswith((os.sep, f"{os.sep}.")):
-            raise self._refusal("it is a folder. Add a file name.")
+            raise self.refusal("it is a folder. Add a file name.")
         with self._explaining():
             with suppress(FileNotFoundError):
                 if not stat.S_ISREG(os.stat(place).st_mode):
-                    raise self._refusal("it is not an ordinary file. Choose another name.")
+                    raise self.refusal("it is not an ordinary file. Choose another name.")
                 if not os.access(place, os.W_OK):
-                    raise self._refusal("the file is read-only. Choose another name.")
+                    raise self.refusal("the file is read-only. Choose another name.")
             with _draft(str(place), 0o600):
                 pass
 
     def save(self, parts: Iterable[str]) -> None:
         """Write text as UTF-8. On any failure, a file that was there stays as it was."""
-        self.check()
-        with self._explaining(), self._opened() as file:
+        with self.writing() as file:
             if file.isatty():  # A file keeps cells as typed; a terminal would act on them.
                 parts = (printable_lines(part.replace("\r\n", "\n")) for part in parts)
             for part in parts:
                 file.write(part.encode("utf-8", "replace"))
+
+    def save_bytes(self, content: bytes) -> None:
+        """As `save`, for what is no text, such as a picture."""
+        with self.writing() as file:
+            if file.isatty():
+                raise self.refusal("it is a terminal, and this is no text. Name a file.")
+            file.write(content)
+
+    @contextmanager
+    def writing(self) -> Iterator[BinaryIO]:
+        """A file to write to. It takes the destination's place if the block ends well."""
+        self.check()
+        with self._explaining(), self._opened() as file:
+            yield file
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
@@ -127,9 +140,9 @@ class Destination:
             raise  # The reader has had enough, as `head` does. It is no fault to report.
         except OSError as error:
             reason = _ADVICE.get(error.errno or 0, f"{str(error.strerror).lower()}.")
-            raise self._refusal(reason) from None
+            raise self.refusal(reason) from None
 
-    def _refusal(self, reason: str) -> SaveError:
+    def refusal(self, reason: str) -> SaveError:
         name = "standard output" if self.name == STANDARD_STREAM else self.name
         return SaveError(f"Cannot write {name}: {reason}")
 
