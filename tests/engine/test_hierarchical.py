@@ -61,7 +61,7 @@ def test_impossible_cuts_are_refused():
 
 @pytest.mark.parametrize("linkage", ["average", "complete"])
 def test_too_many_rows_are_refused_with_what_to_use(linkage):
-    with pytest.raises(SettingError, match=r"at most 20,000 rows.*--linkage ward or single"):
+    with pytest.raises(SettingError, match=r"at most 20,000 rows.*--linkage ward, single or genie"):
         cluster(np.arange(20_001), Hierarchical(2, linkage))
 
 
@@ -142,7 +142,10 @@ def test_another_cut_reuses_the_tree_which_goes_with_its_data():
 
 @pytest.mark.parametrize("linkage", ["ward", "single"])
 def test_ward_and_single_hold_no_matrix_and_report_progress(linkage):
-    points, fractions = np.random.default_rng(0).normal(size=(3000, 4)), []
+    points, fractions = (
+        np.random.default_rng(0).normal(size=(3000, 4 if linkage == "ward" else 12)),
+        [],
+    )
     tracemalloc.start()
     cluster(points, Hierarchical(2, linkage), lambda _, fraction: fractions.append(fraction))
     peak = tracemalloc.get_traced_memory()[1]

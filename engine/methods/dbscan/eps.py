@@ -14,8 +14,7 @@ import numpy as np
 from engine.data.arrays import Floats
 from engine.data.distances import Space
 from engine.methods.dbscan.k_distances import k_distances
-from engine.methods.hierarchical.single import single_links
-from engine.methods.hierarchical.tree import Tree
+from engine.methods.tree import Tree
 from engine.progress import Progress
 
 # These were chosen on simulated moons, rings and blobs of 200 to 20,000 rows.
@@ -69,7 +68,10 @@ def _steadiest_range(
     Two points are linked once eps reaches their distance and both their k-distances, so single
     linkage on the largest of the three gives the clusters for every eps at once.
     """
-    tree = Tree.of(*single_links(space, progress, floors=distances))
+    from engine.methods.spanning import spanning_tree
+
+    pairs, lengths, _ = spanning_tree(space, k, progress)
+    tree = Tree.of(pairs, lengths)
     sizeable = max(2 * k, _LEAST_CLUSTER_SHARE * len(distances))
     sides = (np.diff(tree.bounds) >= sizeable).sum(axis=1)
     # Two small groups may add up to a sizeable cluster, and two sizeable ones merge into one.

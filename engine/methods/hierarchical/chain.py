@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.data.arrays import Floats
 from engine.data.distances import Space
-from engine.methods.hierarchical.tree import Links
+from engine.methods.tree import Links
 from engine.progress import Progress
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.data.arrays import Floats, Ints, squared_lengths
 from engine.data.distances import BLOCK_CELLS, CANCELLED, Space, blocks, product_factors
-from engine.methods.hierarchical.tree import Links
+from engine.methods.tree import Links
 from engine.progress import Progress
 
 _UNKNOWN = -1

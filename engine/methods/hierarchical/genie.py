@@ -1,0 +1,84 @@
+"""Genie: single linkage, except that the smallest cluster must merge while sizes are too unequal.
+
+Inequality is the Gini index of the k sizes. If N(t) clusters have more than t of the n rows, it is
+(k n - the sum of N(t)²) / ((k - 1) n), and a merge changes only as many N(t) as twice the rows of
+its smaller side.
+"""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.data.arrays import Ints
+from engine.data.distances import Space
+from engine.methods.base import numbers_by_first_row
+from engine.methods.disjoint_sets import DisjointSets
+from engine.methods.spanning import spanning_tree
+from engine.methods.tree import follow
+from engine.progress import Progress, unwatched
+
+_MERGES_PER_REPORT = 2**14
+
+_ORDERS: WeakKeyDictionary[Space, dict[float, Ints]] = WeakKeyDictionary()
+
+
+def genie_labels(space: Space, k: int, gini: float = 0.3, progress: Progress = unwatched) -> Ints:
+    """(n,) k clusters. A threshold of 1 gives single linkage."""
+    size, pairs = len(space.points), spanning_tree(space, 1, progress).pairs
+    groups = DisjointSets(size)
+    groups.join(*pairs[genie_order(space, gini, progress)[: size - k]].T)
+    labels = np.unique(groups.roots(np.arange(size)), return_inverse=True)[1]
+    return numbers_by_first_row(labels, k)[labels]
+
+
+def genie_order(space: Space, gini: float, progress: Progress = unwatched) -> Ints:
+    """(n - 1,) the edges of the spanning tree in the order in which Genie takes them."""
+    orders = _ORDERS.setdefault(space, {})
+    if gini not in orders:
+        pairs = spanning_tree(space, 1, progress).pairs
+        orders[gini] = _order(pairs, gini, progress) if gini < 1 else np.arange(len(pairs))
+    return orders[gini]
+
+
+def _order(pairs: Ints, gini: float, progress: Progress) -> Ints:
+    rows = clusters = len(pairs) + 1
+    larger, squares = [rows] + [0] * rows, rows * rows  # N(t), and the sum of their squares
+    edges, ends, weights = np.arange(rows - 1), pairs.T, np.ones(rows, dtype=np.intp)
+    order = [edges[:0]]
+    # A round lasts while the smallest size stays the same. Then clusters and edges are renumbered.
+    while clusters > 1:
+        least = int(weights.min())
+        of_smallest = iter(np.flatnonzero((weights[ends] == least).any(axis=0)).tolist())
+        (first, second), sizes = ends.tolist(), weights.tolist()
+        above, used, shortest = list(range(clusters)), [False] * clusters, 0
+        taken: list[int] = []
+        while clusters > 1 and larger[least] < clusters:
+            if not len(taken) % _MERGES_PER_REPORT:
+                progress("merging", 1 - clusters / rows)
+            if (clusters * rows - squares) / ((clusters - 1) * rows) > gini:
+                for edge in of_smallest:
+                    # A cluster that still has the smallest size has not merged in this round.
+                    if sizes[first[edge]] == least or sizes[second[edge]] == least:
+                        break
+            else:
+                edge = shortest = used.index(False, shortest)
+            a, b = first[edge], second[edge]
+            while a != above[a]:
+                a = above[a]
+            while b != above[b]:
+                b = above[b]
+            small, large = sizes[a], sizes[b]
+            if small > large:
+                a, b, small, large = b, a, large, small
+            above[a], sizes[a], sizes[b], used[edge] = b, 0, small + large, True
+            for t in range(small):
+                squares += 2 * (larger[large + t] - larger[t] + 1)
+                larger[t] -= 1
+                larger[large + t] += 1
+            taken.append(edge)
+            clusters -= 1
+        order.append(edges[taken])
+        weights, left = np.array(sizes), np.flatnonzero(~np.array(used[:-1]))
+        numbers = (np.cumsum(weights > 0) - 1)[follow(np.array(above))]
+        edges, ends, weights = edges[left], numbers[ends.take(left, axis=1)], weights[weights > 0]
+    return np.concatenate(order)

@@ -1,0 +1,132 @@
+"""The tree of merges: built once, and cut in time linear in the rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.data.arrays import Floats, Ints
+
+Links = tuple[Ints, Floats]
+"""What a linkage finds: (n - 1, 2) a row from each side of every merge, and (n - 1,) heights."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    merges: Floats
+    """(n - 1, 4) as SciPy has them, lowest first: the two nodes, the height and the rows under it.
+    Nodes below n are rows, and merge i makes node n + i."""
+    order: Ints
+    """(n,) the rows from left to right, so that those under any node are side by side."""
+    bounds: Ints
+    """(n - 1, 3) places in `order`: where each side of a merge starts, and where they end."""
+
+    @classmethod
+    def of(cls, pairs: Ints, heights: Floats) -> "Tree":
+        """Merges of equal height keep their order."""
+        rows = len(pairs) + 1
+        rising = np.argsort(heights, kind="stable")
+        first, second = _children(*pairs.take(rising, axis=0).T)
+        left, right = np.minimum(first, second), np.maximum(first, second)
+        leftmost, rightmost = (follow(np.append(np.arange(rows), side)) for side in (left, right))
+        before = np.full(rows, leftmost[-1])
+        before[leftmost[right]] = rightmost[left]
+        places = _places(before)
+        start, stop = places[leftmost[rows:]], places[rightmost[rows:]] + 1
+        order = np.empty(rows, dtype=np.intp)
+        order[places] = np.arange(rows)
+        tree = cls(
+            np.column_stack([left, right, heights[rising], stop - start]),
+            order,
+            np.column_stack([start, places[leftmost[right]], stop]),
+        )
+        # Every result that is cut from the tree shares these.
+        tree.merges.flags.writeable = tree.order.flags.writeable = False
+        return tree
+
+    @property
+    def heights(self) -> Floats:
+        return self.merges[:, 2]
+
+    def labels(self, merges: int) -> Ints:
+        """(n,) the clusters after the first `merges` merges, numbered from the left."""
+        begins = np.zeros(len(self.order), dtype=np.intp)
+        begins[self.bounds[merges:, 1]] = 1
+        labels = np.empty_like(begins)
+        labels[self.order] = np.cumsum(begins)
+        return labels
+
+    def sides(self, merge: int) -> tuple[Ints, Ints]:
+        """The rows of the two clusters that a merge joins, the larger first."""
+        start, middle, stop = self.bounds[merge]
+        left, right = self.order[start:middle], self.order[middle:stop]
+        return (left, right) if len(left) >= len(right) else (right, left)
+
+
+def follow(pointers: Ints) -> Ints:
+    """Where each chain of pointers ends: at an entry that points to itself."""
+    while not np.array_equal(further := pointers.take(pointers), pointers):
+        pointers = further
+    return pointers
+
+
+def _places(before: Ints) -> Ints:
+    """Each entry's place in a queue, from the entry before it. The first points to itself."""
+    places = (before != np.arange(len(before))).astype(np.intp)
+    for _ in range(len(before).bit_length()):
+        places += places.take(before)
+        before = before.take(before)
+    return places
+
+
+def _children(first: Ints, second: Ints) -> tuple[Ints, Ints]:
+    """The two nodes that each merge joins, given a row from either side, in order of merging.
+
+    Each row's earliest merge makes groups of rows, which grow by one row at a time. The other
+    merges join groups: that is the same problem at half the size or less. The rows then go in
+    between the nodes of the groups' tree.
+    """
+    merges, rows = np.arange(len(first)), np.arange(len(first) + 1)
+    if not len(merges):
+        return merges, merges
+    earliest = np.full(len(rows), len(merges))
+    np.minimum.at(earliest, first, merges)
+    np.minimum.at(earliest, second, merges)
+    new_first, new_second = earliest[first] == merges, earliest[second] == merges
+    seeds = np.flatnonzero(new_first & new_second)
+    towards = (first + second)[earliest] - rows
+    towards[first[seeds]] = first[seeds]
+    numbers = np.empty_like(rows)
+    numbers[first[seeds]] = np.arange(len(seeds))
+    groups = numbers[follow(towards)]
+    joins = np.flatnonzero(~(new_first | new_second))
+    sides = _children(groups[first[joins]], groups[second[joins]])
+
+    # For each node of the groups' tree, its merge; and the rows added before its parent's merge.
+    made = np.append(seeds, joins)
+    above = np.full(len(made), len(made) - 1)
+    above[sides[0]] = above[sides[1]] = np.arange(len(seeds), len(made))
+    adding = np.flatnonzero(new_first != new_second)
+    hosts = _highest_before(above, made, groups[first[adding]], adding)
+    hosts, adding = np.divmod(np.sort(hosts * len(merges) + adding), len(merges))
+    latest = made.copy()
+    np.maximum.at(latest, hosts, adding)
+
+    one, other = first.copy(), second.copy()
+    one[joins], other[joins] = len(rows) + latest[sides[0]], len(rows) + latest[sides[1]]
+    one[adding] = np.where(new_first, first, second)[adding]
+    follows = np.diff(hosts, prepend=-1) == 0
+    other[adding] = len(rows) + np.where(follows, np.roll(adding, 1), made[hosts])
+    return one, other
+
+
+def _highest_before(above: Ints, made: Ints, nodes: Ints, times: Ints) -> Ints:
+    """For each node, the highest one at or above it that was made before its time."""
+    reached = above.take(nodes)
+    climbing = np.flatnonzero((made.take(reached) < times) & (reached != nodes))
+    if len(climbing):
+        # Two steps at a time, and then perhaps one more.
+        times = times[climbing]
+        far = _highest_before(above.take(above), made, reached[climbing], times)
+        nodes = nodes.copy()
+        nodes[climbing] = np.where(made[above[far]] < times, above[far], far)
+    return nodes
