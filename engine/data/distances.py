@@ -10,11 +10,14 @@ from numpy.typing import ArrayLike
 
 from engine.data.arrays import Floats, Ints, safe_unit, squared_lengths
 from engine.data.dataset import Dataset
+from engine.data.rows import row_names
 from engine.errors import DataError
 from engine.settings import Setting
-from engine.wording import count, number
+from engine.wording import count, listing, number
 
-METRICS = ("euclidean", "manhattan", "hamming", "gower", "precomputed")
+METRICS = ("euclidean", "manhattan", "correlation", "cosine", "hamming", "gower", "precomputed")
+ANGLES = ("correlation", "cosine")
+"""Their points have length 1, and the distance is half the square of the straight line."""
 MINKOWSKI_POWERS = {"euclidean": 2, "manhattan": 1}
 """The distances that a k-d tree can search by."""
 
@@ -32,6 +35,9 @@ _ROUNDING, _MOST_ROUNDING = 1e-9, 1e-5
 _MATRIX_ROUNDING = 1e-6
 # Huge values are brought down to here and no further, so that small gaps keep their squares.
 _LARGEST = 2.0**400
+# A row whose values differ by less than this share of them differs by rounding alone.
+_FLAT = 1e-13
+_NAMED = 3
 
 
 METRIC = Setting(
@@ -39,7 +45,8 @@ METRIC = Setting(
     "euclidean",
     "Distance",
     "How unlike two rows are: in a straight line (euclidean), summed over columns (manhattan), "
-    "the share of columns that differ (hamming), numbers mixed with categories (gower), or "
+    "in their ups and downs (correlation), in their proportions (cosine), the share of columns "
+    "that differ (hamming), numbers mixed with categories (gower), or "
     "the data is itself a matrix of distances (precomputed).",
     choices=METRICS,
     shared=True,
@@ -79,6 +86,8 @@ class Space:
             return self.matrix[first.astype(np.intp), second.astype(np.intp).T]
         from scipy.spatial.distance import cdist
 
+        if self.metric in ANGLES:
+            return cdist(first, second, "sqeuclidean") / 2
         if self.metric != "gower":
             return cdist(first, second, "cityblock" if self.metric == "manhattan" else self.metric)
         split, columns = self.ranged, first.shape[1]
@@ -93,6 +102,8 @@ class Space:
         """(m, d) differences between points -> (m,) their distances. Not for a matrix."""
         if self.metric == "euclidean":
             return np.sqrt(squared_lengths(differences))
+        if self.metric in ANGLES:
+            return squared_lengths(differences) / 2
         if self.metric == "manhattan":
             return np.abs(differences).sum(axis=1)
         if self.metric == "hamming":
@@ -129,21 +140,36 @@ _SPACES: WeakKeyDictionary[Dataset, dict[str, Space]] = WeakKeyDictionary()
 
 
 def space_of(data: Dataset, metric: str) -> Space:
-    """The data's space for a distance, made once; or a refusal of a malformed matrix."""
+    """The data's space for a distance, made once; or a refusal of what it cannot measure."""
     spaces = _SPACES.setdefault(data, {})
     if metric not in spaces:
-        spaces[metric] = _make_space(data.values, metric, sorted(data.levels))
+        spaces[metric] = make_space(
+            data.values, metric, sorted(data.levels), names=lambda rows: row_names(data, rows)
+        )
     return spaces[metric]
 
 
-def _make_space(values: Floats, metric: str, categories: list[int]) -> Space:
+def _row_numbers(rows: Ints) -> list[str]:
+    return [f"row {row + 1}" for row in rows]
+
+
+def make_space(
+    values: Floats,
+    metric: str,
+    categories: list[int],
+    ends: Floats | None = None,
+    names: Callable[[Ints], list[str]] = _row_numbers,
+) -> Space:
+    """Gower's ranges are those of the values, or else of (2, d) `ends`. A refusal `names` rows."""
+    if metric in ANGLES:
+        return _angle_space(values, metric, names)
     if metric == "hamming":
         if safe_unit(values) > 1:  # Ranks differ where the values do, and cannot overflow.
             ranks = [np.unique(column, return_inverse=True)[1] for column in values.T]
             values = np.column_stack(ranks).astype(np.float64)
         return Space(metric, values)
     if metric == "gower":
-        return _gower_space(values, categories)
+        return _gower_space(values, categories, values if ends is None else ends)
     if metric == "precomputed":
         values = checked_matrix(values)
     unit = safe_unit(values)
@@ -155,10 +181,33 @@ def _make_space(values: Floats, metric: str, categories: list[int]) -> Space:
     return Space(metric, values, unit, lambda rows: rows / unit)
 
 
-def _gower_space(values: Floats, categories: list[int]) -> Space:
+def _angle_space(values: Floats, metric: str, names: Callable[[Ints], list[str]]) -> Space:
+    def place(rows: Floats) -> Floats:
+        """A row with no direction stays at 0."""
+        largest = np.abs(rows).max(axis=1, keepdims=True)
+        points = rows / np.where(largest > 0, largest, 1)
+        if metric == "correlation":
+            points -= points.mean(axis=1, keepdims=True)
+        lengths = np.sqrt(squared_lengths(points))[:, None]
+        points /= np.where(lengths > _FLAT, lengths, np.inf)
+        return points
+
+    points = place(values)
+    if len(flat := np.flatnonzero(~points.any(axis=1))):
+        fault = "the same value" if metric == "correlation" else "0"
+        more = f" and {len(flat) - _NAMED:,} more" if len(flat) > _NAMED else ""
+        which = ", ".join(names(flat[:_NAMED])) + more if more else listing(names(flat))
+        raise DataError(
+            f"The {metric} distance is not defined for a row that has {fault} in every column "
+            f"clustered on: {which}. Remove such rows, or choose another distance."
+        )
+    return Space(metric, points, place=place)
+
+
+def _gower_space(values: Floats, categories: list[int], ends: Floats) -> Space:
     numbers = np.delete(np.arange(values.shape[1]), categories)
-    low = values.min(axis=0)[numbers] / 2  # Halved, a range cannot overflow.
-    ranges = values.max(axis=0)[numbers] / 2 - low
+    low = ends.min(axis=0)[numbers] / 2  # Halved, a range cannot overflow.
+    ranges = ends.max(axis=0)[numbers] / 2 - low
     ranges[ranges == 0] = 1
 
     def place(rows: Floats) -> Floats:
@@ -233,13 +282,14 @@ class QuickDistances:
 
     def __init__(self, space: Space, points: Floats) -> None:
         self._space, self._points = space, points
-        if space.metric == "euclidean":
+        self._by_product = space.metric in ("euclidean", *ANGLES)
+        if self._by_product:
             middle = np.median(points[:: len(points) // 100 + 1], axis=0)
             self._left, self._right = product_factors(points, middle)
 
     def between(self, rows: Any, others: Any) -> Floats:
         """`rows` and `others` are slices or arrays of places in the points."""
-        if self._space.metric != "euclidean":
+        if not self._by_product:
             return self._space.between(self._points[rows], self._points[others])
         left = self._left[rows]
         squares = left @ self._right[others].T
@@ -250,4 +300,6 @@ class QuickDistances:
             for part in blocks(len(doubtful), BLOCK_CELLS // first.shape[1]):
                 row, other = np.divmod(doubtful[part], len(second))
                 squares[row, other] = squared_lengths(first[row] - second[other])
+        if self._space.metric in ANGLES:
+            return np.multiply(squares, 0.5, out=squares)
         return np.sqrt(squares, out=squares)

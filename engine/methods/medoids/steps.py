@@ -1,0 +1,115 @@
+"""A k-medoids run as steps: the winning start's swaps, retold in the final numbering."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.data.arrays import Ints
+from engine.data.dataset import Dataset
+from engine.data.rows import row_names
+from engine.methods.base import Method, ResultTable, Step
+from engine.methods.medoids.model import MedoidModel, MedoidResult
+from engine.methods.medoids.search import EXACT_ROWS, Search
+from engine.methods.medoids.swaps import Medoids
+from engine.methods.overlays import Overlay, Points, Regions, Segments
+from engine.wording import count, number, printable
+
+_LONGEST_NAME = 16
+
+
+def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step]:
+    run, unit = search.best, search.best.space.unit
+    metric, k = run.space.metric, len(run.rows)
+    labels, order = _numbered(run)
+    numbers, rows = np.argsort(order), run.start[order]
+
+    def shown(kind: str, sentence: str, changed: Ints, total: float, *more: Overlay) -> Step:
+        overlays = (*_overlays(data, metric, rows), *more)
+        centers = data.values[rows]
+        return Step(
+            kind, sentence, changed, now[changed], centers, objective=total, overlays=overlays
+        )
+
+    now, total = numbers[run.first_labels], run.first_total * unit
+    picked = "that suit a sample best" if search.sampled else "that lie far apart"
+    yield Step(
+        "start",
+        f"Picked {count(k, 'row')} {picked} as medoids." if k > 1 else "Picked a row as medoid.",
+        centers=data.values[rows],
+        overlays=_overlays(data, metric, rows),
+    )
+    sentence = f"Gave each row its nearest medoid: a total distance of {number(total)}."
+    yield shown("assign", sentence, np.arange(len(data)), total)
+    for swap in run.swaps:
+        cluster = numbers[[swap.cluster]]
+        old, rows[cluster], now[swap.changed] = rows[cluster], swap.row, numbers[swap.joined]
+        saved, total = total - swap.total * unit, swap.total * unit
+        name = _shortened(row_names(data, rows[cluster])[0])
+        sentence = f"Swapped medoid {cluster[0]} for {name}: the total fell by {number(saved, 3)}."
+        line = Segments("swap", data.values[old], data.values[rows[cluster]], labels=cluster)
+        yield shown("swap", sentence, swap.changed, total, line)
+    if len(tied := np.flatnonzero(now != labels)):
+        now[tied] = labels[tied]
+        sentence = f"Gave {count(len(tied), 'row')} midway between medoids to the lower number."
+        yield shown("assign", sentence, tied, total)
+
+    centers = data.values[rows]
+    ends = np.array([data.values.min(axis=0), data.values.max(axis=0)])
+    note = (
+        f"With more than {EXACT_ROWS:,} rows, the medoids come from a seeded sample of that many, "
+        "and were then improved on all rows."
+    )
+    result = MedoidResult(
+        method,
+        labels,
+        centers,
+        None,
+        metric=metric,
+        notes=(note,) if search.sampled else (),
+        scores={"total_distance": total},
+        tables=(_medoids_table(data, run, rows, labels),),
+        overlays=_overlays(data, metric, rows),
+        model=MedoidModel(metric, centers, np.array(sorted(data.levels), dtype=np.intp), ends),
+        medoids=rows,
+    )
+    sentence = f"Done: {count(k, 'cluster')} with a total distance of {number(total)}"
+    sentence += f", the best of {search.starts} starts."
+    yield Step.done(sentence, result, centers=centers, objective=total)
+
+
+def _numbered(run: Medoids) -> tuple[Ints, Ints]:
+    """Labels by first row, ties to the lowest; and the run's cluster for each number."""
+    labels, order = np.full(len(run.labels), -1), []
+    tied = np.flatnonzero(run.margins == 0)
+    for number_ in range(len(run.rows)):
+        order.append(cluster := run.labels[labels.argmin()])
+        labels[(run.labels == cluster) & (labels < 0)] = number_
+        tied = tied[labels[tied] < 0]
+        distances = run.space.between(run.points[run.rows[[cluster]]], run.points[tied])[0]
+        labels[tied[distances == run.distances[tied]]] = number_
+    return labels, np.array(order)
+
+
+def _overlays(data: Dataset, metric: str, rows: Ints) -> tuple[Overlay, ...]:
+    centers, clusters = data.values[rows], np.arange(len(rows))
+    medoids = Points("medoid", centers, "ring", labels=clusters)
+    if metric != "euclidean":
+        return (medoids,)
+    return Regions("borders", centers, labels=clusters), medoids
+
+
+def _shortened(name: str) -> str:
+    name = printable(name)
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."
+
+
+def _medoids_table(data: Dataset, run: Medoids, rows: Ints, labels: Ints) -> ResultTable:
+    sizes = np.bincount(labels)
+    means = run.space.in_data_units(np.bincount(labels, run.distances) / sizes)
+    cells = [
+        (str(cluster), name, f"{size:,}", number(mean, 3))
+        for cluster, (name, size, mean) in enumerate(
+            zip(row_names(data, rows), sizes.tolist(), means.tolist(), strict=True)
+        )
+    ]
+    return ResultTable("Medoids", ("cluster", "medoid", "rows", "mean distance"), cells, (0, 1))
