@@ -16,6 +16,8 @@ from engine.methods.base import Method, Result, Step
 from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
 from engine.methods.kmeans import KMeans
+from engine.methods.medoids import KMedoids
+from engine.methods.mixture import Mixture
 from engine.recipe import load
 
 if TYPE_CHECKING:
@@ -28,7 +30,9 @@ __all__ = [
     "GroupupError",
     "Hierarchical",
     "KMeans",
+    "KMedoids",
     "Method",
+    "Mixture",
     "Report",
     "Result",
     "SettingError",

@@ -12,6 +12,8 @@ from engine.methods.base import Choices, Method, Result, Step
 from engine.methods.dbscan import DBSCAN
 from engine.methods.hierarchical import Hierarchical
 from engine.methods.kmeans import TEXTBOOK, KMeans
+from engine.methods.medoids import KMedoids
+from engine.methods.mixture import Mixture
 from engine.progress import Progress, unwatched
 from engine.settings import Setting
 
@@ -24,6 +26,8 @@ METHODS: dict[str, type[Method]] = {
         KMeans,
         DBSCAN,
         Hierarchical,
+        Mixture,
+        KMedoids,
     )
 }
 
@@ -45,7 +49,10 @@ def method_named(name: object) -> type[Method]:
 
 def usual_method(data: Dataset) -> type[Method]:
     """The method for this kind of data, when nothing else speaks."""
-    return DEFAULT if data.metric == "euclidean" else Hierarchical
+    if data.metric == "euclidean":
+        return DEFAULT
+    is_dna = {data.levels.get(column) for column in range(len(data.columns))} == {tuple("ACGT")}
+    return Hierarchical if is_dna or data.metric == "precomputed" else KMedoids
 
 
 def implied_method(names: Set[str], usual: type[Method] = DEFAULT) -> type[Method]:

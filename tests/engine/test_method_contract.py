@@ -20,7 +20,9 @@ def method(request):
 def test_it_finds_two_plain_groups(method):
     result = engine.cluster(POINTS, method)
     assert result.labels.tolist() == [0] * 40 + [1] * 40
-    assert result.centers == pytest.approx(POINTS.reshape(2, 40, 2).mean(axis=1))
+    means = POINTS.reshape(2, 40, 2).mean(axis=1)
+    centers = POINTS[result.medoids] if hasattr(result, "medoids") else means
+    assert result.centers == pytest.approx(centers)
     assert engine.evaluate(POINTS, result).sizes.tolist() == [40, 40]
 
 

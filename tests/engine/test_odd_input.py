@@ -48,8 +48,8 @@ def test_numpy_scalars_serve_as_settings():
         (lambda: engine.cluster(POINTS, KMeans), "like KMeans"),
         (lambda: engine.evaluate(POINTS, [0, 0, 1, 1]), "needs the Result"),
         (lambda: KMeans(2, refine=POINTS), "true or false"),
-        (lambda: KMeans(2, metric="cosine"), "metric must be euclidean, manhattan"),
-        (lambda: engine.load("iris", metric="cosine"), "metric must be euclidean, manhattan"),
+        (lambda: KMeans(2, metric="taxicab"), "metric must be euclidean, manhattan"),
+        (lambda: engine.load("iris", metric="taxicab"), "metric must be euclidean, manhattan"),
     ],
 )
 def test_an_argument_of_the_wrong_kind_is_refused(call, reason):
