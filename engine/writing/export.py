@@ -1,6 +1,5 @@
 """A file's own rows with their clusters, in the format that the name's ending stands for."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
@@ -26,11 +25,7 @@ _PLAIN_ENDINGS = ("", ".txt", ".dat")
 
 def check_rows_name(name: str) -> None:
     """Refuse, before any work, an ending that stands for a format that cannot be written."""
-    ending, destination = _ending(name), Destination(name)
-    if ending not in ROW_ENDINGS + _PLAIN_ENDINGS and not destination.is_stream:
-        raise destination.refusal(
-            f"rows cannot be written as {ending}. End the name in .csv, .tsv or .xlsx."
-        )
+    Destination(name).check_ending("rows", ROW_ENDINGS, _PLAIN_ENDINGS)
 
 
 def save_rows(destination: Destination, report: Report, progress: Progress = unwatched) -> None:
@@ -44,7 +39,7 @@ def save_table(
 ) -> None:
     """Any table's rows, then `added`. All new names get a number if the table has one of them."""
     check_rows_name(destination.name)
-    whole, ending = _joined(table, added), _ending(destination.name)
+    whole, ending = _joined(table, added), destination.ending
     if ending == ".xlsx":
         from engine.writing.workbook import save_workbook  # Slow to import, and seldom needed.
 
@@ -58,12 +53,6 @@ def rows_as_csv(report: Report, progress: Progress = unwatched) -> Iterator[str]
     table = _table_of(report.data)
     whole = _joined(table, _added(report, len(table)))
     return delimited_text(whole, _csv_delimiter(table), progress)
-
-
-def _ending(name: str) -> str:
-    """The digits that end a name like eps0.5 are none."""
-    ending = os.path.splitext(name)[1].lower()
-    return ending if any(map(str.isalpha, ending)) else ""
 
 
 def _csv_delimiter(table: Table) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import GroupupError
-from engine.wording import printable_lines
+from engine.wording import listing, printable_lines
 
 STANDARD_STREAM = "-"
 
@@ -44,6 +44,12 @@ class Destination:
     @property
     def path(self) -> str:
         return os.path.expanduser(self.name)
+
+    @property
+    def ending(self) -> str:
+        """In lower case, with its dot. The digits that end a name like eps0.5 are none."""
+        ending = os.path.splitext(self.name)[1].lower()
+        return ending if any(map(str.isalpha, ending)) else ""
 
     @property
     def is_stdout(self) -> bool:
@@ -92,6 +98,16 @@ class Destination:
                     raise self.refusal("the file is read-only. Choose another name.")
             with _draft(str(place), 0o600):
                 pass
+
+    def check_ending(
+        self, what: str, endings: tuple[str, ...], plain: tuple[str, ...] = ()
+    ) -> None:
+        """Refuse all but `endings`. The `plain` ones, and streams with them, name no format."""
+        if self.ending in endings + plain or (plain and self.is_stream):
+            return
+        how = f"as {self.ending}" if self.ending else "without an ending"
+        choices = listing(endings, "or")
+        raise self.refusal(f"{what} cannot be written {how}. End the name in {choices}.")
 
     def save(self, parts: Iterable[str]) -> None:
         """Write text as UTF-8. On any failure, a file that was there stays as it was."""
