@@ -6,7 +6,7 @@ A method describes itself here. No code outside the methods asks which one it ha
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from engine.methods.overlays import Overlay
 from engine.methods.reasons import Reason, nearest_rows
 from engine.progress import Progress
 from engine.settings import Settings, setting
+
+if TYPE_CHECKING:
+    from engine.methods.rules import Rule
 
 OUTLIER = -1
 UNASSIGNED = -2
@@ -102,6 +105,12 @@ class Result:
     def explain(self, data: Dataset, row: int) -> Reason:
         """Why a row of the data that was clustered has its label. It runs at each key press."""
         return nearest_rows(data, self.metric, self.labels, row)
+
+    def rule(self, data: Dataset) -> "Rule":
+        """How new rows are assigned, learnt from the data that was clustered."""
+        from engine.methods.rules import Nearest
+
+        return Nearest.row(data, self.labels, self.metric)
 
     def reached(self, name: str) -> Any:
         """The value that a setting left at None came to, if the result tells."""

@@ -1,0 +1,166 @@
+"""How a result places rows that it has not seen. A rule is plain data, so that it can be saved."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from engine.data.arrays import Flags, Floats, Ints, sample_rows
+from engine.data.dataset import Dataset
+from engine.data.distances import BLOCK_CELLS, MINKOWSKI_POWERS, Space, blocks, make_space
+from engine.errors import DataError
+from engine.progress import Progress, unwatched
+from engine.wording import number
+
+# A row is far when it lies this many times further out than all but 1 % of any cluster's own rows:
+# 4.5 standard deviations, for a round normal cluster in two columns.
+_FAR, _USUAL_SHARE = 1.5, 0.99
+_ROWS_MEASURED = 2000
+# A k-d tree pays for its import and its making only among many points in few columns.
+_MANY_POINTS, _FEW_COLUMNS = 2000, 8
+_ROWS_AT_ONCE = 10_000
+
+
+class Placed(NamedTuple):
+    labels: Ints
+    far: Flags
+    """Whether each row is far from every cluster."""
+
+
+class Rule(ABC):
+    kind: ClassVar[str]
+    """Its name in a saved file, where its fields are stored under their own names."""
+
+    @property
+    @abstractmethod
+    def sentence(self) -> str:
+        """How it assigns, for a note."""
+
+    @property
+    def rows_held(self) -> int:
+        """How many rows of the data it contains."""
+        return 0
+
+    @abstractmethod
+    def place(self, values: Floats, filled: Flags | None, progress: Progress) -> Placed:
+        """(n, d) rows in the space clustered, with stand-ins for the cells that are `filled`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest(Rule):
+    """A row takes the label of the nearest of some points; of equally near ones, the first."""
+
+    kind = "nearest"
+
+    word: str
+    """What one of the points is: "centre", "medoid", "core point"."""
+    points: Floats
+    labels: Ints
+    are_rows: bool
+    metric: str
+    categorical: Ints
+    ends: Floats
+    """(2, d) the ranges of Gower's distance; zeros for any other."""
+    reach: float
+    """A row with no point this near is far from every cluster."""
+    radius: float | None = None
+    """A row with no point this near is an outlier."""
+
+    @classmethod
+    def center(
+        cls, data: Dataset, centers: Floats, metric: str, word: str = "centre", rows: bool = False
+    ) -> Self:
+        rule = cls._unmeasured(word, centers, np.arange(len(centers)), rows, data, metric)
+        return rule._measured_on(data.values[sample_rows(len(data), 50 * _ROWS_MEASURED)], 1)
+
+    @classmethod
+    def row(
+        cls,
+        data: Dataset,
+        labels: Ints,
+        metric: str,
+        word: str = "row",
+        among: Flags | None = None,
+        radius: float | None = None,
+    ) -> Self:
+        kept = np.arange(len(data)) if among is None else np.flatnonzero(among)
+        if not (labels[kept] >= 0).any():
+            raise DataError("Every row is an outlier, so there is no group to assign rows to.")
+        rule = cls._unmeasured(word, data.values[kept], labels[kept], True, data, metric, radius)
+        members = kept[labels[kept] >= 0]
+        some = data.values[members[sample_rows(len(members), _ROWS_MEASURED)]]
+        return rule._measured_on(some, min(2, len(kept)))  # A row's nearest is itself.
+
+    @classmethod
+    def _unmeasured(
+        cls,
+        word: str,
+        points: Floats,
+        labels: Ints,
+        are_rows: bool,
+        data: Dataset,
+        metric: str,
+        radius: float | None = None,
+    ) -> Self:
+        if metric == "precomputed":
+            raise DataError("New rows cannot be assigned to the groups of a matrix of distances.")
+        ends = np.zeros((2, len(data.columns)))
+        if metric == "gower":
+            ends = np.array([data.values.min(axis=0), data.values.max(axis=0)])
+        categorical = np.array(sorted(data.levels), dtype=np.intp)
+        return cls(word, points, labels, are_rows, metric, categorical, ends, 0.0, radius)
+
+    def _measured_on(self, values: Floats, rank: int) -> Self:
+        places, distances, _ = self._search(values, rank, unwatched)
+        owners = self.labels[places] if rank == 1 else np.zeros(len(values), dtype=np.intp)
+        usual = (
+            np.quantile(distances[owners == each], _USUAL_SHARE, method="lower")
+            for each in np.unique(owners)
+        )
+        return replace(self, reach=_FAR * float(max(usual)))
+
+    @property
+    def sentence(self) -> str:
+        sentence = f"Each row joins the cluster of its nearest {self.word}"
+        if self.radius is None:
+            return f"{sentence}."
+        return f"{sentence} within {number(self.radius)}, and is an outlier if there is none."
+
+    @property
+    def rows_held(self) -> int:
+        return len(self.points) if self.are_rows else 0
+
+    def place(self, values: Floats, filled: Flags | None, progress: Progress) -> Placed:
+        places, distances, space = self._search(values, 1, progress)
+        labels = self.labels[places]
+        if self.radius is None:
+            return Placed(labels, distances > self.reach * (1 + 1e-9))
+        outside = distances > space.reach(self.radius) * space.unit
+        return Placed(np.where(outside, -1, labels), outside & (distances > self.reach))
+
+    def _search(self, values: Floats, rank: int, progress: Progress) -> tuple[Ints, Floats, Space]:
+        """Each row's nearest point, and its distance from the nearest or the second nearest."""
+        both = np.vstack([values, self.points])
+        space = make_space(both, self.metric, self.categorical.tolist(), self.ends)
+        rows, points = space.points[: len(values)], space.points[len(values) :]
+        places, distances = np.empty(len(rows), dtype=np.intp), np.empty(len(rows))
+        tree = None
+        if (
+            self.metric in MINKOWSKI_POWERS
+            and len(points) > _MANY_POINTS
+            and rows.shape[1] <= _FEW_COLUMNS
+        ):
+            from scipy.spatial import KDTree
+
+            tree = KDTree(points)
+        for block in blocks(len(rows), _ROWS_AT_ONCE if tree else BLOCK_CELLS // len(points)):
+            progress("assigning", block.start / len(rows))
+            if tree:
+                found, where = tree.query(rows[block], [1, rank], p=MINKOWSKI_POWERS[self.metric])
+                places[block], distances[block] = where[:, 0], found[:, 1]
+            else:
+                found = space.between(rows[block], points)
+                places[block] = found.argmin(axis=1)
+                distances[block] = np.partition(found, rank - 1)[:, rank - 1]
+        return places, space.in_data_units(distances), space
