@@ -1,22 +1,20 @@
 """From a file's text to a table: its dialect, its layout, its rows and its columns' names."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-
-import numpy as np
 
 from engine.data.arrays import Ints
 from engine.data.table import Column, Table, Words
 from engine.errors import DataError
 from engine.progress import Progress
 from engine.reading.body import Body
-from engine.reading.cells import tidy
+from engine.reading.columns import named
 from engine.reading.decimals import find_marks
 from engine.reading.dialect import Dialect, Record, find_dialect, line_end, line_number
-from engine.reading.kinds import filled
 from engine.reading.layout import Layout, excerpt, find_layout
 from engine.reading.limits import check_size
 from engine.reading.options import FileOptions
@@ -54,16 +52,21 @@ def text_table(
     body = Body(text, lines, dialect, layout, marks.of_columns, bool(options.pad))
     body.read(progress)
     typed = body.typed_rows()
-    columns = [
-        Column("", body.numbers(place), partial(typed.cells, place), words=body.words(place))
+    header = layout.header
+    columns, said = named(
+        Column(
+            "",
+            body.numbers(place),
+            partial(typed.cells, place),
+            label=header.labels[place] if header else "",
+            heading=header.headings[place] if header else None,
+            words=body.words(place),
+        )
         for place in range(width)
-    ]
-    columns = _named(columns, layout)
+    )
     if not columns or not len(typed.starts):
         raise DataError(f"{name} holds no table: it has no rows.")
-    notes += layout.notes + marks.notes + body.notes
-    if dropped := width - len(columns):
-        notes += (f"Skipped {count(dropped, 'column')} with no name and no values.",)
+    notes += layout.notes + marks.notes + body.notes + said
     progress("reading", 1)
     if totals := _closing_rows(columns, text, dialect, typed.starts, options.totals):
         first = dialect.record(text, int(typed.starts[-totals]))
@@ -71,10 +74,10 @@ def text_table(
             f"Skipped {count(totals, 'closing row')} of totals or averages, from line "
             f"{line_number(text, first.start):,}: {excerpt(*first.cells)}.",
         )
-        columns = [_shortened(column, totals) for column in columns]
+        columns = tuple(_shortened(column, totals) for column in columns)
     typed.shrink(progress)
     delimiter = "" if is_workbook else dialect.delimiter
-    return Table(name, tuple(columns), layout.header is not None, notes, marks.of_file, delimiter)
+    return Table(name, columns, header is not None, notes, marks.of_file, delimiter)
 
 
 def _later_commas(text: str, layout: Layout, dialect: Dialect) -> list[Record]:
@@ -88,31 +91,8 @@ def _later_commas(text: str, layout: Layout, dialect: Dialect) -> list[Record]:
     return [row for row in rows if len(row.cells) == len(layout.kinds)]
 
 
-def _named(columns: list[Column], layout: Layout) -> list[Column]:
-    """The columns that have a heading or a value, each under a name of its own."""
-    header, named, taken = layout.header, list[Column](), dict[str, int]()
-    for place, column in enumerate(columns):
-        heading = header.headings[place] if header else ""
-        if not tidy(heading) and _is_empty(column):
-            continue
-        stem = " ".join(heading.split()) or f"{'column ' if header else 'x'}{len(named) + 1}"
-        name = stem
-        while name in taken:
-            taken[stem] += 1
-            name = f"{stem} ({taken[stem]})"
-        taken[name] = 1
-        label = header.labels[place] if header else ""
-        named.append(replace(column, name=name, label=label, heading=heading if header else None))
-    return named
-
-
-def _is_empty(column: Column) -> bool:
-    words = column.words
-    return words is not None and not filled(words.texts) and bool(np.isnan(column.numbers).all())
-
-
 def _closing_rows(
-    columns: list[Column], text: str, dialect: Dialect, starts: Ints, chosen: bool | None
+    columns: Sequence[Column], text: str, dialect: Dialect, starts: Ints, chosen: bool | None
 ) -> int:
     if chosen is False or len(starts) < 2:
         return 0

@@ -7,14 +7,13 @@ from itertools import chain, count
 import numpy as np
 
 from engine.analysis.report import Report
-from engine.data.arrays import Floats
+from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.table import Column, Table
 from engine.progress import Progress, unwatched
 from engine.writing.delimited import delimited_text
 from engine.writing.saving import Destination
 
-ADDED = ("cluster", "distance_to_centre")
 ROW_ENDINGS = (".csv", ".tsv", ".xlsx")
 
 Added = Mapping[str, Floats | list[str]]
@@ -70,10 +69,22 @@ def _table_of(data: Dataset) -> Table:
 
 def _added(report: Report, length: int) -> dict[str, Floats | list[str]]:
     source, own = report.data.source, report.result.row_columns
-    values = (report.result.labels, report.distances, *own.values())
-    numbers = np.full((len(values), length), np.nan)
-    numbers[:, source.rows if source else slice(None)] = values
-    return dict(zip([*ADDED, *(f"cluster_{name}" for name in own)], numbers, strict=True))
+    rows = source.rows if source else np.arange(length)
+
+    def spread(values: Floats | Ints) -> Floats:
+        numbers = np.full(length, np.nan)
+        numbers[rows] = values
+        return numbers
+
+    labels = spread(report.result.labels)
+    added: dict[str, Floats | list[str]] = {
+        "cluster": labels,
+        "distance_to_centre": spread(report.distances),
+    }
+    if report.names:
+        names = dict(enumerate(report.names))
+        added["cluster_name"] = [names.get(label, "") for label in labels.tolist()]
+    return added | {f"cluster_{name}": spread(values) for name, values in own.items()}
 
 
 def _joined(table: Table, added: Added) -> Table:

@@ -1,0 +1,81 @@
+"""A pandas or polars data frame as the table that it would be in a CSV file."""
+
+from collections.abc import Iterator
+from datetime import datetime, time
+from typing import Any
+
+import numpy as np
+
+from engine.data.table import Column, Table
+from engine.errors import DataError
+from engine.reading.limits import check_size
+
+NAME = "the data frame"
+
+_LIBRARIES = ("pandas", "polars")
+_CLASSES = ("DataFrame", "LazyFrame", "Series")
+# A float holds every whole number up to this. Longer ones, such as IDs, are kept as text.
+_LARGEST_EXACT = 2**53
+
+
+def is_frame(thing: object) -> bool:
+    """Also true of a single series. It imports nothing."""
+    return any(
+        kind.__name__ in _CLASSES and kind.__module__.partition(".")[0] in _LIBRARIES
+        for kind in type(thing).__mro__
+    )
+
+
+def table_of(frame: Any) -> Table:
+    """Every row stays, in order. An index that is named, or is no number, comes first."""
+    from engine.reading.columns import named  # An array needs none of the reader.
+
+    if hasattr(type(frame), "collect"):
+        frame = frame.collect()
+    elif len(frame.shape) == 1:
+        frame = frame.to_frame()
+    check_size(NAME, lines=frame.shape[0], columns=frame.shape[1])
+    columns, notes = named(_column(_heading(name), values) for name, values in _series(frame))
+    if not columns or 0 in frame.shape:
+        raise DataError("The data frame is empty.")
+    return Table(NAME, columns, notes=notes)
+
+
+def _series(frame: Any) -> Iterator[tuple[object, Any]]:
+    """By place, since pandas allows two columns one name."""
+    if not hasattr(type(frame), "index"):
+        yield from zip(frame.columns, frame.get_columns(), strict=True)
+        return
+    for level, name in enumerate(frame.index.names):
+        values = frame.index.get_level_values(level)
+        if name is not None or values.dtype.kind not in "iuf":
+            yield name, values.to_series()
+    yield from frame.items()
+
+
+def _heading(name: object) -> str:
+    if isinstance(name, tuple):
+        return " ".join(filter(None, map(_heading, name)))
+    return "" if name is None else str(name)
+
+
+def _column(heading: str, values: Any) -> Column:
+    import narwhals.stable.v2 as nw
+
+    from engine.reading.columns import number_column, text_column
+
+    series = nw.from_native(values, series_only=True)
+    if series.dtype.is_integer() or series.dtype.is_float():
+        gaps = series.is_null().to_numpy()
+        known = series.drop_nulls().to_numpy()
+        numbers = np.full(len(series), np.nan)
+        # A short float stands for its decimals: 5.1, not 5.099999904.
+        numbers[~gaps] = known.astype(str) if series.dtype == nw.Float32 else known
+        too_large = _LARGEST_EXACT if series.dtype.is_integer() else np.inf
+        if not (np.abs(numbers) >= too_large).any():
+            return number_column(heading, numbers)
+    pairs = zip(series.to_list(), series.is_null().to_list(), strict=True)
+    cells = [None if is_gap else value for value, is_gap in pairs]
+    if all(isinstance(c, datetime) and c.time() == time() for c in cells if c is not None):
+        cells = [cell and cell.date() for cell in cells]
+    return text_column(heading, ["" if cell is None else str(cell) for cell in cells])
