@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 ROOMS = [
     *(f"engine.{name}" for name in ("errors", "progress", "wording", "settings")),
     *(f"engine.{name}" for name in ("data", "reading", "preparing", "methods", "analysis")),
-    *(f"engine.{name}" for name in ("writing", "checker", "samples", "recipe", "options")),
+    *(f"engine.{name}" for name in ("writing", "samples", "checker", "recipe", "options")),
     "engine",
     *(f"tui.{name}" for name in ("terminal", "plots", "report")),
     *(f"tui.explorer.{name}" for name in ("playback", "state", "messages", "jobs", "runner")),

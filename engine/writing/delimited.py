@@ -24,7 +24,7 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 def delimited_text(table: Table, delimiter: str, progress: Progress) -> Iterator[str]:
     """The header and the rows, a piece at a time."""
-    header = delimiter.join(_text_cell(column.name, delimiter) for column in table.columns)
+    header = delimiter.join(text_cell(column.name, delimiter) for column in table.columns)
     yield f"{'' if _is_ascii(header, table.columns) else _BYTE_ORDER_MARK}{header}\r\n"
     for rows in table.blocks():
         progress("writing the rows", rows[0] / len(table))
@@ -53,7 +53,7 @@ def _cells(column: Column, rows: Ints, decimal: str, delimiter: str) -> list[str
     if _are_plain(cells, numbers, decimal):
         return cells
     safe = {
-        cell: _text_cell(cell, delimiter) if math.isnan(n) else _number_cell(cell, n, decimal)
+        cell: text_cell(cell, delimiter) if math.isnan(n) else _number_cell(cell, n, decimal)
         for cell, n in dict(zip(cells, numbers.tolist(), strict=True)).items()
     }
     return [safe[cell] for cell in cells]
@@ -78,7 +78,7 @@ def _number_cell(cell: str, number: float, decimal: str) -> str:
     return f'"{typed}"' if "," in typed and decimal != "," else typed
 
 
-def _text_cell(text: str, delimiter: str) -> str:
+def text_cell(text: str, delimiter: str) -> str:
     """An apostrophe keeps a formula text, also where another region's spreadsheet would split.
 
     Such a spreadsheet does not see a quote in mid-line, so a line break in the cell ends its row.
