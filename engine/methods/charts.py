@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Flags, Floats, Ints
 
 
 class Chart:
@@ -26,3 +26,47 @@ class KDistances(Chart):
     large data; empty if there are fewer rows than `min_samples`."""
     eps: float
     core_share: float
+
+
+@dataclass(frozen=True, eq=False)
+class CondensedTree(Chart):
+    """Branches that lose rows as the distance within reach shrinks, and now and then split.
+
+    Draw branch b as a band around `middles[b]`, `sizes[b]` wide at `distances[b]`, on an axis of
+    1 / distance. Its area is then its stability. Parents come before their children.
+    """
+
+    parents: Ints
+    """(b,) -1 for the first, which holds all rows."""
+    middles: Floats
+    """(b,) from 0 to the number of rows; no two bands overlap."""
+    distances: Floats
+    """(b, m) positive and falling, from where a branch begins to where it splits or ends."""
+    sizes: Ints
+    """(b, m) its rows at each of those distances."""
+    labels: Ints
+    """(b,) the cluster that it is, or lies within; -1 for a branch above the clusters."""
+    kept: Flags
+    """(b,) whether it was chosen as a cluster."""
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding(Chart):
+    """The rows in a new space, in which they were clustered."""
+
+    points: Floats
+    """(n, 2) along its first two axes."""
+    axes: tuple[str, str]
+    """What to call them."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Stage:
+    """How far a chart has come at one step. A step without one shows the whole chart."""
+
+    merges: int = 0
+    """Of a `MergeTree`: this many are made."""
+    distance: float = float("inf")
+    """Of a `CondensedTree`: it is known down to this distance."""
+    centers: Floats | None = None
+    """Of an `Embedding`: (k, 2) the centres there."""

@@ -9,7 +9,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 
-from engine import Hierarchical, SettingError, cluster
+from engine import Hierarchical, SettingError, cluster, load
 from engine.data.dataset import as_dataset
 from engine.data.distances import space_of
 from engine.methods.hierarchical.genie import genie_labels
@@ -101,3 +101,12 @@ def test_a_large_tree_needs_little_memory_and_reports_rising_progress():
 def test_too_many_rows_for_their_columns_are_refused():
     with pytest.raises(SettingError, match="at most 250,000 rows"):
         cluster(np.zeros((250_001, 4)), Hierarchical(2, "genie"))
+
+
+def test_genie_finds_the_stripes_where_single_and_ward_linkage_do_not():
+    data = load("stripes")
+    genie, single, ward = (
+        adjusted_rand_score(cluster(data, Hierarchical(3, linkage)).labels, data.classes.codes)
+        for linkage in ("genie", "single", "ward")
+    )
+    assert genie > 0.97 and max(single, ward) < 0.6

@@ -1,0 +1,106 @@
+"""A finished condensed tree, retold as steps."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.distances import Space
+from engine.methods.base import OUTLIER, Result, Step
+from engine.methods.charts import Stage
+from engine.methods.hdbscan.condensed import Condensed
+from engine.methods.overlays import Circles, Overlay, Rows, Segments
+from engine.methods.reasons import Reason
+from engine.methods.spanning import spanning_tree
+from engine.methods.staged import StagedStep
+from engine.wording import count, listing, number
+
+_MOST_LINKS = 2_000
+_MOST_SPLITS = 10
+# As eps shrinks, there is a step each time that only this share of the rows is left.
+_SHARES_LEFT = (0.9, 0.7, 0.5, 0.3, 0.1)
+
+
+def linking(data: Dataset, space: Space, min_samples: int) -> Iterator[Step]:
+    pairs, _, cores = spanning_tree(space, min_samples)
+    ranked = np.argsort(cores)
+    for where, row in ("In a crowd", ranked[len(cores) // 10]), ("Far out", ranked[-1]):
+        radius = float(space.in_data_units(cores[row]))
+        shapes: tuple[Overlay, ...] = (Rows("this point", np.array([row])),)
+        if space.metric == "euclidean":
+            shapes += (Circles("core distance", data.values[[row]], radius),)
+        sentence = f"{where}, a point has {count(min_samples, 'point')} within {number(radius, 3)}"
+        yield StagedStep("core", f"{sentence}: its core distance.", overlays=shapes, stage=Stage())
+    starts, ends = pairs[-_MOST_LINKS:].T
+    word = "links" if len(pairs) <= _MOST_LINKS else "longest links"
+    links = Segments(word, data.values[starts], data.values[ends])
+    sentence = "The shortest tree links all points. No link counts less than a core distance."
+    yield StagedStep("link", sentence, overlays=(links,), stage=Stage())
+
+
+def splitting(tree: Condensed, space: Space) -> Iterator[Step]:
+    """The clusters at each eps, from the largest down."""
+    colors, splits = _colors(tree), np.unique(tree.births[1:])[::-1][:_MOST_SPLITS]
+    levels = np.union1d(splits, np.quantile(tree.exits, _SHARES_LEFT, method="lower"))[::-1]
+    labels = np.full(len(tree.order), colors[0])
+    sentence = f"With eps at {number(tree.births[0] * space.unit, 3)}, the longest link,"
+    stage = Stage(distance=tree.births[0] * space.unit)
+    yield StagedStep(
+        "split", f"{sentence} all points are one cluster.", tree.order, labels, stage=stage
+    )
+    for level in levels:
+        before, labels = labels, np.full(len(labels), OUTLIER)
+        alive = np.flatnonzero((tree.births >= level) & (tree.ends < level))
+        for branch in alive.tolist():
+            labels[tree.rows(branch)] = colors[branch]
+        labels[tree.exits >= level] = OUTLIER
+        if not len(alive) or not len(changed := np.flatnonzero(labels != before)):
+            break
+        if len(born := np.flatnonzero(tree.births[1:] == level) + 1):
+            sizes = listing((f"{size:,}" for size in np.sort(tree.sizes[born])[::-1]), most=3)
+            event = f"a cluster splits, into {sizes} rows"
+        else:
+            dropped = int(np.count_nonzero(labels == OUTLIER))
+            event = f"{count(len(alive), 'cluster')} left, with {count(dropped, 'row')} dropped"
+        eps = float(level * space.unit)
+        sentence = f"Below eps {number(eps, 3)}: {event}."
+        yield StagedStep("split", sentence, changed, labels[changed], stage=Stage(distance=eps))
+
+
+def _colors(tree: Condensed) -> Ints:
+    """(b,) a label for each branch. It shares one with its largest child, so few colours change."""
+    by_size = np.argsort(tree.sizes[1:], kind="stable") + 1
+    heirs = np.zeros(len(tree.parents), dtype=np.intp)
+    heirs[tree.parents[by_size]] = by_size
+    colors, unused = np.maximum(tree.branch_labels, 0), int(tree.kept.sum())
+    for branch in np.flatnonzero(tree.branch_labels == OUTLIER)[::-1]:
+        colors[branch] = colors[heirs[branch]]
+    for branch in np.flatnonzero((tree.branch_labels != OUTLIER) & ~tree.kept):
+        if heirs[parent := tree.parents[branch]] == branch:
+            colors[branch] = colors[parent]
+        else:
+            colors[branch], unused = unused, unused + 1
+    return colors
+
+
+def keeping(tree: Condensed) -> Step:
+    kept, branches = int(tree.kept.sum()), count(len(tree.kept) - 1, "branch", "branches")
+    sentence = f"Kept {kept:,} of {branches}: those that hold most points for longest."
+    if not kept:
+        sentence = "The points never split into two clusters, so there is none to keep."
+    return Step("keep", sentence, np.arange(len(tree.order)), tree.labels)
+
+
+def reason(result: Result, nearest: Reason, leaves: float, births: Floats, row: int) -> Reason:
+    label, second = int(result.labels[row]), nearest.second
+    sentence = f"It drops out at eps {number(leaves, 3)}, before any kept cluster has it."
+    if label != OUTLIER:
+        sentence = (
+            f"It is linked to cluster {label} when that splits off at eps "
+            f"{number(births[label], 3)}, and stays down to {number(leaves, 3)}."
+        )
+    if second is not None:
+        sentence += f" The nearest {'other ' if label != OUTLIER else ''}cluster is {second}."
+    return replace(nearest, sentence=sentence)
