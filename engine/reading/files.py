@@ -1,7 +1,11 @@
 """From a file to a table."""
 
+import gzip
+import io
 import os
 import sys
+import zlib
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -9,72 +13,92 @@ from typing import BinaryIO
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.progress import Progress, unwatched
-from engine.reading.limits import check_size
+from engine.reading.arff import arff_table, is_arff
+from engine.reading.decoding import decoded
+from engine.reading.fasta import fasta_table, is_fasta
+from engine.reading.formats import Format, format_of
+from engine.reading.labelled import labelled_table
+from engine.reading.limits import MOST_BYTES, check_size, most_unpacked
 from engine.reading.options import FileOptions
 from engine.reading.text_table import text_table
+from engine.wording import listing
 
 _STANDARD_INPUT = "standard input"
 _CHUNK_BYTES = 1 << 20
-# xlsx and ods are zip archives; xls is a compound file.
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_table(path: str, options: FileOptions, progress: Progress = unwatched) -> Table:
-    """The table in a text file or a workbook. The path "-" is standard input."""
+    """The table in a file of any format that is read. The path "-" is standard input."""
     name = _STANDARD_INPUT if path == "-" else Path(path).name
+    kind, content = _unpacked(name, path, progress)
+    if kind is Format.WORKBOOK:
+        from engine.reading.workbook import sheet_text  # Slow to import, and seldom needed.
+
+        text, notes = sheet_text(name, content, options, progress)
+        table = text_table(name, text, options, progress, is_workbook=True)
+        unused = {"delimiter", "encoding"}
+    elif kind is Format.TEXT:
+        text, notes = decoded(name, content, options.encoding, progress)
+        del content
+        if is_arff(text) or is_fasta(text):
+            table = (arff_table if is_arff(text) else fasta_table)(name, text, progress)
+            unused = options.declared().keys() - {"encoding"}
+        else:
+            table, unused = text_table(name, text, options, progress), {"sheet"}
+    else:
+        table, notes = labelled_table(name, content, kind, options.encoding, progress), ()
+        unused = options.declared().keys() - {"encoding"}
+    return replace(table, notes=_without_effect(name, options, unused) + notes + table.notes)
+
+
+def _without_effect(name: str, options: FileOptions, unused: set[str]) -> tuple[str, ...]:
+    given = [
+        setting.option
+        for key, setting in options.declared().items()
+        if key in unused and getattr(options, key) != setting.default
+    ]
+    verb = "has" if len(given) == 1 else "have"
+    return (f"{listing(given)} {verb} no effect on a file like {name}.",) if given else ()
+
+
+def _unpacked(name: str, path: str, progress: Progress) -> tuple[Format, bytearray]:
     try:
         if path == "-":
-            content = _standard_input(sys.stdin.buffer)
+            kind, content = _standard_input(sys.stdin.buffer)
         else:
             with open(path, "rb") as file:
                 check_size(name, size=os.fstat(file.fileno()).st_size)
-                content = _content(name, file, progress)
+                kind, content = _content(name, file, progress)
     except OSError as error:
         raise DataError(f"Cannot read {name}: {error.strerror}.") from None
-    if isinstance(content, str):
-        notes = (f"--sheet has no effect: {name} is no workbook.",) if options.sheet else ()
-        return text_table(name, content, options, progress, notes, is_workbook=False)
-    from engine.reading.workbook import sheet_text  # Slow to import, and seldom needed.
-
-    text, said = sheet_text(name, content, options, progress)
-    return text_table(name, text, options, progress, said, is_workbook=True)
+    if kind is Format.GZIP:
+        try:
+            with gzip.open(io.BytesIO(content)) as packed:
+                kind, content = _content(name, packed, progress, most_unpacked(len(content)))
+        except (OSError, EOFError, zlib.error):
+            raise DataError(f"{name} is a gzip file that is damaged or cut short.") from None
+        if kind is Format.GZIP:
+            raise DataError(f"{name} is packed twice. Unpack it first.")
+    return kind, content
 
 
 @lru_cache(maxsize=1)
-def _standard_input(stream: BinaryIO) -> str | bytearray:
+def _standard_input(stream: BinaryIO) -> tuple[Format, bytearray]:
     """It can be read only once, but the explorer asks again when an option changes."""
     return _content(_STANDARD_INPUT, stream, unwatched)
 
 
-def _content(name: str, file: BinaryIO, progress: Progress) -> str | bytearray:
-    """A workbook's bytes, or else the text, with its lines ending in \\n."""
-    content, lines, is_workbook = bytearray(), 0, False
-    while chunk := file.read(_CHUNK_BYTES):
+def _content(
+    name: str, file: BinaryIO | gzip.GzipFile, progress: Progress, most: int = MOST_BYTES
+) -> tuple[Format, bytearray]:
+    chunk = file.read(_CHUNK_BYTES)
+    kind, content, lines = format_of(name, chunk), bytearray(), 0
+    while chunk:
         progress("reading", 0)
         content += chunk
-        is_workbook = content.startswith(_WORKBOOK_STARTS)
-        lines += 0 if is_workbook else chunk.count(b"\n")
+        lines += chunk.count(b"\n") if kind is Format.TEXT else 0
         check_size(name, size=len(content), lines=lines)
-    if is_workbook:
-        return content
-    text = _decode(name, content)
-    del content
-    # Python's csv module ends lines with the first of these on Windows, if it is used carelessly.
-    for line_end in ("\r\r\n", "\r\n", "\r"):
-        progress("reading", 0)
-        text = text.replace(line_end, "\n") if "\r" in text else text
-    return text
-
-
-def _decode(name: str, content: bytearray) -> str:
-    from charset_normalizer import from_bytes  # Slow to import, and generators need none.
-
-    # A table is mostly punctuation, which at the usual threshold counts as garbled text.
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
-    if match is None:
-        raise DataError(
-            f"{name} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "
-            "If it is packed, unpack it; otherwise save it as CSV in UTF-8."
-        )
-    return str(match)
+        if len(content) > most:
+            raise DataError(f"{name} unpacks to far more than its size. Unpack it first.")
+        chunk = file.read(_CHUNK_BYTES)
+    return kind, content

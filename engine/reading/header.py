@@ -1,16 +1,27 @@
 """Which rows name the columns, and what the names are."""
 
+from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from engine.data.arrays import Floats
 from engine.reading.cells import folded, is_number, read_number, tidy
 from engine.reading.dialect import ALIGNED, SPACES, Dialect, Record
 from engine.reading.kinds import TOP_ROWS, Kind, filled, fit, is_comment, is_rule
 
 # With fewer rows below it, a row of numbers cannot be told to be unlike them.
 _FEWEST_TO_COMPARE = 5
+# With fewer, the table may have been typed by hand, in round numbers.
+_MANY_ROWS = 12
+_ROWS_COMPARED = 50
+# Answers on a scale of seven steps can go 1, 2, 3 and on up to there.
+_LONG_RUN = 8
+_ENOUGH_SIGNS = 4
 _YEARS = (1800, 2100)
+# What SurveyMonkey puts below a question that has no parts.
+_NO_PART = ("response", "open-ended response")
 # A further header row with a cell this long holds questions; a shorter one holds units.
 _SHORTEST_WORDING = 15
 
@@ -20,8 +31,8 @@ class Header:
     headings: list[str]
     labels: list[str]
     """Longer wordings, such as a survey's questions; "" where there is none."""
-    row: int
-    """Which of the header's rows gave the headings."""
+    row: int | None
+    """Which of the header's rows gave the headings; None if two were joined."""
 
 
 def head_rows(
@@ -88,6 +99,8 @@ def _has_row_names(sample: list[Record]) -> bool:
 
 def read_header(rows: list[list[str]]) -> Header:
     """The names come from the first row that tells the columns apart best."""
+    if len(rows) > 1 and _has_parts(*rows[-2:]):
+        return _joined(*rows[-2:])
     distinct = [len({folded(cell) for cell in [row[0], *filled(row)]}) for row in rows]
     best = distinct.index(max(distinct))
     others = rows[best + 1 :] + rows[:best]
@@ -102,6 +115,40 @@ def read_header(rows: list[list[str]]) -> Header:
         for label, heading in zip(next(wordings, headings), headings, strict=True)
     ]
     return Header(headings, labels, best)
+
+
+def _has_parts(upper: list[str], lower: list[str]) -> bool:
+    """Whether the upper row holds questions or groups, and the lower one their parts."""
+    if all(folded(cell) in _NO_PART for cell in filled(lower)) or _NO_PART[1] in map(folded, lower):
+        return True
+    wholes = _carried(upper)
+    further = sum(
+        bool(wholes[place] and tidy(lower[place]))
+        and wholes[place] == wholes[place - 1]
+        and lower[place] != lower[place - 1]
+        for place in range(1, len(lower))
+    )
+    # One blank or repeated name above a row of units makes no group.
+    return 4 * further >= len(filled(lower))
+
+
+def _carried(row: list[str]) -> list[str]:
+    """Each cell carried on over the blank ones to its right."""
+    carried = [""]
+    for cell in row:
+        carried.append(tidy(cell) or carried[-1])
+    return carried[1:]
+
+
+def _joined(upper: list[str], lower: list[str]) -> Header:
+    """A part that no other column has is name enough, and its label says whose part it is."""
+    parts = ["" if folded(cell) in _NO_PART else tidy(cell) for cell in lower]
+    times, headings, labels = Counter(parts), [], []
+    for own, whole, part in zip(upper, _carried(upper), parts, strict=True):
+        both = " - ".join(dict.fromkeys(filter(None, (whole, part)))) if part else own
+        headings.append(part if part and times[part] == 1 else both)
+        labels.append("" if headings[-1] == both else both)
+    return Header(headings, labels, None)
 
 
 @np.errstate(all="ignore")
@@ -120,29 +167,59 @@ def looks_like_header(row: list[str], body: list[list[str]], kinds: list[Kind]) 
             cell in below for cell, below in zip(row, zip(*body, strict=True), strict=False)
         )
         return 2 * recurring <= len(row)
+    return not _is_distance_matrix([row, *body]) and _names_by_numbers(row, body, kinds)
+
+
+def _names_by_numbers(row: list[str], body: list[list[str]], kinds: list[Kind]) -> bool:
+    """Numbers that name columns, such as times or wavelengths, are unlike the numbers below.
+
+    A row of data may be unlike the others in one way by chance, so it takes two, or a long run.
+    """
     places = [i for i, kind in enumerate(kinds) if kind is Kind.NUMBER and is_number(row[i])]
-    if len(places) < 2 or _is_distance_matrix([row, *body]):
-        return False
     mine = np.array([read_number(row[i]) for i in places])
-    counts = all(names[i].isdigit() for i in places) and bool((np.diff(mine) == 1).all())
+    if len(set(mine)) < max(2, min(len(mine), 3)):
+        return False
+    steps, amount = np.diff(mine), len(mine)
+    counts = bool((steps == 1).all() and mine[0] % 1 == 0)
     if counts and _is_distance_matrix(body):
         return True
-    if len(body) < _FEWEST_TO_COMPARE:
-        return False
-    below = np.array([[read_number(other[i]) for i in places] for other in body[:TOP_ROWS]])
+    below = np.array([[read_number(other[i]) for i in places] for other in body[:_ROWS_COMPARED]])
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    is_named = bool(fit(row, kinds).words) or not names[0]
-    if counts and mine[0] <= 1:  # How pandas and MATLAB name columns.
-        outside = mine[-1] > 2 * high[-1] or (mine[0] == 0 < low[0] and mine[-1] >= low[-1])
-        unlike = outside and len(places) > 2 and len(body) >= TOP_ROWS
-        # A few points typed by hand may well start with 1, 2.
-        is_odd_one = (below % 1 > 0).mean() > 0.8 and (mine[0] == 0 or len(body) >= TOP_ROWS / 2)
-        return bool((is_named and len(places) > 2) or unlike or is_odd_one)
-    has_more = len(places) > 2 or not is_number(row[0])
-    if counts and has_more and _YEARS[0] < mine[0] < _YEARS[1]:
-        return not (np.diff(below) == 1).all()
-    far = ((mine < 3 * low - 2 * high) | (mine > 3 * high - 2 * low)).all()
-    return bool(far and (is_named or (has_more and (np.diff(mine) > 0).all() and mine[0] >= 100)))
+    is_long, is_numbering = len(below) >= _MANY_ROWS, counts and mine[0] in (0, 1)
+    # A few points typed by hand may well start with 1, 2 or with 100, 200.
+    is_point = amount == len(row) == 2 and not (is_numbering and (is_long or mine[0] == 0))
+    comparable = len(below) >= _FEWEST_TO_COMPARE and not is_point
+    # pandas and MATLAB number the columns from 0 and 1. Any other row has to be far outside.
+    margin = 0 if is_numbering and len(below) >= TOP_ROWS else 2 * (high - low)
+    outside = (mine < low - margin) | (mine > high + margin)
+    whole = (mine % 1 == 0).all() and (is_long or mine[0] == 0)
+    along = np.diff(below) * np.sign(steps[0]) > 0
+    ordered = (steps * steps[0] > 0).all() and np.median(along.mean(axis=1)) < 0.75
+    even = _is_even(mine) and _is_even(below).mean() < 0.5
+    if amount == 2:
+        even = counts and (np.diff(below) == 1).mean() < 0.5
+    years = _is_year(mine).all() and (steps * steps[0] > 0).all()
+    is_named = fit(row, kinds).words or (not row[0].strip() and all(r[0].strip() for r in body))
+    signs = (
+        (3, comparable and outside.mean() > 0.5),
+        (3, comparable and whole and (below % 1 > 0).mean() > 0.7),
+        (2, is_named),
+        (2, years and _is_year(below).mean() < 0.5),
+        (1, years and _is_year(below).mean() < 0.1),
+        (4 if amount >= _LONG_RUN else 2, even),
+        (4 if amount >= 1.5 * _LONG_RUN else 1, ordered and amount > 2 and not even),
+    )
+    return sum(weight for weight, is_seen in signs if is_seen) >= _ENOUGH_SIGNS
+
+
+def _is_even(rows: Floats) -> Any:
+    """For each row, whether it goes by equal steps, but for rounding."""
+    steps = np.diff(rows)
+    return (np.abs(steps - steps[..., :1]) < 0.02 * np.abs(steps[..., :1])).all(axis=-1)
+
+
+def _is_year(numbers: Floats) -> Any:
+    return (numbers > _YEARS[0]) & (numbers < _YEARS[1]) & (numbers % 1 == 0)
 
 
 def _is_distance_matrix(rows: list[list[str]]) -> bool:

@@ -36,14 +36,13 @@ def excerpt(*cells: str) -> str:
 
 
 def find_layout(name: str, text: str, start: int, dialect: Dialect, options: FileOptions) -> Layout:
-    records = _first_records(name, text, start, dialect)
+    records = first_records(name, text, start, dialect)
     rows = [record for record in records if not is_comment(record.cells)]
     if len(rows) < 2:  # Every row may be named like #12.
         rows = [r for r in records if not is_comment(r.cells, [Kind.WORD] * len(r.cells))]
     if not rows:
         raise DataError(f"{name} holds no table: it has no rows.")
-    widths = Counter(len(row.cells) for row in reversed(rows))
-    width = max(widths, key=lambda each: (each > 1, widths[each]))
+    width = usual_width(rows)
     kinds = column_kinds([row.cells for row in rows if len(row.cells) == width])
     rows = [record for record in records if not is_comment(record.cells, kinds)]
 
@@ -77,11 +76,17 @@ def find_layout(name: str, text: str, start: int, dialect: Dialect, options: Fil
             f"Took {excerpt(*header.headings)} as the header. If it is data, give --no-header."
         )
     elif len(heads) > 1:
-        notes.append(f"The header has {len(heads)} rows; the names are from row {header.row + 1}.")
+        source = "joined" if header.row is None else f"from row {header.row + 1}"
+        notes.append(f"The header has {len(heads)} rows; the names are {source}.")
     return Layout(rows[first].start, kinds, header, sample, tuple(notes))
 
 
-def _first_records(name: str, text: str, start: int, dialect: Dialect) -> list[Record]:
+def usual_width(rows: list[Record]) -> int:
+    widths = Counter(len(row.cells) for row in reversed(rows))
+    return max(widths, key=lambda each: (each > 1, widths[each]), default=1)
+
+
+def first_records(name: str, text: str, start: int, dialect: Dialect) -> list[Record]:
     records, rows, cells = [], 0, 0
     for record in dialect.records(text, start):
         check_size(name, columns=len(record.cells))

@@ -23,6 +23,12 @@ class FileOptions(Settings):
     delimiter: str | None = rare_setting(
         str, "Delimiter", "What separates the values: a character such as ';', tab or space."
     )
+    encoding: str | None = rare_setting(
+        str, "Encoding", "The text's encoding, such as utf-8, cp1250 or shift-jis."
+    )
+    transpose: bool | None = rare_setting(
+        bool, "Transpose", "Cluster the file's columns instead of its rows."
+    )
     decimal: str = setting(
         str,
         "auto",
@@ -40,3 +46,11 @@ class FileOptions(Settings):
         bool, "Totals", "Whether the last row holds totals or averages."
     )
     pad: bool | None = rare_setting(bool, "Pad", "A row with too few values lacks its last ones.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            b"a,b\n".decode(self.encoding or "utf-8", "replace")
+        except (LookupError, ValueError):
+            problem = f"There is no encoding {self.encoding!r}. Try utf-8, cp1252 or cp1250."
+            raise SettingError("encoding", problem) from None

@@ -1,18 +1,36 @@
 """A program: a workbook on standard input, one sheet as tab-separated text on standard output.
 
 It runs in a process of its own, with capped memory, because the library lays a sheet out in full:
-two far-apart cells in a tiny file can ask for gigabytes. It imports nothing of groupup.
-The first line of output is JSON, with the sheets' names and the one that follows, if any.
+two far-apart cells in a tiny file can ask for gigabytes. Of groupup it imports only the module
+beside it, so that it starts quickly. The last line of output is JSON: the sheets' names, the one
+that was written, if any, and what there is to say about it.
 """
 
 import csv
 import io
 import json
+import os
 import re
 import sys
+import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, TextIO
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+if TYPE_CHECKING:
+    from engine.reading.sheet_details import Details, sheet_details
+else:
+    sys.path.append(os.path.dirname(__file__))
+    from sheet_details import Details, sheet_details
 
 # A sheet with less than this share of the largest one's cells is a cover or a code book.
 _COVER_SHARE = 0.1
@@ -40,9 +58,41 @@ def _choose(book: CalamineWorkbook, names: list[str], wanted: str) -> str | None
 
 
 def _text(cell: object, mark: str) -> str:
+    if isinstance(cell, timedelta):
+        cell = round(cell / timedelta(hours=1), 8)
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0").replace(".", mark)
     return str(cell)
+
+
+def _details(content: io.BytesIO, name: str) -> Details:
+    """None are known of the other formats, or of an xlsx file with its parts in odd places."""
+    try:
+        return sheet_details(zipfile.ZipFile(content), name)
+    except (zipfile.BadZipFile, LookupError, SyntaxError, ValueError, OverflowError):
+        return Details()
+
+
+def _rows(sheet: CalamineSheet, details: Details) -> Iterator[list[Any]]:
+    """The rows from the sheet's first, as they are shown. A merged cell holds for its rows."""
+    left = sheet.start[1] if sheet.start else 0
+    replaced: dict[int, dict[int, Any]] = {}
+    for (row, column), text in (details.shown | dict.fromkeys(details.uncalculated, "")).items():
+        replaced.setdefault(row, {})[column - left] = text
+    merged: dict[int, list[tuple[int, int]]] = {}
+    with suppress(CalamineError):  # The library does not know those of an ods file.
+        for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
+            if column == right:  # A wider one is a title, or heads a group of columns.
+                merged.setdefault(top, []).append((column - left, bottom))
+    for number, cells in enumerate(sheet.iter_rows()):
+        for place, value in replaced.pop(number, {}).items():
+            if 0 <= place < len(cells):
+                cells[place] = value
+        for place, bottom in merged.pop(number, ()):
+            if number < bottom and 0 <= place < len(cells):
+                replaced.setdefault(number + 1, {})[place] = cells[place]
+                merged.setdefault(number + 1, []).append((place, bottom))
+        yield cells
 
 
 def _cap_memory(memory: int) -> None:
@@ -55,24 +105,41 @@ def _cap_memory(memory: int) -> None:
             resource.setrlimit(limit, (amount, amount))
 
 
+def _dump(out: TextIO, wanted: str, mark: str, most_text: int) -> dict[str, Any]:
+    content = io.BytesIO(sys.stdin.buffer.read())
+    book = CalamineWorkbook.from_filelike(content)
+    names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    if (chosen := _choose(book, names, wanted)) is None:
+        return {"sheets": names, "chosen": None}
+    sheet, details = book.get_sheet_by_name(chosen), _details(content, chosen)
+    writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+    hidden_rows, types = 0, set[type]()
+    for number, cells in enumerate(_rows(sheet, details) if sheet.height else ()):
+        hidden_rows += number in details.hidden_rows and any(cell != "" for cell in cells)
+        types.update(map(type, cells))
+        most_text -= writer.writerow([_text(cell, mark) for cell in cells])
+        if most_text < 0:
+            sys.exit(1)
+    used = range(sheet.start[1], sheet.start[1] + sheet.width) if sheet.start else ()
+    return {
+        "sheets": names,
+        "chosen": chosen,
+        "hidden_rows": hidden_rows,
+        "hidden_columns": [c for c in used if any(c in span for span in details.hidden_columns)],
+        "uncalculated": sorted({column for _, column in details.uncalculated}),
+        "has_durations": timedelta in types,
+        "has_numbers": bool(types & {int, float}),
+    }
+
+
 def main(wanted: str, mark: str, memory: int, most_text: int) -> None:
     _cap_memory(memory)
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="") as out:
         try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
-            names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            chosen = _choose(book, names, wanted)
-            sheet = None if chosen is None else book.get_sheet_by_name(chosen)
+            found = _dump(out, wanted, mark, most_text)
         except CalamineError as error:
-            out.write(json.dumps({"error": str(error)}) + "\n")
-            return
-        out.write(json.dumps({"sheets": names, "chosen": chosen}) + "\n")
-        if sheet and sheet.height:
-            writer = csv.writer(out, delimiter="\t", lineterminator="\n")
-            for row in sheet.iter_rows():
-                most_text -= writer.writerow([_text(cell, mark) for cell in row])
-                if most_text < 0:
-                    sys.exit(1)
+            found = {"error": str(error)}
+        out.write(json.dumps(found))
 
 
 if __name__ == "__main__":

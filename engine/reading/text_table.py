@@ -19,6 +19,7 @@ from engine.reading.layout import Layout, excerpt, find_layout
 from engine.reading.limits import check_size
 from engine.reading.options import FileOptions
 from engine.reading.totals import count_totals
+from engine.reading.transposing import transposed
 from engine.wording import count
 
 _COUNTED_AT_ONCE = 1 << 22
@@ -26,12 +27,7 @@ _NESTED = re.compile(r'\s*(\[\s*[\[{]|\{\s*"|<\?xml|<!doctype|<html)', re.IGNORE
 
 
 def text_table(
-    name: str,
-    text: str,
-    options: FileOptions,
-    progress: Progress,
-    notes: tuple[str, ...],
-    is_workbook: bool,
+    name: str, text: str, options: FileOptions, progress: Progress, is_workbook: bool = False
 ) -> Table:
     if options.delimiter is None and _NESTED.match(text):
         raise DataError(f"{name} holds JSON, XML or HTML, not a table. Save it as CSV.")
@@ -44,6 +40,10 @@ def text_table(
     for _ in range(min(options.skip or 0, lines)):
         start = line_end(text, start)
     dialect = Dialect("\t") if is_workbook else find_dialect(text, start, options)
+    notes: tuple[str, ...] = ()
+    if options.transpose:
+        text, dialect, notes = transposed(name, text, start, dialect, progress)
+        start, lines = 0, text.count("\n") + 1
     layout = find_layout(name, text, start, dialect, options)
     width = len(layout.kinds)
     check_size(name, lines=lines - 1, columns=width)

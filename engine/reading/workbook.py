@@ -5,18 +5,19 @@ import json
 import subprocess
 import sys
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
 
 from engine.errors import DataError, SettingError
 from engine.progress import Progress
-from engine.reading.limits import MOST_BYTES
+from engine.reading.formats import check_is_workbook
+from engine.reading.limits import most_unpacked
 from engine.reading.options import FileOptions
-from engine.wording import listing
+from engine.wording import count, listing
 
-# Real workbooks unpack to 5 to 30 times their size, and take as much again to read.
-_MOST_GROWTH = 200
-_ALWAYS_ALLOWED = 50_000_000
 _LEAST_MEMORY = 600_000_000
 _WAIT_SECONDS = 0.1
 
@@ -25,8 +26,9 @@ def sheet_text(
     name: str, content: bytearray, options: FileOptions, progress: Progress
 ) -> tuple[str, tuple[str, ...]]:
     """The text of the sheet asked for, or of the first that holds a table; and notes."""
-    allowed = min(_ALWAYS_ALLOWED + _MOST_GROWTH * len(content), MOST_BYTES)
+    allowed = most_unpacked(len(content))
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_is_workbook(name, archive.namelist())
         if sum(part.file_size for part in archive.infolist()) > allowed:
             raise _too_large(name)
     mark = "," if options.decimal == "comma" else "."
@@ -37,24 +39,54 @@ def sheet_text(
         raise DataError(f"Cannot read {name}: {error.strerror}. Save it as CSV.") from None
     if output is None:
         raise _too_large(name)
-    first, _, text = output.decode().partition("\n")
-    found = json.loads(first)
+    text, _, last = output.decode().rpartition("\n")
+    found = json.loads(last)
     if "limit" in found.get("error", ""):  # The library has its own, on a sheet's cells.
         raise _too_large(name)
     if "error" in found:
         raise DataError(
-            f"Cannot read {name} as a workbook ({found['error']}). It may be damaged, too large, "
-            "locked by a password, or an archive. Save the table as CSV."
+            f"Cannot read {name} as a workbook ({found['error']}). It may be damaged, too large "
+            "or locked by a password. Save the table as CSV."
         )
     sheets, chosen = found["sheets"], found["chosen"]
     if chosen is None:
         raise SettingError(
             "sheet", f"{name} has no sheet {options.sheet}. Try {listing(sheets, 'or', 20)}."
         )
-    if len(sheets) == 1 or options.sheet:
-        return text, ()
-    others = listing((sheet for sheet in sheets if sheet != chosen), "or")
-    return text, (f"Read the sheet {chosen}. For {others}, give --sheet.",)
+    if found["uncalculated"] and not found["has_numbers"]:
+        raise DataError(_never_calculated(found))
+    return text, tuple(_notes(found, is_chosen=bool(options.sheet)))
+
+
+def _notes(found: dict[str, Any], is_chosen: bool) -> Iterator[str]:
+    others = [sheet for sheet in found["sheets"] if sheet != found["chosen"]]
+    if others and not is_chosen:
+        yield f"Read the sheet {found['chosen']}. For {listing(others, 'or')}, give --sheet."
+    hidden = [count(found["hidden_rows"], "hidden row")] if found["hidden_rows"] else []
+    if found["hidden_columns"]:
+        hidden.append(f"the hidden {_columns(found['hidden_columns'])}")
+    if hidden:
+        yield f"Read {listing(hidden)} too. To leave out what is hidden, delete it in the sheet."
+    if found["uncalculated"]:
+        yield _never_calculated(found)
+    if found["has_durations"]:
+        yield "Read durations as hours."
+
+
+def _never_calculated(found: dict[str, Any]) -> str:
+    return (
+        f"The formulas in {_columns(found['uncalculated'])} were never calculated, so their "
+        "cells are empty. Open the file in a spreadsheet program and save it again."
+    )
+
+
+def _columns(places: list[int]) -> str:
+    return f"{'column' if len(places) == 1 else 'columns'} {listing(map(_letters, places))}"
+
+
+def _letters(place: int) -> str:
+    """A column as a spreadsheet names it."""
+    return (_letters(place // 26 - 1) if place >= 26 else "") + ascii_uppercase[place % 26]
 
 
 def _run_dump(words: list[str], content: bytearray, progress: Progress) -> bytes | None:

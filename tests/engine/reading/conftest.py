@@ -1,6 +1,8 @@
 import pytest
 
 import engine
+from engine.reading.files import read_table
+from engine.reading.options import FileOptions
 
 
 @pytest.fixture
@@ -13,3 +15,15 @@ def load(tmp_path):
         return engine.load(path, **options)
 
     return write_and_load
+
+
+@pytest.fixture
+def table(tmp_path):
+    """As `load`, but only as far as the table."""
+
+    def write_and_read(content, **options):
+        path = tmp_path / "table"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(str(path), FileOptions(**options))
+
+    return write_and_read

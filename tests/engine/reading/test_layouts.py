@@ -190,7 +190,7 @@ def test_the_header_can_be_declared(load):
         (f'{HEAD}{FIRST}\n1,2,"3\n{REST}', "Line 3 opens a quote"),
         (CLEAN + "\np,q,r\n" + rows(), "Line 15 starts a second table.*--skip 14"),
         ('{"a": [1, 2], "b": [3, 4]}', "JSON"),
-        (bytes(range(256)) * 20, "neither a workbook nor text"),
+        (bytes(range(256)) * 20, "is a binary file"),
     ],
 )
 def test_a_broken_file_is_refused_with_the_cause(load, content, said):

@@ -2,10 +2,14 @@ import datetime
 import io
 import zipfile
 
+import numpy as np
 import openpyxl
 import pytest
+import xlsxwriter
 
 import engine
+from engine.reading.files import read_table
+from engine.reading.options import FileOptions
 
 ROWS = [["x", "y"], [1.234, 5], [2.5, 7.25], [4, 1], [8, 0.5]]
 
@@ -86,3 +90,83 @@ def test_a_workbook_that_unpacks_to_far_more_than_its_size_is_refused(load):
 def test_a_damaged_workbook_is_refused(load):
     with pytest.raises(engine.DataError, match="as a workbook"):
         load(xlsx(Data=ROWS)[:900])
+
+
+@pytest.fixture
+def read(tmp_path):
+    """ROWS with a third column, placed at C3; `change` gets the sheet before it is saved."""
+
+    def build_and_read(values, change=None, shown_as="General"):
+        book = openpyxl.Workbook()
+        book.active.title = "Notes"
+        sheet = book.create_sheet("R&D")
+        for row, (cells, value) in enumerate(zip(ROWS, ["z", *values], strict=True), 3):
+            for column, cell in enumerate([*cells, value], 3):
+                sheet.cell(row, column, cell)
+            sheet.cell(row, 5).number_format = shown_as
+        if change:
+            change(sheet)
+        book.save(tmp_path / "book.xlsx")
+        table = read_table(str(tmp_path / "book.xlsx"), FileOptions(sheet="R&D"))
+        return table.columns[2].cells(np.arange(4)), " ".join(table.notes)
+
+    return build_and_read
+
+
+def test_hidden_rows_and_columns_are_read_and_reported(read):
+    def hide(sheet):
+        for hidden in (
+            *map(sheet.row_dimensions.__getitem__, (4, 5, 40)),
+            sheet.column_dimensions["E"],
+        ):
+            hidden.hidden = True
+
+    cells, notes = read([1, 2, 3, 4], hide)
+    assert cells == ["1", "2", "3", "4"]
+    assert "Read 2 hidden rows and the hidden column E too" in notes
+    assert "hidden" not in read([1, 2, 3, 4])[1]
+
+
+def test_a_merged_cell_holds_for_its_rows(read):
+    cells, _ = read(["A", None, None, "B"], lambda sheet: sheet.merge_cells("E4:E6"))
+    assert cells == ["A", "A", "A", "B"]
+
+
+@pytest.mark.parametrize(
+    ("values", "shown_as", "cells"),
+    [
+        ([520, 90570, 7, "n/a"], "00000", ["00520", "90570", "00007", "n/a"]),
+        ([520, 90570, 123456, 0], "00\\-000", ["00-520", "90-570", "123456", "00-000"]),
+        ([1.375, 0.0625, 2, 0.5], "[h]:mm", ["33", "1.5", "48", "12"]),
+        (
+            [-3649, -0.5, 45000, 61],
+            "d.m.yyyy",
+            ["1890-01-02", "1899-12-29 12:00:00", "2023-03-15", "1900-03-01"],
+        ),
+        ([-3, 4, 5, 6], '0 "days";[Red]-0', ["-3", "4", "5", "6"]),
+    ],
+    ids=["postcodes", "codes with a dash", "durations", "old dates", "no dates"],
+)
+def test_a_cell_says_what_its_format_shows(read, values, shown_as, cells):
+    assert read(values, shown_as=shown_as)[0] == cells
+
+
+def test_formulas_never_calculated_get_the_advice_to_save_again(read, load):
+    cells, notes = read(["=C4/D4"] * 4)
+    assert cells == [""] * 4 and "formulas in column E were never calculated" in notes
+    with pytest.raises(engine.DataError, match=r"columns A and B.*save it again"):
+        load(xlsx(Data=[["x", "y"], ["=1+1", "=2+2"], ["=3+1", "=2+5"]]))
+
+
+@pytest.mark.parametrize(("results", "is_calculated"), [([0, 0, 0], False), ([0, 2, 5], True)])
+def test_the_zeros_that_a_program_leaves_in_formulas_are_no_results(load, results, is_calculated):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["x", "y"])
+        for row, result in enumerate(results, 1):
+            sheet.write(row, 0, row * row + 0.5)
+            sheet.write_formula(row, 1, "=A1", None, result)
+    data = load(out.getvalue())
+    assert ("y" in data.columns) is is_calculated
+    assert ("never calculated" in " ".join(data.notes)) is not is_calculated

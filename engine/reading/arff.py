@@ -1,0 +1,99 @@
+"""Weka's ARFF, dense or sparse: its rows are put as CSV, and read like any other."""
+
+import csv
+import io
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.progress import Progress
+from engine.reading.cells import is_number, read_number
+from engine.reading.layout import excerpt
+from engine.reading.limits import check_size
+from engine.reading.options import FileOptions
+from engine.reading.text_table import text_table
+from engine.wording import count
+
+_START = re.compile(r"(?:\s*+%.*+)*+\s*+@relation\b", re.IGNORECASE)
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+# As in Weka, commas and white space both separate, and % starts a comment.
+_TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\n"}
+_AS_CSV = FileOptions(delimiter=",", decimal="point", header=True, skip=0, totals=False)
+_LINES_AT_ONCE = 1000
+
+
+class _Attribute(NamedTuple):
+    name: str
+    categories: list[str]
+
+
+def is_arff(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def arff_table(name: str, text: str, progress: Progress) -> Table:
+    lines, total = enumerate(map(str.strip, text.split("\n")), 1), text.count("\n") + 1
+    attributes: list[_Attribute] = []
+    for number, line in lines:
+        if line.lower().startswith("@data"):
+            check_size(name, lines=total - number, columns=len(attributes))
+            break
+        if found := _ATTRIBUTE.match(line):
+            if found[2].lower().startswith("relational"):
+                raise DataError(f"{name} is ARFF with tables within its rows. Flatten it in Weka.")
+            listed = _tokens(found[2])[1:-1] if found[2].startswith("{") else []
+            attributes.append(_Attribute(_unquoted(found[1]), list(map(_unquoted, listed))))
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(attribute.name for attribute in attributes)
+    # What a sparse row leaves out is 0, or the first category.
+    zeros = [next(iter(attribute.categories), "0") for attribute in attributes]
+    for number, line in lines:
+        if number % _LINES_AT_ONCE == 0:
+            progress("converting", number / total)
+        if tokens := _tokens(line):
+            if (row := _row(tokens, zeros)) is None:
+                raise DataError(
+                    f"Line {number:,} of {name} is no row of its "
+                    f"{count(len(zeros), 'attribute')}: {excerpt(line)}."
+                )
+            writer.writerow(row)
+    table = text_table(name, out.getvalue(), _AS_CSV, progress)
+    categories = dict(attributes)
+    columns = (
+        replace(column, value_labels=_numbered(categories.get(column.heading or "", [])))
+        for column in table.columns
+    )
+    return replace(table, columns=tuple(columns), notes=())
+
+
+def _tokens(line: str) -> list[str]:
+    tokens = _TOKEN.findall(line)
+    return tokens[:-1] if tokens and tokens[-1].startswith("%") else tokens
+
+
+def _unquoted(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), token[1:-1])
+
+
+def _row(tokens: list[str], zeros: list[str]) -> list[str] | None:
+    if tokens[0] != "{":
+        return list(map(_unquoted, tokens)) if len(tokens) == len(zeros) else None
+    row, places, values = zeros.copy(), tokens[1:-1:2], tokens[2:-1:2]
+    try:
+        for place, value in zip(places, values, strict=True):
+            row[int(place)] = _unquoted(value)
+    except (ValueError, IndexError):
+        return None
+    return row if tokens[-1] == "}" else None
+
+
+def _numbered(categories: list[str]) -> dict[float, str]:
+    """Categories that are written as numbers are their own labels."""
+    return {read_number(category): category for category in categories if is_number(category)}

@@ -1,0 +1,41 @@
+"""Aligned sequences in FASTA."""
+
+import re
+
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.progress import Progress
+from engine.reading.cells import is_sequence
+from engine.reading.columns import named, text_column
+from engine.reading.layout import excerpt
+from engine.reading.limits import check_size
+
+_START = re.compile(r"(?:\s*+;.*+)*+\s*+>.*\n\s*+[A-Za-z*.? -]+(\n|$)")
+_COMMENT = re.compile(r"^;.*", re.MULTILINE)
+
+
+def is_fasta(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def fasta_table(name: str, text: str, progress: Progress) -> Table:
+    """DNA is one column. Other sequences, such as proteins, get one for each position."""
+    records = ("\n" + _COMMENT.sub("", text).lstrip()).split("\n>")[1:]
+    names = [record.partition("\n")[0].strip() for record in records]
+    sequences = ["".join(record.partition("\n")[2].split()) for record in records]
+    length = len(sequences[0])
+    for other, sequence in zip(names, sequences, strict=True):
+        if len(sequence) != length:
+            raise DataError(
+                f"In {name}, {excerpt(names[0])} has {length:,} letters and {excerpt(other)} "
+                f"{len(sequence):,}. They are compared letter by letter, so align them first."
+            )
+    check_size(name, lines=len(sequences), columns=length)
+    columns = [text_column("name", names)]
+    if all(map(is_sequence, sequences)):
+        columns.append(text_column("sequence", sequences))
+    else:
+        for place, letters in enumerate(zip(*sequences, strict=True)):
+            progress("reading", place / length)
+            columns.append(text_column(f"position {place + 1}", list(letters)))
+    return Table(name, named(columns)[0])
