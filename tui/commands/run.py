@@ -6,14 +6,14 @@ from dataclasses import replace
 import click
 
 import engine
-from engine import GroupupError, Report
+from engine import Report
 from engine.analysis.describe import describe
 from engine.analysis.network import Trial, learnable_classes, try_network
+from engine.methods.base import Plan
 from engine.options import unused_options
-from engine.progress import Progress
 from engine.recipe import Recipe
-from engine.writing.export import rows_as_csv
-from engine.writing.saving import Destination
+from engine.writing.export import save_rows
+from tui.commands.files import Files, figure_options
 from tui.commands.options import takes_recipe
 from tui.commands.output import (
     current_palette,
@@ -24,12 +24,14 @@ from tui.commands.output import (
     progress_line,
     terminal_options,
 )
+from tui.report.saving import save_figure, save_report
 
 _EXAMPLES = """\b
 Examples:
   groupup run iris -k 3 --network
   groupup run survey.csv -k 3 --truth type --json
-  groupup run survey.csv -k 3 --output groups.csv --report groups.md
+  groupup run survey.csv -k 3 --output groups.xlsx --report groups.html
+  groupup run iris -k 3 --figure profile.pdf --plot profile
   groupup run points.txt --data-cols 4 --categories 3
 """
 _PLOT_SIZE = (100, 20)
@@ -40,14 +42,24 @@ _PLOT_SIZE = (100, 20)
 @terminal_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of tables.")
 @click.option("--network", is_flag=True, help="Compare with a neural network taught the classes.")
-@click.option("--output", metavar="FILE", help="Write every row with its cluster, as CSV.")
-@click.option("--report", "page", metavar="FILE", help="Write a report to hand in, as Markdown.")
-def run(recipe: Recipe, as_json: bool, network: bool, output: str | None, page: str | None) -> None:
+@click.option("--output", metavar="FILE", help="Write every row with its cluster: .csv or .xlsx.")
+@click.option("--report", "page", metavar="FILE", help="Write a report to hand in: .html or .md.")
+@figure_options("scatter (the default), profile, tree, silhouettes, evidence and more")
+def run(
+    recipe: Recipe,
+    as_json: bool,
+    network: bool,
+    output: str | None,
+    page: str | None,
+    figure: str | None,
+    plot: str | None,
+) -> None:
     """Cluster DATA and print the result."""
-    rows_file, page_file = (
-        None if name is None else Destination(name, recipe.sample.path) for name in (output, page)
-    )
-    _check(rows_file, page_file, as_json)
+    files = Files(recipe, {"--output": output, "--report": page, "--figure": figure}, as_json, plot)
+    if plot is not None:
+        from tui.report.figures.catalogue import check_plot_name
+
+        check_plot_name(plot)
     with progress_line() as progress:
         data = recipe.load(progress)
         if network:
@@ -56,32 +68,19 @@ def run(recipe: Recipe, as_json: bool, network: bool, output: str | None, page: 
         report = engine.evaluate(data, engine.cluster(data, plan.method, progress), progress)
         report = report.named(recipe.group_names)
         trial = try_network(report, progress) if network else None
-    notes = report.notes + plan.notes + unused_options(recipe, data, plan.method)
-    report = replace(report, notes=notes + (trial.notes if trial else ()))
+    notes = report.notes + unused_options(recipe, data, plan.method)
+    unplanned = replace(report, notes=notes + (trial.notes if trial else ()))
+    report = replace(report, notes=unplanned.notes + plan.notes)
     print_notes(report.notes)
-    if rows_file:
-        with progress_line() as progress:
-            rows_file.save(rows_as_csv(report, progress))
-    if page_file:
-        with progress_line() as progress:
-            text = _handout(recipe, report, trial, progress)
-        _check(rows_file, page_file, as_json)  # Only now can a disk that ignores case show it.
-        page_file.save([text])
-    files = [file for file in (rows_file, page_file) if file]
-    print_notes(f"Wrote {file.name}." for file in files if not file.is_stream)
+    if "--report" in files or "--figure" in files:
+        _draw(files, plot, recipe, plan, unplanned, trial)
+    if "--output" in files:
+        with files.writing("--output") as (file, progress):
+            save_rows(file, report, progress)
     if as_json:
         print_json(_json(report, trial))
-    elif not any(file.is_stdout for file in files):
+    elif not files.take_stdout:
         _print_tables(report, trial)
-
-
-def _check(rows_file: Destination | None, page_file: Destination | None, as_json: bool) -> None:
-    for file in filter(None, (rows_file, page_file)):
-        file.check()
-        if as_json and file.is_stdout:
-            raise GroupupError(f"--json and {file.name} are both standard output. Name a file.")
-    if rows_file and page_file and rows_file.is_same(page_file):
-        raise GroupupError("--output and --report are the same file. Give each its own name.")
 
 
 def _json(report: Report, trial: Trial | None) -> dict[str, object]:
@@ -100,13 +99,24 @@ def _json(report: Report, trial: Trial | None) -> dict[str, object]:
 # The imports below draw; JSON must not wait for them.
 
 
-def _handout(recipe: Recipe, report: Report, trial: Trial | None, progress: Progress) -> str:
+def _draw(
+    files: Files, plot: str | None, recipe: Recipe, plan: Plan, report: Report, trial: Trial | None
+) -> None:
     from tui.plots.scene import Scene
-    from tui.report.handout import handout
+    from tui.report.figures.catalogue import named, run_figures
+    from tui.report.on_screen import OnScreen
     from tui.report.run import Run
 
-    shown = Run(recipe, Scene.of(report.data), report.result.method, (), report)
-    return handout(shown, current_palette().named(report), trial, progress)
+    shown = Run(recipe, Scene.of(report.data), report.result.method, plan.notes, report)
+    palette = current_palette().named(report)
+    if "--figure" in files:  # First: if the result has no such plot, nothing is written.
+        drawing = named(run_figures(shown, palette, OnScreen()), plot)
+        with files.writing("--figure") as (file, progress):
+            notes = save_figure(file, drawing, progress)
+        print_notes(notes)
+    if "--report" in files:
+        with files.writing("--report") as (file, progress):
+            save_report(file, shown, palette, progress, trial)
 
 
 def _print_tables(report: Report, trial: Trial | None) -> None:

@@ -10,6 +10,7 @@ from engine.data.arrays import distinct_rows
 from engine.methods.base import MOST_CLUSTERS
 from engine.options import all_settings, unused_options
 from engine.recipe import Recipe
+from tui.commands.files import Files, figure_options
 from tui.commands.options import takes_recipe
 from tui.commands.output import (
     current_palette,
@@ -19,12 +20,14 @@ from tui.commands.output import (
     progress_line,
     terminal_options,
 )
+from tui.report.saving import save_figure, save_sweep
 
 _EXAMPLES = """\b
 Examples:
   groupup sweep iris --vary k=1:8
   groupup sweep rings --vary eps=0.05:0.2:0.05
   groupup sweep blobs --vary spread=0.5,1,2 --json
+  groupup sweep wine --output scores.csv --figure elbow.svg
 """
 
 
@@ -36,10 +39,20 @@ Examples:
     help="The setting and its values, both ends included. Without it: k, or DBSCAN's eps.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list instead of a table.")
+@click.option("--output", metavar="FILE", help="Write the table: .csv or .xlsx.")
+@figure_options("a score, such as silhouette or sum-of-squares")
 @takes_recipe()
 @terminal_options
-def sweep(recipe: Recipe, vary: tuple[str, ...], as_json: bool) -> None:
+def sweep(
+    recipe: Recipe,
+    vary: tuple[str, ...],
+    as_json: bool,
+    output: str | None,
+    figure: str | None,
+    plot: str | None,
+) -> None:
     """Cluster DATA once for each value of a setting."""
+    files = Files(recipe, {"--output": output, "--figure": figure}, as_json, plot)
     if len(vary) > 1:
         raise SettingError("vary", "A sweep varies one setting. Give --vary once.")
     variation = Variation.parse(vary[0]) if vary else None
@@ -59,8 +72,19 @@ def sweep(recipe: Recipe, vary: tuple[str, ...], as_json: bool) -> None:
         for given in recipe.chosen
         if given == name or given not in varied.chosen
     )
+    if "--output" in files:
+        with files.writing("--output") as (file, progress):
+            save_sweep(file, name, rows, progress)
+    if "--figure" in files:
+        from tui.report.figures.catalogue import footnoted, named, origin
+        from tui.report.figures.curves import sweep_figures
+
+        drawing = footnoted(named(sweep_figures(name, rows), plot), origin(data.name))
+        with files.writing("--figure") as (file, progress):
+            save_figure(file, drawing, progress)
     if as_json:
         print_json([{name: row.value, **row.scores} for row in rows])
+    if as_json or files.take_stdout:
         return
     from tui.report.sweeps import curve_scores, curve_title, sweep_curve, sweep_sheet
 

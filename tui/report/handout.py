@@ -1,29 +1,42 @@
-"""The Markdown report: what the screen shows, as one page to hand in."""
+"""The report to hand in: its sections, in order."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from importlib.metadata import version
 
 from engine import Report
 from engine.analysis.describe import describe
 from engine.analysis.network import Trial
+from engine.analysis.verdict import suggest
+from engine.analysis.verdict.evidence import (
+    Evidence,
+    Split,
+    gather_evidence,
+    stability,
+    stability_in_words,
+)
+from engine.data.arrays import Floats
 from engine.progress import Progress, unwatched
-from engine.wording import listing
+from engine.wording import count, listing, percent
 from engine.writing.quoting import shell_command
 from tui.plots.companions import companions
 from tui.plots.curve import Descent
 from tui.plots.frame import Frame
-from tui.plots.plot import Plot
 from tui.plots.profile import ProfilePlot
 from tui.plots.scatter import Scatter
-from tui.report import markdown
-from tui.report.descriptions import PROFILES, Prose, description_sheets
+from tui.plots.scene import View
+from tui.report.descriptions import description_sheets
+from tui.report.evidence import HOW_TO_READ, splits_sheet
+from tui.report.figures.catalogue import FIGURES, picked_split, plot_figure, run_figures
+from tui.report.figures.evidence import evidence_figures
+from tui.report.figures.parts import Subject
+from tui.report.methods_paragraph import methods_paragraph
 from tui.report.network_tables import network_sheet, network_words
+from tui.report.on_screen import OnScreen
 from tui.report.run import Run
-from tui.report.sheet import Cell, Sheet, as_text
-from tui.report.tables import report_sheets
+from tui.report.sections import Block, Bullets, Command, Handout, Illustration, Section, StepPlayer
+from tui.report.sheet import Cell, Sheet
+from tui.report.tables import listed_clusters, report_sheets, share_bar
 from tui.terminal.palette import Palette
-
-_WIDTH, _HEIGHT = 80, 22
 
 
 def reproducing_command(run: Run, network: bool = False, ascii_only: bool = False) -> str:
@@ -32,65 +45,93 @@ def reproducing_command(run: Run, network: bool = False, ascii_only: bool = Fals
 
 
 def handout(
-    run: Run, palette: Palette, trial: Trial | None = None, progress: Progress = unwatched
-) -> str:
-    assert run.report
-    # Paper has no colours, so markers tell the clusters apart: the same ones as on screen.
-    palette = replace(palette, colors=0)
-    return "\n\n".join(_blocks(run, run.report, palette, trial, progress)) + "\n"
-
-
-def _blocks(
-    run: Run, report: Report, palette: Palette, trial: Trial | None, progress: Progress
-) -> Iterator[str]:
-    data = run.data
-    yield f"# Clusters in {markdown.inline(data.name)}"
-    yield markdown.paragraph(f"{data.summary} · {report.result.method.summary}")
-    sentences, *details = description_sheets(describe(report, progress), palette)
-    yield from _section(sentences)
-    if run.notes:
-        yield "## Notes"
-        yield "\n".join(f"- {markdown.paragraph(note)}" for note in run.notes)
-    for sheet in report_sheets(report, palette):
-        yield from _section(sheet)
-    # A line across the pixels says nothing that the pictures do not.
-    left_out = (Descent, ProfilePlot) if data.image_shape else (Descent,)
-    plots: list[type[Plot]] = [
-        Scatter,
-        *(p for p in companions(data, run.method) if p not in left_out),
-    ]
-    for done, kind in enumerate(plots):
-        progress("drawing", done / len(plots))
-        yield from _plot(kind, run, report, palette)
+    run: Run,
+    palette: Palette,
+    trial: Trial | None = None,
+    view: View | None = None,
+    progress: Progress = unwatched,
+) -> Handout:
+    report, data = run.report, run.data
+    assert report
+    result, program = report.result, f"groupup {version('groupup')}"
+    view = view or run.scene.opening_view
+    subject = Subject(run.scene, view, palette, Frame.of_result(result), result.method)
+    description = describe(report, progress)
+    groups, *details = description_sheets(description, palette)
+    clusters, *tables = report_sheets(report, palette)
     if trial:
         details += [network_words(trial, report), network_sheet(trial, report, palette)]
-    for sheet in (*details, *_settings_sheets(run)):
-        yield from _section(sheet)
-    yield "## To reproduce this"
-    if run.recipe.source == "-":
-        yield "Give the same data on standard input."
-    yield markdown.fenced(reproducing_command(run, trial is not None), "sh")
+    suggestion = suggest(data, progress)
+    evidence = gather_evidence(data, suggestion, progress)
+    overlaps = stability(Split(report, None), progress) if result.clusters > 1 else None
+    scatter, *plots = _plots(run, subject)
+    verdict: list[Block] = [suggestion.verdict, " ".join(suggestion.notes)]
+    if suggestion.k is not None and suggestion.k != result.clusters:
+        verdict.append(f"This report describes {count(result.clusters, 'cluster')}.")
+    sections = [
+        Section("Verdict", verdict),
+        *map(_tabled, (groups, clusters)),
+        scatter,
+        *_stability(report, overlaps, palette),
+        *_by_k(evidence, report, palette),
+        *plots,
+        Section("Step by step", [StepPlayer()]),
+        *map(_tabled, (*details, *tables)),
+        Section("Methods", [methods_paragraph(run, description, evidence, program, progress)]),
+        *([Section("Notes", [Bullets(run.notes)])] if run.notes else []),
+        *map(_tabled, _settings_sheets(run)),
+        Section(
+            "To reproduce this", [*_needs(run), Command(reproducing_command(run, bool(trial)))]
+        ),
+    ]
+    subtitle = f"{data.summary} · {result.method.summary} · {program}"
+    return Handout(f"Clusters in {data.name}", subtitle, sections, subject)
 
 
-def _section(sheet: Sheet) -> Iterator[str]:
-    yield f"## {markdown.inline(sheet.title)}"
-    if isinstance(sheet, Prose):
-        for tag, sentence in sheet.rows:
-            lead = f"**{markdown.inline(as_text(tag).plain)}** · " if tag else ""
-            yield lead + markdown.paragraph(as_text(sentence).plain)
-    elif sheet.title.startswith(PROFILES):
-        yield markdown.drawn(replace(sheet, title=""), _WIDTH)
-    else:
-        yield markdown.table(sheet)
+def _tabled(sheet: Sheet) -> Section:
+    return Section(sheet.title, [sheet])
 
 
-def _plot(kind: type[Plot], run: Run, report: Report, palette: Palette) -> Iterator[str]:
-    plot = kind(run.scene, run.scene.opening_view, palette, _WIDTH, _HEIGHT)
-    frame = Frame.of_result(report.result)
-    yield f"## {kind.title(run.method)}"
-    yield markdown.fenced(plot.draw(frame).plain().strip("\n"))
-    if caption := plot.caption(frame).plain:
-        yield markdown.paragraph(caption)
+def _needs(run: Run) -> list[str]:
+    return ["Give the same data on standard input."] if run.recipe.source == "-" else []
+
+
+def _plots(run: Run, subject: Subject) -> Iterator[Section]:
+    # A line across the pixels says nothing that the pictures do not.
+    left_out = (Descent, ProfilePlot) if run.data.image_shape else (Descent,)
+    for kind in (Scatter, *companions(run.data, subject.method)):
+        if kind in FIGURES and kind not in left_out:
+            yield Section(
+                kind.title(subject.method), [Illustration(plot_figure(kind, subject), kind)]
+            )
+    for drawing in run_figures(run, subject.palette, OnScreen()):
+        if drawing.name == "silhouettes":
+            yield Section(drawing.title, [Illustration(drawing)])
+
+
+def _stability(report: Report, overlaps: Floats | None, palette: Palette) -> Iterator[Section]:
+    if overlaps is None:
+        return
+    rows: list[list[Cell]] = []
+    for cluster in listed_clusters(report):
+        share = float(overlaps[cluster]) if overlaps[cluster] >= 0 else None
+        bar = share_bar(share or 0, palette.color(cluster))
+        words = stability_in_words(overlaps[cluster])
+        rows.append([palette.tag(cluster), percent(share, 0), bar, words])
+    sheet = Sheet("Stability", ["cluster", "comes back", "", ""], rows, (0, 2, 3))
+    yield Section(sheet.title, [sheet, HOW_TO_READ["Stability"]])
+
+
+def _by_k(evidence: Evidence | None, report: Report, palette: Palette) -> Iterator[Section]:
+    if evidence is None:
+        return
+    found = picked_split(evidence, report, palette)
+    drawing = evidence_figures(lambda _: found, own_split=False)[0]
+    about = f"Each k is a run of {evidence.by_k[0].method.title}."
+    if evidence.suggested:
+        about += " A star marks the split that the verdict suggests."
+    blocks = [splits_sheet(evidence, palette), " ".join([about, *evidence.notes])]
+    yield Section("Evidence by k", [*blocks, Illustration(drawing)])  # type: ignore[list-item]
 
 
 def _settings_sheets(run: Run) -> Iterator[Sheet]:

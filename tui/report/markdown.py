@@ -1,13 +1,19 @@
-"""Text, sheets and pictures as Markdown. Users' text stays text."""
+"""A report as Markdown. Users' text stays text."""
 
 import io
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
 
+from engine.progress import Progress
 from engine.wording import printable
+from tui.report.descriptions import PROFILES, Prose
+from tui.report.figures.parts import Subject
+from tui.report.sections import Block, Bullets, Command, Handout, Illustration
 from tui.report.sheet import Sheet, as_text
 
 # Marks anywhere, then what GitHub would turn into a link, an emoji or emphasis.
@@ -15,6 +21,39 @@ _ACTIVE = re.compile(
     r"[\\`*\[\]<>|&~#$@]|:(?=\S)|(?<=www)\.|(?<![^\W_])_|_(?![^\W_])", flags=re.IGNORECASE
 )
 _OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
+_WIDTH, _HEIGHT = 80, 22
+
+
+def page(handout: Handout, progress: Progress) -> str:
+    parts = [f"# {inline(handout.title)}", paragraph(handout.subtitle)]
+    for place, section in enumerate(handout.sections):
+        progress("writing the report", place / len(handout.sections))
+        if made := [part for each in section.blocks for part in _block(each, handout.subject)]:
+            parts += [f"## {inline(section.title)}", *made]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _block(block: Block, subject: Subject) -> Iterator[str]:
+    """Nothing for what characters cannot show."""
+    if isinstance(block, str):
+        yield paragraph(block)
+    elif isinstance(block, Prose):
+        for tag, sentence in block.rows:
+            lead = f"**{inline(as_text(tag).plain)}** · " if tag else ""
+            yield lead + paragraph(as_text(sentence).plain)
+    elif isinstance(block, Sheet):
+        has_bars = block.title.startswith(PROFILES)
+        yield drawn(replace(block, title=""), _WIDTH) if has_bars else table(block)
+    elif isinstance(block, Bullets):
+        yield "\n".join(f"- {paragraph(item)}" for item in block.items)
+    elif isinstance(block, Command):
+        yield fenced(block.line, "sh")
+    elif isinstance(block, Illustration) and block.plot:
+        # With no colours, markers tell the clusters apart: the same ones as on screen.
+        palette = replace(subject.palette, colors=0)
+        plot = block.plot(subject.scene, subject.view, palette, _WIDTH, _HEIGHT)
+        yield fenced(plot.draw(subject.frame).plain().strip("\n"))
+        yield paragraph(plot.caption(subject.frame).plain)
 
 
 def inline(text: str) -> str:

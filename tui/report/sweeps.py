@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.analysis.sweep import SweepRow
+from engine.data.arrays import Floats
 from engine.wording import number
 from tui.plots.curve import curve
 from tui.plots.picture import Picture
@@ -44,6 +45,16 @@ def curve_title(name: str, rows: Sequence[SweepRow], score: str) -> str:
     return f"{title[0].upper()}{title[1:]} by {name}"
 
 
+def score_label(rows: Sequence[SweepRow], score: str) -> str:
+    return _titles(rows)[score] + (" (%)" if score == "accuracy" else "")
+
+
+def curve_values(rows: Sequence[SweepRow], score: str) -> tuple[Floats, Floats]:
+    x = np.array([row.value for row in rows], dtype=float)
+    y = np.array([row.scores.get(score) for row in rows], dtype=float)
+    return x, 100 * y if score == "accuracy" else y  # In per cent, as the table has it.
+
+
 def sweep_curve(
     rows: Sequence[SweepRow],
     score: str,
@@ -52,8 +63,4 @@ def sweep_curve(
     width: int,
     height: int,
 ) -> Picture:
-    x = np.array([row.value for row in rows], dtype=float)
-    y = np.array([row.scores.get(score) for row in rows], dtype=float)
-    if score == "accuracy":  # In per cent, as the table has it.
-        y *= 100
-    return curve(x, y, width, height, palette, marked)
+    return curve(*curve_values(rows, score), width, height, palette, marked)

@@ -1,9 +1,8 @@
-"""The dialog that writes the rows or the report to a file."""
+"""The dialog that writes the rows, a report, a figure or a sweep to a file."""
 
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from rich.text import Text
 from textual import events
@@ -16,94 +15,138 @@ from textual.widgets import Input, Label
 
 from engine import GroupupError
 from engine.progress import Progress
-from engine.writing.export import rows_as_csv
+from engine.wording import printable
 from engine.writing.saving import Destination, SaveError
 from tui.explorer.screens.dialogs import dialog_box, steady_input
 from tui.explorer.screens.result_dialog import ResultDialog
-from tui.report.handout import handout, reproducing_command
+from tui.report.exports import exports
+from tui.report.handout import reproducing_command
 from tui.report.on_screen import OnScreen
 from tui.report.run import Run
 from tui.terminal.palette import Palette
 
-# By file ending.
-_KINDS = {
-    ".csv": ("Rows", "every row with its cluster, for a spreadsheet (CSV)"),
-    ".md": ("Report", "descriptions, tables and plots, to hand in (Markdown)"),
-}
-_KEYS = "↑↓ choose · enter write · ctrl+y copy the command · esc cancel"
+_KEYS = "↑↓ what · tab format · enter write · ctrl+y copy command · esc cancel"
 _LONGEST_STEM = 40
+# The lines that the dialog takes besides its list.
+_OTHER_LINES, _LEAST_LISTED = 14, 3
 
 
 class ExportDialog(ResultDialog):
     BINDINGS = [
-        Binding("up,down,tab,shift+tab", "other_kind", show=False, priority=True),
+        Binding("up", "move(-1)", show=False, priority=True),
+        Binding("down", "move(1)", show=False, priority=True),
+        Binding("tab", "format(1)", show=False, priority=True),
+        Binding("shift+tab", "format(-1)", show=False, priority=True),
         Binding("ctrl+y", "copy_command", show=False),
         Binding("y", "answer(True)", show=False),
         Binding("n", "answer(False)", show=False),
         Binding("escape", "back", show=False),
     ]
 
-    _ending = ".csv"
     _replacing: Destination | None = None
     """The file that the user is being asked about."""
 
-    def __init__(self, run: Run, palette: Palette, on_screen: OnScreen | None = None) -> None:
+    def __init__(self, run: Run, palette: Palette, shown: OnScreen) -> None:
         super().__init__(run, palette)
-        self._on_screen = on_screen or OnScreen()
+        self._exports = exports(run, palette, shown)
+        self._chosen = self._exports[0]
+        path = run.recipe.sample.path
+        stem = re.sub(r"[^\w.-]+", "-", path.stem if path else run.recipe.source)
+        self._stem = stem[:_LONGEST_STEM].strip(".-") or "data"
 
     def compose(self) -> ComposeResult:
-        path = self.run.recipe.sample.path
-        stem = re.sub(r"[^\w.-]+", "-", path.stem if path else self.run.recipe.source)
-        name = f"{stem[:_LONGEST_STEM].strip('.-') or 'data'}-groups{self._ending}"
         with dialog_box("Export", _KEYS):
-            yield Label(self._kinds(), id="kinds")
+            yield Label(id="kinds")
             with Horizontal(id="name"):
                 yield Label("File")
-                yield steady_input(name)
+                yield steady_input(self._usual_stem + self._chosen.endings[0])
+                yield Label(id="formats")
             yield Label(id="status")
             yield Label("The command that gives this result:", id="reproduce", classes="-muted")
             yield Label(
                 Text(reproducing_command(self.run, ascii_only=self.palette.ascii)), id="command"
             )
 
-    def _kinds(self) -> Content:
-        return Content("\n").join(
-            Content.assemble(
-                (f"▸ {name:8}", "bold $primary") if ending == self._ending else f"  {name:8}",
-                (what, "" if ending == self._ending else "$text-muted"),
-            ).stylize(Style.from_meta({"ending": ending}))
-            for ending, (name, what) in _KINDS.items()
-        )
+    @property
+    def _usual_stem(self) -> str:
+        return f"{self._stem}-{self._chosen.name}"
 
-    def _choose(self, ending: str) -> None:
-        self._ending = ending
-        self.query_one("#kinds", Label).update(self._kinds())
+    @property
+    def _file(self) -> Destination:
+        return Destination(self.query_one(Input).value.strip(), self.run.recipe.sample.path)
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def _draw(self) -> None:
+        room, chosen = max(self.size.height - _OTHER_LINES, _LEAST_LISTED), self._chosen
+        first = max(0, min(self._exports.index(chosen) - room // 2, len(self._exports) - room))
+        lines = [
+            Content.assemble(
+                (f"▸ {each.kind:8}", "bold $primary") if each is chosen else f"  {each.kind:8}",
+                (printable(each.about), "" if each is chosen else "$text-muted"),
+            ).stylize(Style.from_meta({"export": place}))
+            for place, each in enumerate(self._exports)
+        ]
+        listed = lines[first : first + room]
+        if (below := len(lines) - first - room) > 0:
+            listed[-1] = Content.styled(f"  ↓ {below + 1} more", "$text-muted")
+        self.query_one("#kinds", Label).update(Content("\n").join(listed))
+        formats = (
+            Content.styled(
+                ending[1:], "bold $primary" if ending == self._file.ending else "$text-muted"
+            ).stylize(Style.from_meta({"ending": ending}))
+            for ending in chosen.endings
+        )
+        self.query_one("#formats", Label).update(Content(" ").join(formats))
 
     def on_click(self, event: events.Click) -> None:
-        if event.style.meta.get("ending") not in (None, self._ending):
-            self.action_other_kind()
+        meta = event.style.meta
+        if "export" in meta:
+            self.action_move(meta["export"] - self._exports.index(self._chosen))
+        elif "ending" in meta:
+            self._rename(meta["ending"])
 
-    def action_other_kind(self) -> None:
-        if self._replacing or self.jobs.busy:
+    def action_move(self, direction: int) -> None:
+        if self.query_one(Input).disabled:
             return
-        field, before = self.query_one(Input), self._ending
-        self._choose(next(ending for ending in _KINDS if ending != before))
-        if field.value.lower().endswith(before):
-            field.value = field.value[: -len(before)] + self._ending
+        file, usual = self._file, self._usual_stem
+        place = self._exports.index(self._chosen) + direction
+        self._chosen = self._exports[place % len(self._exports)]
+        endings = self._chosen.endings
+        is_usual = not file.name or file.name.removesuffix(file.ending) == usual
+        self._rename(
+            file.ending if file.ending in endings else endings[0],
+            self._usual_stem if is_usual else None,
+        )
+
+    def action_format(self, direction: int) -> None:
+        endings, ending = self._chosen.endings, self._file.ending
+        place = endings.index(ending) + direction if ending in endings else 0
+        self._rename(endings[place % len(endings)])
+
+    def _rename(self, ending: str, stem: str | None = None) -> None:
+        field, file = self.query_one(Input), self._file
+        if not field.disabled:
+            typed = file.name[: len(file.name) - len(file.ending)]
+            field.value = (stem or typed or self._usual_stem) + ending
             field.select_all()
+            self._draw()
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        if (ending := Path(event.value).suffix.lower()) in _KINDS:
-            self._choose(ending)
-        folder = os.path.dirname(os.path.expanduser(event.value.strip()))
-        self.say(f"In {os.path.realpath(folder)}", "-muted")
+        file = self._file
+        suitable = (each for each in (self._chosen, *self._exports) if file.ending in each.endings)
+        self._chosen = next(suitable, self._chosen)
+        self._draw()
+        self.say(f"In {os.path.realpath(os.path.dirname(file.path))}", "-muted")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        file = Destination(event.value.strip(), self.run.recipe.sample.path)
+        file = self._file
         try:
             file.check()
             if file.is_stream:
                 raise SaveError(f"{file.name} is not a file. groupup run can write to it.")
+            self._chosen.check(file)
         except GroupupError as error:
             self.refuse(error)
             return
@@ -138,18 +181,17 @@ class ExportDialog(ResultDialog):
         self._edit()
 
     def _write(self, file: Destination) -> None:
+        export = self._chosen
+
         def work(progress: Progress) -> Iterator[str]:
-            if self._ending == ".csv":
-                file.save(rows_as_csv(self.report, progress))
-            else:
-                file.save([handout(self.run, self.palette, progress=progress)])
-            yield os.path.realpath(file.path)
+            notes = export.save(file, progress=progress) or ()
+            yield " · ".join([f"Wrote {os.path.realpath(file.path)}", *notes])
 
         self.say("Writing…")
         self.compute(work, self._written)
 
-    def _written(self, path: str) -> None:
-        self.dismiss(f"Wrote {path}")
+    def _written(self, news: str) -> None:
+        self.dismiss(news)
 
     def action_copy_command(self) -> None:
         self.app.copy_to_clipboard(reproducing_command(self.run))

@@ -1,0 +1,141 @@
+"""Which figures a run has."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine import GroupupError, Report
+from engine.analysis.verdict import suggest
+from engine.analysis.verdict.evidence import Evidence, Split, gather_evidence
+from engine.analysis.verdict.suggestion import why_not_measurements
+from engine.data.arrays import sample_rows
+from engine.progress import Progress
+from engine.wording import listing
+from tui.plots.companions import companions
+from tui.plots.curve import Descent
+from tui.plots.dendrogram import Dendrogram, DistanceMap
+from tui.plots.frame import Frame
+from tui.plots.images import CenterImages, ExampleImages
+from tui.plots.k_distance import KDistance
+from tui.plots.letters import Letters
+from tui.plots.plot import Plot
+from tui.plots.profile import ProfilePlot
+from tui.plots.scatter import Scatter
+from tui.report.figures import Drawing, curves, evidence, pictures, profile, scatter, trees
+from tui.report.figures.parts import Subject, add_footnote, on_paper
+from tui.report.on_screen import OnScreen
+from tui.report.run import Run
+from tui.terminal.palette import Palette
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURES: dict[type[Plot], tuple[str, Callable[[Subject, "Figure", Progress], str]]] = {
+    Scatter: ("scatter", scatter.draw_scatter),
+    ProfilePlot: ("profile", profile.draw_profile),
+    Dendrogram: ("tree", trees.draw_tree),
+    DistanceMap: ("distances", trees.draw_distances),
+    KDistance: ("k-distance", curves.draw_k_distances),
+    Descent: ("objective", curves.draw_objective),
+    CenterImages: ("centres", pictures.draw_centers),
+    ExampleImages: ("examples", pictures.draw_examples),
+    Letters: ("consensus", pictures.draw_consensus),
+}
+"""For each of the terminal's plots: its name after --plot, and how it is drawn on paper."""
+
+
+def run_figures(run: Run, palette: Palette, shown: OnScreen) -> list[Drawing]:
+    """Every figure of a finished run, those that are on screen first."""
+    report, palette = run.report, on_paper(palette)
+    assert report
+    frame = Frame.of_result(report.result)
+    if shown.frame and shown.frame.step.result is not report.result:
+        frame = shown.frame
+    view, method = shown.view or run.scene.opening_view, report.result.method
+    subject = Subject(run.scene, view, palette, frame, method)
+    kinds = [kind for kind in (Scatter, *companions(run.data, method)) if kind in FIGURES]
+    kinds.sort(key=lambda kind: kind is not shown.plot)
+    drawings = [plot_figure(kind, subject) for kind in kinds]
+    if run.data.classes:
+        other = replace(subject, view=replace(view, by_class=not view.by_class))
+        drawings.insert(kinds.index(Scatter) + 1, plot_figure(Scatter, other))
+    if report.silhouettes:
+        draw = partial(evidence.draw_silhouettes, report, palette)
+        drawings.append(Drawing("silhouettes", "Silhouette of each row", draw))
+    if report.result.clusters > 1:
+        draw = partial(evidence.draw_stability, report, palette)
+        drawings.append(Drawing("stability", "Stability of each cluster", draw))
+    if not why_not_measurements(run.data):
+        drawings += evidence.evidence_figures(partial(_evidence, report, palette), own_split=False)
+    taken = {drawing.name for drawing in shown.figures}
+    drawings = [*shown.figures, *(each for each in drawings if each.name not in taken)]
+    return [footnoted(drawing, origin(run.data.name)) for drawing in drawings]
+
+
+def plot_figure(kind: type[Plot], subject: Subject) -> Drawing:
+    (name, draw), title = FIGURES[kind], kind.title(subject.method)
+    view, frame, footnote = subject.view, subject.frame, ""
+    if kind is Scatter:
+        axes = subject.scene.axis_names(brief=True)
+        title += f" of {axes[view.x]} and {axes[view.y]}"
+        if view.by_class and subject.scene.data.classes:
+            name, title = "classes", f"{title}, by known class"
+    if frame.step.sentence:  # A still of the end has none.
+        title += f", at step {len(frame.history)}"
+        footnote = f"Step {len(frame.history)}: {frame.step.sentence}"
+    return footnoted(Drawing(name, title, partial(draw, subject)), footnote)
+
+
+def origin(name: str) -> str:
+    """What a figure must say of the data set of this name."""
+    return "Simulated data." if "simulated" in name.lower() else ""
+
+
+def footnoted(drawing: Drawing, footnote: str) -> Drawing:
+    def draw(figure: "Figure", progress: Progress) -> str:
+        add_footnote(figure, footnote)
+        return drawing.draw(figure, progress)
+
+    return replace(drawing, draw=draw)
+
+
+def check_plot_name(name: str) -> None:
+    """Refuse, before any work, a name that no run has."""
+    names = [*(each for each, _ in FIGURES.values()), "classes", "evidence", *evidence.PANELS]
+    if name not in names:
+        raise GroupupError(f"There is no plot {name!r}. Give --plot {listing(names, 'or', 99)}.")
+
+
+def named(drawings: Sequence[Drawing], name: str | None) -> Drawing:
+    """The first, unless another is named."""
+    for drawing in drawings:
+        if name is None or drawing.name == name:
+            return drawing
+    names = listing((drawing.name for drawing in drawings), "or", len(drawings))
+    raise GroupupError(f"This result has no plot {name!r}. Give --plot {names}.")
+
+
+def _evidence(
+    report: Report, palette: Palette, progress: Progress
+) -> tuple[Evidence, Split, Palette]:
+    found = gather_evidence(report.data, suggest(report.data, progress), progress)
+    assert found
+    return picked_split(found, report, palette)
+
+
+def picked_split(
+    found: Evidence, report: Report, palette: Palette
+) -> tuple[Evidence, Split, Palette]:
+    """The split that is most like the run's, in the colours that the run's clusters have."""
+    result = report.result
+    alike = (
+        s for s in found.splits if (s.method.name, s.k) == (result.method.name, result.clusters)
+    )
+    split = next(alike, found.featured)
+    ours, its = result.labels, split.report.result.labels
+    if not np.array_equal(ours, its):
+        palette = palette.following(ours[sample_rows(len(ours), len(its))], its)
+    return found, split, palette

@@ -1,0 +1,67 @@
+"""The profile: a line for each row across the columns, under a line for each centre."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.data.arrays import Floats, sample_rows
+from engine.data.scaling import Scaling
+from engine.progress import Progress
+from engine.wording import count
+from tui.plots.columns import ROWS_MEASURED, common_scale, scale_caption
+from tui.plots.scene import Scene
+from tui.report.figures.parts import (
+    GREY,
+    Subject,
+    add_legend,
+    cluster_keys,
+    key,
+    marked,
+    name_columns,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_COLUMNS, _MOST_CENTERS, _MOST_MARKERS = 400, 30, 30
+# More corners than this, in all the rows' lines, make a solid block.
+_MOST_CORNERS, _LEAST_LINES, _MOST_LINES = 600, 15, 150
+
+
+def shared_scale(scene: Scene) -> tuple[Scaling, str]:
+    """One scale for all columns, and its label."""
+    scaling = common_scale(scene.data.values[scene.sample[:ROWS_MEASURED]])
+    unit = scale_caption(scaling, scene.data) or "in the file's units"
+    return (
+        scaling,
+        "standard deviations from the mean" if "deviations" in unit else f"value, {unit}",
+    )
+
+
+def draw_profile(subject: Subject, figure: "Figure", progress: Progress) -> str:
+    data, frame, palette = subject.scene.data, subject.frame, subject.palette
+    scaling, unit = shared_scale(subject.scene)
+    columns = sample_rows(len(data.columns), _MOST_COLUMNS)
+    places = np.arange(len(columns)) if len(columns) > 1 else np.array([-0.4, 0.4])
+
+    def heights(point: Floats) -> Floats:
+        return np.broadcast_to(scaling.apply(point[None])[0, columns], len(places))
+
+    axes = figure.add_subplot(ylabel=unit)
+    name_columns(axes, [data.columns[column] for column in columns], 66)
+    rows = subject.scene.sample[: np.clip(_MOST_CORNERS // len(places), _LEAST_LINES, _MOST_LINES)]
+    for row in rows:
+        color = palette.color(int(frame.labels[row]), faint=True)
+        axes.plot(places, heights(data.values[row]), color=color, linewidth=0.5, alpha=0.6)
+    drawn = "a row" if len(rows) == len(data) else f"{len(rows)} of {count(len(data), 'row')}"
+    keys = cluster_keys(axes, palette, frame.labels)
+    if (centers := frame.step.centers) is not None and len(centers):
+        sizes = np.bincount(frame.labels[frame.labels >= 0], minlength=len(centers))
+        for label in np.argsort(-sizes, kind="stable")[:_MOST_CENTERS].tolist():
+            style = marked(palette, label, 6, linestyle="-", linewidth=1.6)
+            every = -(-len(places) // _MOST_MARKERS)
+            axes.plot(places, heights(centers[label]), markevery=every, **style)
+        keys.append(key(axes, "centre", color=GREY, linewidth=1.6))
+    keys.append(key(axes, drawn, color=GREY, linewidth=0.5, alpha=0.6))
+    add_legend(figure, keys, subject.method.summary)
+    return "Each thin line is a row, and each thick line a cluster's centre."

@@ -1,0 +1,129 @@
+"""A run's steps for a browser: empty axes, and what `step_player.js` draws on them."""
+
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine import Step
+from engine.data.arrays import Floats, Ints
+from engine.methods.base import UNASSIGNED
+from engine.methods.overlays import Points, Rows
+from engine.progress import Progress
+from engine.wording import printable
+from tui.plots.frame import Frame
+from tui.plots.outlines import outlines
+from tui.report.figures.parts import Subject, add_footnote, add_legend, cluster_keys, marked
+from tui.report.figures.rendering import blank_figure, saved
+from tui.report.figures.scatter import Dots, center_key, set_up_axes, shown_centers
+from tui.report.steps import steps_to_result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# With these the steps take some hundred kilobytes at most, and a browser keeps up with the slider.
+_MOST_ROWS, _GRID, _MOST_STEPS, _MOST_SHAPES = 2000, 30, 60, 150
+# Places are whole numbers, of this many to a typographic point.
+_FINENESS = 4
+
+Placer = Callable[[Floats, Floats], list[int]]
+"""From the values on two axes to x, y, x, y, ... on the picture."""
+
+
+def step_player(subject: Subject, progress: Progress) -> tuple[bytes, str]:
+    """The axes as SVG, and the steps as JSON."""
+    scene, result = subject.scene, subject.frame.result
+    assert result
+    steps = steps_to_result(scene.data, result, progress)
+    dots = Dots.of(scene, subject.view, _MOST_ROWS, _GRID)
+    with blank_figure() as figure:
+        place, sizes = _draw_axes(figure, subject, dots)
+        background = saved(figure, ".svg")
+    shown = set(np.linspace(0, len(steps) - 1, _MOST_STEPS).round().astype(int).tolist())
+    labels, before = np.full(len(scene.data), UNASSIGNED), np.full(len(dots.rows), UNASSIGNED)
+    frames, used = [], {UNASSIGNED}
+    for index, step in enumerate(steps):
+        labels[step.changed] = step.joined
+        if index in shown:
+            now = (result.labels if step.result else labels)[dots.rows]
+            changed, before = np.flatnonzero(now != before), now
+            frame = {"number": index + 1, "changed": changed.tolist(), "to": now[changed].tolist()}
+            frames.append(frame | _shapes(subject, step, labels, dots, place))
+            used |= {*now.tolist(), *range(len(frames[-1]["centres"]) // 2)}
+    looks = {label: _look(subject, label) for label in used}
+    shapes = sorted({shape for _, shape in looks.values()})
+    content = sizes | {
+        "marker": dots.size * _FINENESS,
+        "fineness": _FINENESS,
+        "shapes": shapes,
+        "looks": {label: [color, shapes.index(shape)] for label, (color, shape) in looks.items()},
+        "points": place(dots.x, dots.y),
+        "steps": frames,
+    }
+    return background, json.dumps(content, separators=(",", ":"))
+
+
+def _draw_axes(figure: "Figure", subject: Subject, dots: Dots) -> tuple[Placer, dict[str, Any]]:
+    axes = figure.add_subplot()
+    set_up_axes(axes, subject.scene, subject.view, dots)
+    keys = cluster_keys(axes, subject.palette, subject.frame.labels)
+    keys += [] if shown_centers(subject.frame) is None else [center_key(axes)]
+    add_legend(figure, keys, "In the end")
+    add_footnote(figure, dots.note)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")  # Where the axes lie is now final.
+    width, height = figure.get_size_inches() * 72 * _FINENESS
+    to_share = axes.transData + figure.transFigure.inverted()
+
+    def place(x: Floats, y: Floats) -> list[int]:
+        shares = to_share.transform(np.column_stack([x, y])).clip(-100, 100)
+        return np.rint(shares * [width, -height] + [0, height]).astype(int).ravel().tolist()
+
+    box = place(np.array(axes.get_xlim()), np.array(axes.get_ylim()[::-1]))
+    return place, {"size": [width, height], "box": box}
+
+
+def _shapes(
+    subject: Subject, step: Step, labels: Ints, dots: Dots, place: Placer
+) -> dict[str, Any]:
+    scene, view, palette = subject.scene, subject.view, subject.palette
+
+    def placed(points: Floats) -> list[int]:
+        return place(scene.along(view.x, points), scene.along(view.y, points))
+
+    marks, lines, words = [], [], []
+    for overlay in step.overlays:
+        if isinstance(overlay, Rows):
+            rows = overlay.rows
+            rows = rows if len(rows) <= _MOST_SHAPES else dots.rows[np.isin(dots.rows, rows)]
+            at = place(scene.along(view.x)[rows], scene.along(view.y)[rows])
+            marks.append([overlay.mark, at])
+            words.append([overlay.mark, overlay.word])
+        elif isinstance(overlay, Points):
+            marks.append([overlay.mark, placed(overlay.places[:_MOST_SHAPES])])
+            words.append([overlay.mark, overlay.word])
+        elif drawn := list(zip(range(_MOST_SHAPES), outlines(overlay, scene, view), strict=False)):
+            lines += [[palette.color(label), place(x, y)] for _, (label, x, y) in drawn]
+            words.append(["line", overlay.word])
+    centers = shown_centers(Frame([step], labels, subject.frame.result))
+    return {
+        "sentence": printable(step.sentence),
+        "centres": [] if centers is None else placed(centers),
+        "marks": marks,
+        "lines": lines,
+        "words": words,
+    }
+
+
+def _look(subject: Subject, label: int) -> tuple[str, str]:
+    """A cluster's colour, and its marker as the corners of a polygon around 0, 0."""
+    from matplotlib.markers import MarkerStyle
+    from matplotlib.transforms import Affine2D
+
+    style = marked(subject.palette, label, 1)
+    marker = MarkerStyle("X" if style["marker"] == "x" else style["marker"])
+    size = style["markersize"]
+    scaled = marker.get_transform() + Affine2D().scale(10 * size, -10 * size)
+    corners = max(map(np.asarray, marker.get_path().to_polygons(scaled)), key=len) / 10
+    return style["color"], " ".join(f"{value:.2f}" for value in corners.ravel())
