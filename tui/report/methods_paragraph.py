@@ -53,7 +53,7 @@ def _data(data: Dataset) -> Iterator[str]:
 def _clustering(run: Run, report: Report, progress: Progress) -> Iterator[str]:
     result, method = report.result, report.result.method
     settings = [
-        f"{setting.label[0].lower()}{setting.label[1:]} {setting.format(value)}"
+        f"{name} = {setting.format(value)}"
         for name, setting in method.declared().items()
         if name not in ("k", "metric", *method.idle_settings)
         and not isinstance(value := getattr(method, name), tuple | None)
@@ -73,10 +73,10 @@ def _clustering(run: Run, report: Report, progress: Progress) -> Iterator[str]:
 
 def _checks(description: Description, evidence: Evidence | None) -> Iterator[str]:
     if evidence:
-        tried = f"{evidence.by_k[0].method.title} with k from 1 to {evidence.by_k[-1].k}"
+        tried = f"{evidence.by_k[0].method.title} for k from 1 to {evidence.by_k[-1].k}"
         yield (
-            f"We compared {tried} by the silhouette, the sum of squares and the depth of the "
-            "valley between the two closest clusters."
+            f"As evidence for groups we ran {tried}, and compared the silhouette, the sum of "
+            "squares and the depth of the valley between the two closest clusters."
         )
     if description.report.result.clusters > 1:
         yield (
