@@ -1,7 +1,8 @@
 """The scatter, alone or beside another."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.wording import count
 from tui.plots.frame import Frame
 from tui.plots.outlines import outlines
 from tui.plots.scene import Scene, View
+from tui.report.figures import Drawing
 from tui.report.figures.parts import (
     GREY,
     INK,
@@ -26,6 +28,7 @@ from tui.report.figures.parts import (
     key,
     legible,
     marked,
+    on_paper,
 )
 from tui.terminal.palette import Palette
 
@@ -112,7 +115,13 @@ def draw_scatter(subject: Subject, figure: "Figure", progress: Progress) -> str:
     return caption
 
 
-def draw_pair(sides: Sequence[tuple[str, Subject]], figure: "Figure", progress: Progress) -> str:
+def pair_figure(sides: Sequence[tuple[str, Subject]]) -> Drawing:
+    """Scatters side by side, each under its title."""
+    lit = [(title, replace(side, palette=on_paper(side.palette))) for title, side in sides]
+    return Drawing("comparison", "The pinned result beside this one", partial(_draw_pair, lit))
+
+
+def _draw_pair(sides: Sequence[tuple[str, Subject]], figure: "Figure", progress: Progress) -> str:
     figure.set_figheight(4.4)
     for axes, (title, subject) in zip(figure.subplots(1, len(sides)), sides, strict=True):
         dots = Dots.of(subject.scene, subject.view)
