@@ -107,9 +107,9 @@ async def test_the_dialog_writes_what_the_command_writes_and_asks_before_replaci
         await user.press("enter", "y")
         await user.sees("Wrote")
         assert file.read_bytes() == Path("expected.csv").read_bytes()
-        await user.press("e", "down", "enter")
-        await user.until(Path("iris-groups.md").exists)
-    assert Path("iris-groups.md").read_text(encoding="utf-8").startswith("# Clusters in iris")
+        await user.press("e", "down", "tab", "enter")
+        await user.until(Path("iris-report.md").exists)
+    assert Path("iris-report.md").read_text(encoding="utf-8").startswith("# Clusters in iris")
 
 
 async def test_the_dialog_refuses_the_input_file_and_takes_another_name():

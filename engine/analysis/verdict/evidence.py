@@ -157,7 +157,7 @@ def stability(split: Split, progress: Progress = unwatched) -> Floats:
         if isinstance(method, KMeans):
             method = replace(method, restarts=1, seed=seed)
         try:
-            again = cluster(data.values[rows], method)
+            again = cluster(_rows_of(data, rows), method)
         except SettingError:  # Fewer distinct rows are left than there are clusters.
             continue
         table = cross_table(labels[rows], again.labels, (split.k, again.clusters))
@@ -180,7 +180,13 @@ def _sizes(labels: Ints, clusters: int) -> Ints:
 def _rows_of(data: Dataset, rows: Ints) -> Dataset:
     if len(rows) == len(data):
         return data
-    return Dataset(data.values[rows], data.columns, data.name, data.scaling)
+    if data.metric == "precomputed":
+        names = tuple(data.columns[row] for row in rows)
+        return Dataset(data.values[np.ix_(rows, rows)], names, data.name, metric=data.metric)
+    filled = None if data.filled is None else data.filled[rows]
+    return replace(
+        data, values=data.values[rows], filled=filled, classes=None, described=(), source=None
+    )
 
 
 def _valley(space: Whitened, labels: Ints, method: Method) -> Valley | None:

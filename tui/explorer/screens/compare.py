@@ -23,6 +23,9 @@ from tui.plots.picture import Picture
 from tui.plots.scatter import Scatter
 from tui.plots.scene import Scene
 from tui.report import comparisons
+from tui.report.figures.parts import Subject
+from tui.report.figures.scatter import pair_figure
+from tui.report.on_screen import OnScreen
 from tui.report.run import Run
 from tui.terminal.palette import Palette
 
@@ -65,6 +68,7 @@ class ComparePage(WorkingPage):
     ]
 
     _pair: _Pair | None = None
+    _sides: list[tuple[str, Subject]]
     _is_listing = False
 
     def body(self) -> ComposeResult:
@@ -129,13 +133,14 @@ class ComparePage(WorkingPage):
             ("Pinned", pair.pinned, pair.scene, pair.result, pinned_palette),
             ("Now", pair.current, pair.current.scene, current.result, palette),
         )
+        self._sides = []
         for pane, (side, run, scene, result, its_palette) in zip(
             self.query(PlotPane), sides, strict=True
         ):
             title = Text(printable(f"{side}: {_distinction(run, pair)}"))
-            pane.play(
-                Scatter, scene, scene.opening_view, its_palette, Frame.of_result(result), title
-            )
+            view, frame = scene.opening_view, Frame.of_result(result)
+            pane.play(Scatter, scene, view, its_palette, frame, title)
+            self._sides.append((title.plain, Subject(scene, view, its_palette, frame, run.method)))
         self._show_scores(pinned, current)
         if (comparison := pair.comparison) is None:
             self._say("These two are of different data, so no rows can be matched.")
@@ -147,6 +152,13 @@ class ComparePage(WorkingPage):
             moves.show(comparisons.moved_rows_sheet(comparison, current, pinned_palette, palette))
         else:
             moves.show(comparisons.moves_sheet(comparison, pinned_palette, palette))
+
+    def shown(self, run: Run) -> OnScreen:
+        is_drawn = self._pair and (self._pair.pinned, self._pair.current) == (
+            self.state.pinned,
+            run,
+        )
+        return OnScreen(figures=[pair_figure(self._sides)] if is_drawn else [])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("turn", "pan") or self.state.pinned is not None

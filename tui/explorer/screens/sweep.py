@@ -18,11 +18,13 @@ from engine.recipe import Recipe
 from engine.wording import listing, printable
 from tui.explorer.messages import Change
 from tui.explorer.screens.dialogs import Prompt
-from tui.explorer.screens.keys import turning
+from tui.explorer.screens.keys import EXPORT, turning
 from tui.explorer.screens.working_page import WorkingPage
 from tui.explorer.widgets.picture_view import PictureView
 from tui.explorer.widgets.sheet_view import SheetView
 from tui.plots.picture import Picture
+from tui.report.figures.curves import sweep_figures
+from tui.report.on_screen import OnScreen
 from tui.report.run import Run
 from tui.report.sweeps import curve_scores, curve_title, sweep_curve, sweep_sheet
 from tui.terminal.palette import Palette
@@ -59,6 +61,7 @@ class SweepPage(WorkingPage):
     BINDINGS = [
         Binding("v", "vary", "vary", tooltip="Choose the setting to vary, and its values"),
         *turning("curve", "Plot another score"),
+        EXPORT,
     ]
 
     def __init__(self, name: str) -> None:
@@ -127,6 +130,13 @@ class SweepPage(WorkingPage):
         score, marked = scores[self._score % len(scores)], min(table.cursor, len(rows) - 1)
         plot.label(Text(curve_title(name, rows, score)), Text())
         plot.show(partial(sweep_curve, list(rows), score, self.state.palette, marked))
+
+    def shown(self, run: Run) -> OnScreen:
+        if not (self._sweep and (rows := list(self._sweep.rows))):
+            return OnScreen()
+        name, scores = self._sweep.variation.name, curve_scores(rows)
+        figures = sweep_figures(name, rows, first=scores[self._score % len(scores)])
+        return OnScreen(figures=figures, sweep=(name, rows))
 
     def action_turn(self, direction: int) -> None:
         self._score += direction
