@@ -61,6 +61,7 @@ class Recipe:
 
     def changed_within(self, method: Method, data: Dataset, change: Choices) -> "Recipe":
         """As `changed`, but `method`, which it runs on `data`, stays unless another is named."""
+        change = change if "method" in change else {**method.held(change), **change}
         changed = self.changed(**change)
         if "method" in change or changed.method_class(data) is type(method):
             return changed

@@ -210,6 +210,10 @@ class Method(Settings, ABC):
         """The earlier choices that no longer fit after a change."""
         return ()
 
+    def held(self, change: Choices) -> Choices:
+        """The settings to choose as they are now, since this change would move their defaults."""
+        return {}
+
     @property
     def idle_settings(self) -> tuple[str, ...]:
         """The settings that the others leave without effect."""
