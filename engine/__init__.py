@@ -14,10 +14,12 @@ from engine.errors import DataError, GroupupError, SettingError
 from engine.methods import cluster, register, stream
 from engine.methods.base import Method, Result, Step
 from engine.methods.dbscan import DBSCAN
+from engine.methods.hdbscan import HDBSCAN
 from engine.methods.hierarchical import Hierarchical
 from engine.methods.kmeans import KMeans
 from engine.methods.medoids import KMedoids
 from engine.methods.mixture import Mixture
+from engine.methods.spectral import Spectral
 from engine.recipe import load
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DBSCAN",
+    "HDBSCAN",
     "DataError",
     "Dataset",
     "GroupupError",
@@ -36,6 +39,7 @@ __all__ = [
     "Report",
     "Result",
     "SettingError",
+    "Spectral",
     "Step",
     "Suggestion",
     "cluster",

@@ -10,10 +10,12 @@ from engine.data.dataset import Dataset, as_dataset
 from engine.errors import SettingError
 from engine.methods.base import Choices, Method, Result, Step
 from engine.methods.dbscan import DBSCAN
+from engine.methods.hdbscan import HDBSCAN
 from engine.methods.hierarchical import Hierarchical
 from engine.methods.kmeans import TEXTBOOK, KMeans
 from engine.methods.medoids import KMedoids
 from engine.methods.mixture import Mixture
+from engine.methods.spectral import Spectral
 from engine.progress import Progress, unwatched
 from engine.settings import Setting
 
@@ -28,6 +30,8 @@ METHODS: dict[str, type[Method]] = {
         Hierarchical,
         Mixture,
         KMedoids,
+        HDBSCAN,
+        Spectral,
     )
 }
 

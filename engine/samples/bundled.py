@@ -5,6 +5,7 @@ from pathlib import Path
 from engine.samples.generators import BindingSites, Blobs, Moons, Rings
 from engine.samples.questionnaires import Continuum, RespondentTypes
 from engine.samples.sample import Sample
+from engine.samples.shapes import Densities, Spirals, Stripes
 
 # A wheel carries the files beside this module; a checkout has them at its top.
 _PACKAGED = Path(__file__).parent / "data"
@@ -62,6 +63,27 @@ BUNDLED = (
         generator=BindingSites,
         opening={"truth": "class", "method": "hierarchical"},
         title="simulated sites",
+    ),
+    Sample(
+        "densities",
+        "Simulated tight and wide groups: no one eps; HDBSCAN",
+        generator=Densities,
+        opening={"truth": "class", "scale": "none", "method": "hdbscan"},
+        title="simulated densities",
+    ),
+    Sample(
+        "stripes",
+        "Simulated bands with strays, found by Genie linkage",
+        generator=Stripes,
+        opening={"truth": "class", "scale": "none", "method": "hierarchical", "linkage": "genie"},
+        title="simulated stripes",
+    ),
+    Sample(
+        "spirals",
+        "Simulated spiral arms, parted by spectral clustering",
+        generator=Spirals,
+        opening={"truth": "class", "scale": "none", "method": "spectral"},
+        title="simulated spirals",
     ),
     Sample(
         "staff-types",
