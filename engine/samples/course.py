@@ -9,14 +9,13 @@ from typing import Any
 from engine.errors import DataError, GroupupError
 from engine.methods import DEFAULT, METHODS, implied_method, method_named, method_setting
 from engine.preparing.options import ColumnOptions
+from engine.reading.formats import DATA_ENDINGS
 from engine.reading.options import FileOptions
 from engine.samples.sample import Sample
 from engine.settings import Settings
 
 VARIABLE = "GROUPUP_DATA"
 
-_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".seq", ".xlsx", ".xls", ".ods")
-_ABOUT_THE_FOLDER = re.compile(r"(read[ _-]?me|licen[cs]e|copying)([ ._-].*)?", re.IGNORECASE)
 # Room for the names of some thousands of columns.
 _LARGEST_TOML = 256_000
 
@@ -82,7 +81,7 @@ def _files(folder: Path) -> list[Path]:
 def _holds_data(path: Path) -> bool:
     if _ABOUT_THE_FOLDER.fullmatch(path.stem) and not _toml_beside(path):
         return False
-    return path.suffix.lower() in _SUFFIXES or (
+    return path.name.lower().endswith(DATA_ENDINGS) or (
         path.suffix != ".toml" and os.path.isfile(f"{path}.toml")
     )
 

@@ -6,11 +6,10 @@ from typing import Any
 from engine import Dataset, Method, Report
 from engine.methods import METHODS
 from engine.preparing.options import ColumnOptions
+from engine.reading.formats import WORKBOOK_ENDINGS
 from engine.recipe import Recipe
 from engine.settings import Setting
 from tui.plots.scene import Scene
-
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Run:
         needless: set[str] = set()
         if self.recipe.sample.generator:
             needless = ColumnOptions.declared().keys() - {"scale"}
-        elif not self.recipe.source.lower().endswith(_WORKBOOKS):
+        elif not self.recipe.source.lower().endswith(WORKBOOK_ENDINGS):
             needless = {"sheet"}
         return [
             each
