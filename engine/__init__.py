@@ -8,10 +8,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from engine.analysis.report import Report, evaluate
+from engine.analysis.report import Report
+from engine.api import cluster, describe, evaluate, labels, load, network, stream, suggest, sweep
 from engine.data.dataset import Dataset
 from engine.errors import DataError, GroupupError, SettingError
-from engine.methods import cluster, register, stream
+from engine.methods import register
 from engine.methods.base import Method, Result, Step
 from engine.methods.dbscan import DBSCAN
 from engine.methods.hdbscan import HDBSCAN
@@ -20,10 +21,9 @@ from engine.methods.kmeans import KMeans
 from engine.methods.medoids import KMedoids
 from engine.methods.mixture import Mixture
 from engine.methods.spectral import Spectral
-from engine.recipe import load
 
 if TYPE_CHECKING:
-    from engine.analysis.verdict import Suggestion, suggest
+    from engine.analysis.verdict import Suggestion
 
 __all__ = [
     "DBSCAN",
@@ -43,17 +43,21 @@ __all__ = [
     "Step",
     "Suggestion",
     "cluster",
+    "describe",
     "evaluate",
+    "labels",
     "load",
+    "network",
     "register",
     "stream",
     "suggest",
+    "sweep",
 ]
 
 
 def __getattr__(name: str) -> Any:
     """The verdict is imported on first use: most runs never ask for it."""
-    if name not in ("Suggestion", "suggest"):
+    if name != "Suggestion":
         raise AttributeError(f"module 'engine' has no attribute {name!r}")
     from engine.analysis import verdict
 

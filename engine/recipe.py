@@ -4,7 +4,6 @@ Commands, the explorer and `load` all turn a recipe into a table, a data set and
 so they agree on every default. The reader is imported when it is needed: after the first paint.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +15,6 @@ from engine.analysis.sweep import SweepRow, Variation, sweep_rows
 from engine.data.dataset import Dataset
 from engine.data.distances import METRIC
 from engine.data.table import Table
-from engine.errors import SettingError
 from engine.methods import DEFAULT, implied_method, method_named, method_setting, usual_method
 from engine.methods.base import Choices, Method, Plan
 from engine.methods.changes import excluded_by, taken_back
@@ -25,7 +23,6 @@ from engine.progress import Progress, unwatched
 from engine.reading.options import FileOptions
 from engine.samples import Sample, locate
 from engine.settings import Setting, Settings
-from engine.wording import listing
 
 
 @dataclass(frozen=True)
@@ -186,12 +183,3 @@ class Recipe:
         if getattr(method, main) is not None and main not in excluded_by(chosen):
             chosen.setdefault(main, getattr(method, main))
         return replace(self, chosen=chosen).arguments(type(method))
-
-
-def load(source: str | os.PathLike[str], **options: Any) -> Dataset:
-    """A sample by name, or a file. `options` are the command's: `truth="species"`, `scale=`."""
-    recipe = Recipe(os.fspath(source), options)
-    known = [*recipe.table_options.declared(), *ColumnOptions.declared(), "metric"]
-    for name in options.keys() - known:
-        raise SettingError(name, f"load has no option {name}. It has {listing(known, most=30)}.")
-    return recipe.load()

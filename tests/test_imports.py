@@ -13,9 +13,9 @@ from engine.methods import METHODS
 ROOT = Path(__file__).parents[1]
 # From the bottom up: a room imports only itself and those before it.
 ROOMS = [
-    *(f"engine.{name}" for name in ("errors", "progress", "wording", "settings")),
+    *(f"engine.{name}" for name in ("errors", "progress", "wording", "notebook", "settings")),
     *(f"engine.{name}" for name in ("data", "reading", "preparing", "methods", "analysis")),
-    *(f"engine.{name}" for name in ("writing", "samples", "checker", "recipe", "options")),
+    *(f"engine.{name}" for name in ("writing", "samples", "checker", "recipe", "options", "api")),
     "engine",
     *(f"tui.{name}" for name in ("terminal", "plots", "report")),
     *(f"tui.explorer.{name}" for name in ("playback", "state", "messages", "jobs", "runner")),

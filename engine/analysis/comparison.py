@@ -8,7 +8,7 @@ from engine.analysis.agreement import adjusted_rand, cross_table, match_labels
 from engine.analysis.report import Report
 from engine.data.arrays import Ints
 from engine.data.dataset import Dataset
-from engine.data.table import Column
+from engine.data.table import Column, Table
 from engine.errors import DataError
 from engine.methods.base import OUTLIER, UNASSIGNED
 
@@ -61,11 +61,12 @@ def of_same_table(first: Dataset, second: Dataset) -> bool:
     """Whether their rows can be matched. A file that was edited in between is another table."""
     if first.source is None or second.source is None:
         return first is second
-    ours, theirs = first.source.table, second.source.table
-    return ours is theirs or (
-        len(ours.columns) == len(theirs.columns)
-        and all(map(_same_cells, ours.columns, theirs.columns))
-    )
+    return same_tables(first.source.table, second.source.table)
+
+
+def same_tables(first: Table, second: Table) -> bool:
+    alike = len(first.columns) == len(second.columns)
+    return first is second or (alike and all(map(_same_cells, first.columns, second.columns)))
 
 
 def _same_cells(first: Column, second: Column) -> bool:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+import engine.notebook as notebook
 from engine.analysis.agreement import Agreement, compare_with_classes
 from engine.analysis.names import checked_names
 from engine.analysis.silhouette import Silhouettes, silhouettes
 from engine.data.arrays import Floats, Ints
-from engine.data.dataset import Dataset, as_dataset
+from engine.data.dataset import Dataset
 from engine.data.distances import BLOCK_CELLS, Space, blocks, space_of
-from engine.data.rows import row_names
+from engine.data.rows import by_table_row, row_names
 from engine.errors import DataError
 from engine.methods.any_distance import commonest
 from engine.methods.base import Result, ResultTable
@@ -92,15 +92,7 @@ class Report:
 
     def file_labels(self) -> list[int | None]:
         """A label for each data row of the file; None for a row that was left out."""
-        return self._by_file_row(self.result.labels)
-
-    def _by_file_row(self, values: Floats | Ints) -> list[Any]:
-        source = self.data.source
-        cells = np.full(len(source.table if source else values), None, dtype=object)
-        cells[source.rows if source else slice(None)] = np.where(
-            np.isfinite(values), values.astype(object), np.array(None)
-        )
-        return cells.tolist()
+        return by_table_row(self.data, self.result.labels)
 
     @property
     def printed_tables(self) -> list[ResultTable]:
@@ -122,6 +114,27 @@ class Report:
             "converged": self.result.converged,
         }
 
+    def _repr_html_(self) -> str:
+        data, silhouettes = self.data, self.cluster_silhouettes()
+        columns = () if self.result.metric == "precomputed" else data.columns
+
+        def row(at: int) -> list[object]:
+            center = [
+                data.levels[place][round(value)] if place in data.levels else value
+                for place, value in enumerate(self.centers[at, : len(columns)].tolist())
+            ]
+            name = self.names[at] if self.names else at
+            return [name, self.sizes[at], self.spreads[at], silhouettes[at], *center]
+
+        headers = ["cluster", "rows", "spread", "silhouette", *columns]
+        title = f"{data.name} · {data.summary} · {self.result.method.summary}"
+        scores = {n.replace("_", " "): v for n, v in self.scores().items() if v is not None}
+        return notebook.page(
+            notebook.table(title, headers, map(row, range(len(self.sizes)))),
+            notebook.table("Scores", list(scores), [list(scores.values())]),
+            notebook.sentences(self.notes),
+        )
+
     def to_json(self) -> dict[str, Any]:
         return {
             "method": self.result.method.name,
@@ -136,7 +149,8 @@ class Report:
                 for table in self.printed_tables
             },
             "row_columns": {
-                name: self._by_file_row(values) for name, values in self.result.row_columns.items()
+                name: by_table_row(self.data, values)
+                for name, values in self.result.row_columns.items()
             },
             "notes": list(self.notes),
             "labels": self.file_labels(),
@@ -161,14 +175,14 @@ def _finite(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
-def evaluate(data: Dataset | ArrayLike, result: Result, progress: Progress = unwatched) -> Report:
-    """Score and summarise a result. Outliers are no cluster in any score."""
-    if not isinstance(result, Result):
-        raise DataError(f"evaluate needs the Result of cluster, not a {type(result).__name__}.")
-    data = as_dataset(data)
-    labels, clusters = result.labels, result.clusters
-    if data.values.shape != (len(labels), result.centers.shape[1]):
+def check_made_from(data: Dataset, result: Result) -> None:
+    if data.values.shape != (len(result.labels), result.centers.shape[1]):
         raise DataError("This result was made from other data: the rows or columns differ.")
+
+
+def evaluate(data: Dataset, result: Result, progress: Progress = unwatched) -> Report:
+    """Score and summarise a result. Outliers are no cluster in any score."""
+    labels, clusters = result.labels, result.clusters
     clustered = labels >= 0
     sizes = np.bincount(labels[clustered], minlength=clusters)
     space = space_of(data, result.metric)

@@ -1,10 +1,11 @@
 """Running a method for each of a range of values of one setting."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 from typing import Any
 
+import engine.notebook as notebook
 from engine.analysis.report import evaluate
 from engine.data.dataset import Dataset
 from engine.errors import SettingError
@@ -66,6 +67,20 @@ class SweepRow:
     scores: Mapping[str, Any]
     """As `Report.scores` gives them."""
     notes: tuple[str, ...]
+
+
+class Sweep(list[SweepRow]):
+    """The rows of a finished sweep of the setting `name`."""
+
+    def __init__(self, name: str, rows: Iterable[SweepRow]) -> None:
+        super().__init__(rows)
+        self.name = name
+
+    def _repr_html_(self) -> str:
+        keys = {key: None for row in self for key, v in row.scores.items() if v is not None}
+        headers = [self.name, *(key.replace("_", " ") for key in keys)]
+        rows = ([row.value, *map(row.scores.get, keys)] for row in self)
+        return notebook.page(notebook.table("Sweep", headers, rows))
 
 
 def sweep_rows(

@@ -1,8 +1,10 @@
 """What rows are called."""
 
+from typing import Any
+
 import numpy as np
 
-from engine.data.arrays import Ints
+from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.table import Column
 
@@ -23,3 +25,12 @@ def row_names(data: Dataset, rows: Ints) -> list[str]:
     numbers, column = row_numbers(data, rows), id_column(data)
     ids = column.cells(numbers - 1) if column else [""] * len(rows)
     return [name.strip() or f"row {number}" for name, number in zip(ids, numbers, strict=True)]
+
+
+def by_table_row(data: Dataset, values: Floats | Ints) -> list[Any]:
+    """(n,) values as one for each row of the source; None for NaN, and for a row left out."""
+    source = data.source
+    cells = np.full(len(source.table if source else values), None, dtype=object)
+    known = np.isfinite(values)
+    cells[source.rows[known] if source else known] = values[known].astype(object)
+    return cells.tolist()

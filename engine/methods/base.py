@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+import engine.notebook as notebook
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.methods.charts import Chart
@@ -111,6 +112,12 @@ class Result:
         from engine.methods.rules import Nearest
 
         return Nearest.row(data, self.labels, self.metric)
+
+    def _repr_html_(self) -> str:
+        labels, sizes = np.unique(self.labels, return_counts=True)
+        rows = zip(["outliers" if label < 0 else label for label in labels], sizes, strict=True)
+        table = notebook.table(self.method.summary, ["cluster", "rows"], rows)
+        return notebook.page(table, notebook.sentences(self.notes))
 
     def reached(self, name: str) -> Any:
         """The value that a setting left at None came to, if the result tells."""

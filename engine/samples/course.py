@@ -16,6 +16,7 @@ from engine.settings import Settings
 
 VARIABLE = "GROUPUP_DATA"
 
+_ABOUT_THE_FOLDER = re.compile(r"(read[ _-]?me|licen[cs]e|copying)([ ._-].*)?", re.IGNORECASE)
 # Room for the names of some thousands of columns.
 _LARGEST_TOML = 256_000
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis.describe.contrasts import Contrast, contrasts
+import engine.notebook as notebook
+from engine.analysis.describe.contrasts import WHY_NO_P, Contrast, contrasts
 from engine.analysis.describe.means import Means, clustered_means
 from engine.analysis.describe.profiles import Profile, profiles
 from engine.analysis.describe.rows import typical_rows
@@ -61,6 +62,24 @@ class Description:
     @cached_property
     def means(self) -> list[Means]:
         return clustered_means(self.report)
+
+    def _repr_html_(self) -> str:
+        rows = ((self.report.called(at), words) for at, words in enumerate(self.sentences))
+        parts = [notebook.table("Groups", ["cluster", "description"], rows)]
+        parts.append(
+            notebook.sentences(filter(None, (self.outlier_sentence, self.driver_sentence)))
+        )
+        if self.contrasts:
+            headers = ["column", "test", "p", "adjusted p", "effect", ""]
+            tests = [
+                (c.column, c.outcome.test, c.outcome.p, c.adjusted_p, c.outcome.effect, c.sentence)
+                for c in self.contrasts
+            ]
+            parts += [
+                notebook.table("Other columns", headers, tests),
+                notebook.sentences([WHY_NO_P]),
+            ]
+        return notebook.page(*parts)
 
     def to_json(self) -> dict[str, Any]:
         data = self.report.data

@@ -1,0 +1,144 @@
+"""The functions of `import engine`. Each takes a Dataset, a data frame, or an array of rows."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+import engine.analysis.report as reports
+import engine.methods as methods
+from engine.analysis.comparison import same_tables
+from engine.analysis.report import Report
+from engine.analysis.sweep import Sweep, Variation, sweep_rows
+from engine.data.dataset import Dataset, as_dataset
+from engine.data.rows import by_table_row
+from engine.errors import DataError, SettingError
+from engine.methods.base import Method, Plan, Result, Step
+from engine.methods.changes import excluded_by
+from engine.preparing.options import ColumnOptions
+from engine.progress import Progress, unwatched
+from engine.reading import frames
+from engine.recipe import Recipe
+from engine.wording import listing
+
+if TYPE_CHECKING:  # Most runs need none of these, so each is imported on first use.
+    from engine.analysis.describe import Description
+    from engine.analysis.network import Trial
+    from engine.analysis.verdict import Suggestion
+
+_PREPARED: WeakKeyDictionary[Result, Dataset] = WeakKeyDictionary()
+"""What a frame became when it was clustered."""
+
+
+def load(source: Any, **options: Any) -> Dataset:
+    """A sample by name, a file, or a data frame. `options` are the command's: `truth="species"`."""
+    return _recipe(source, options).load()
+
+
+def _recipe(source: Any, options: dict[str, Any]) -> Recipe:
+    if frames.is_frame(source):
+        recipe, known = Recipe(frames.NAME, options, frames.table_of(source)), []
+    elif isinstance(source, str | os.PathLike):
+        recipe = Recipe(os.fspath(source), options)
+        known = [*recipe.table_options.declared()]
+    else:
+        raise DataError(
+            f"Give a sample's name, a path or a data frame, not a {type(source).__name__}."
+        )
+    known += [*ColumnOptions.declared(), "metric"]
+    for name in options.keys() - known:
+        raise SettingError(name, f"load has no option {name}. It has {listing(known, most=30)}.")
+    return recipe
+
+
+def _dataset(data: Any, method: Method | None = None) -> Dataset:
+    """A frame is prepared as a file is, for the method's distance."""
+    if not frames.is_frame(data):
+        return as_dataset(data)
+    metric = getattr(method, "metric", "euclidean")
+    return load(data) if metric == "euclidean" else load(data, metric=metric)
+
+
+def _dataset_of(data: Any, result: Result) -> Dataset:
+    if not isinstance(result, Result):
+        raise DataError(f"This needs the Result of cluster, not a {type(result).__name__}.")
+    prepared = _PREPARED.get(result) if frames.is_frame(data) else None
+    if not (
+        prepared and prepared.source and same_tables(prepared.source.table, frames.table_of(data))
+    ):
+        prepared = _dataset(data, result.method)
+    reports.check_made_from(prepared, result)
+    return prepared
+
+
+def stream(data: Any, method: Method, progress: Progress = unwatched) -> Iterator[Step]:
+    """Every step that `method` takes. The last one holds the result."""
+    return methods.stream(_dataset(data, method), method, progress)
+
+
+def cluster(data: Any, method: Method, progress: Progress = unwatched) -> Result:
+    """Run `method` to the end."""
+    prepared = _dataset(data, method)
+    result = methods.cluster(prepared, method, progress)
+    if frames.is_frame(data):
+        _PREPARED[result] = prepared
+    return result
+
+
+def evaluate(data: Any, result: Result, progress: Progress = unwatched) -> Report:
+    """Score and summarise a result. Outliers are no cluster in any score."""
+    return reports.evaluate(_dataset_of(data, result), result, progress)
+
+
+def labels(data: Any, result: Result) -> list[int | None]:
+    """One for each row of the file or frame, in order; None for a row that was left out."""
+    return by_table_row(_dataset_of(data, result), result.labels)
+
+
+def suggest(data: Any, progress: Progress = unwatched) -> "Suggestion":
+    """Whether the data falls into groups, and into how many."""
+    from engine.analysis import verdict
+
+    return verdict.suggest(_dataset(data), progress)
+
+
+def _report(data: Any, result: Result | None, progress: Progress) -> Report:
+    if isinstance(data, Report):
+        return data
+    if result is None:
+        raise DataError("Give a Report, or the data together with the Result of cluster.")
+    return evaluate(data, result, progress)
+
+
+def describe(
+    data: Any, result: Result | None = None, progress: Progress = unwatched
+) -> "Description":
+    """What the groups are like. `data` may be a Report, which has its result."""
+    from engine.analysis.describe import describe
+
+    return describe(_report(data, result, progress), progress)
+
+
+def network(data: Any, result: Result | None = None, progress: Progress = unwatched) -> "Trial":
+    """How well a neural network learns the known classes. `data` may be a Report."""
+    from engine.analysis.network import try_network
+
+    return try_network(_report(data, result, progress), progress)
+
+
+def sweep(
+    data: Any, method: Method, progress: Progress = unwatched, **vary: Iterable[float]
+) -> Sweep:
+    """`method` once for each value of one of its settings, as in `k=range(1, 9)`."""
+    if len(vary) != 1 or not isinstance(given := next(iter(vary.values())), Iterable):
+        raise SettingError("vary", "Give one setting with its values, as in k=range(1, 9).")
+    (name,), prepared = vary, _dataset(data, method)
+    values = Variation(name, tuple(map(str, given))).checked(type(method), method.declared())
+
+    def plan(value: float, progress: Progress) -> tuple[Dataset, Plan]:
+        change: dict[str, Any] = {name: value}
+        taken_back = dict.fromkeys(excluded_by(change) & method.declared().keys())
+        return prepared, Plan(replace(method, **taken_back, **change))
+
+    return Sweep(name, sweep_rows(values, name, plan, progress))
