@@ -1,12 +1,14 @@
 """The numbers to cluster, with what is known about them."""
 
 from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
 from engine.data.arrays import Flags, Floats, Ints, finite_rows
 from engine.data.scaling import SCALE_WORDS, Scaling
 from engine.data.source import Source
+from engine.data.table import Table
 from engine.wording import count
 
 
@@ -20,6 +22,14 @@ class Classes:
     """(n,) indexes into `names`; -1 where the row's category is not known."""
     values: Floats | None = None
     """(n,) where the categories are only bands of a measurement: its numbers, NaN if missing."""
+
+
+class Preparer(Protocol):
+    """What `engine.preparing.preparation.Preparation` offers."""
+
+    def apply(self, table: Table) -> Floats: ...
+
+    def to_json(self) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +53,11 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """Every decision made for the user, as sentences."""
     filled: Flags | None = None
-    """(n, d) True where a missing value was filled in; None if none was."""
+    """(n, d) True where a stand-in took the place of a gap or a wild value; None if none did."""
+    reliability: dict[str, float] = field(default_factory=dict)
+    """Cronbach's alpha of each score that was averaged from items."""
+    preparation: Preparer | None = None
+    """The way from the table to `values`, which new rows can take too."""
 
     def __post_init__(self) -> None:
         # Trees, distances and verdicts are remembered for each Dataset.
@@ -56,7 +70,10 @@ class Dataset:
     @property
     def summary(self) -> str:
         size = f"{count(len(self), 'row')} · {count(len(self.columns), 'column')}"
-        return f"{size} · {SCALE_WORDS[self.scaling.kind]}"
+        words = ["logged"] if self.scaling.logs else []
+        if self.scaling.kind != "none" or not words:
+            words.append(SCALE_WORDS[self.scaling.kind])
+        return f"{size} · {', '.join(words)}"
 
 
 def as_dataset(data: Dataset | ArrayLike) -> Dataset:

@@ -1,51 +1,113 @@
 """Putting columns on a common scale, and getting back to the file's units."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.data.arrays import Floats, safe_unit
-from engine.wording import number
 
 SCALES = ("auto", "none", "zscore", "range")
-SCALE_WORDS = {"none": "unscaled", "zscore": "z-scored", "range": "scaled to 0-1"}
+SCALE_WORDS = {"none": "unscaled", "zscore": "z-scored", "range": "scaled to 0-1", "globe": "in km"}
 
 # The widest column's deviation over the lower-quartile column's is 4.1 for iris and 3.5 for
 # digits, which cluster best unscaled, and over 400 for wine and penguins, which do not.
 UNLIKE_SPREAD = 6.0
 
 
+class Longitude(NamedTuple):
+    """A column of degrees around the globe, which is cut open where there are no rows."""
+
+    column: int
+    cut: float
+    lowest: float
+    """Where the file's own degrees start: -180 or 0."""
+
+
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """scaled = (original - offset) / unit, column by column."""
+    """scaled = (transformed - offset) / unit, column by column.
+
+    A transformed column is the original, unless it is logged or a longitude.
+    """
 
     kind: str = "none"
     offset: Floats = field(default_factory=lambda: np.zeros(1))
     unit: Floats = field(default_factory=lambda: np.ones(1))
+    logs: Mapping[int, float] = field(default_factory=dict)
+    """For each logged column, what is added to it first: log10(original + this)."""
+    longitude: Longitude | None = None
+
+    @property
+    def _transformed(self) -> list[int]:
+        return [*self.logs, *([self.longitude.column] if self.longitude else [])]
 
     def apply(self, original: Floats) -> Floats:
-        return original if self.kind == "none" else (original - self.offset) / self.unit
+        if self.kind == "none" and not self.logs:
+            return original
+        return self.rescale(self.transform(np.array(original, dtype=np.float64)))
+
+    def transform(self, values: Floats) -> Floats:
+        """The first half of `apply`, in place: a copy of a large table is dear."""
+        for column, shift in self.logs.items():
+            # Nothing that was learnt from lies below 0, but a typed centre may.
+            lifted = np.maximum(values[..., column] + shift, shift / 2 or np.finfo(float).tiny)
+            values[..., column] = np.log10(lifted)
+        if self.longitude:
+            column, cut, _ = self.longitude
+            values[..., column] = (values[..., column] - cut) % 360 + cut
+        return values
+
+    def rescale(self, values: Floats) -> Floats:
+        """The second half of `apply`, in place."""
+        if self.kind != "none":
+            values -= self.offset
+            values /= self.unit
+        return values
 
     def undo(self, scaled: Floats) -> Floats:
-        return scaled if self.kind == "none" else scaled * self.unit + self.offset
+        if self.kind == "none" and not self.logs:
+            return scaled
+        original = scaled * self.unit + self.offset
+        for column in self._transformed:
+            original[..., column] = self.untransform(original[..., column], column)
+        return original
 
     def undo_column(self, scaled: Floats, column: int) -> Floats:
+        return self.untransform(self.unscale(scaled, column), column)
+
+    def unscale(self, scaled: Floats, column: int) -> Floats:
+        """The first half of `undo_column`, which keeps straight lines straight."""
         return scaled if self.kind == "none" else scaled * self.unit[column] + self.offset[column]
+
+    def untransform(self, values: Floats, column: int) -> Floats:
+        """The second half of `undo_column`."""
+        if column in self.logs:
+            shift = self.logs[column]
+            original = 10.0**values - shift
+            return np.where(abs(original) < 1e-9 * shift, 0.0, original)[()]  # 0, not 2e-16.
+        if self.longitude and column == self.longitude.column:
+            return (values - self.longitude.lowest) % 360 + self.longitude.lowest
+        return values
 
 
 def deviations(values: Floats) -> Floats:
-    """(n, d) -> (d,) population deviations; exactly 0 for a constant column."""
-    return np.array([_deviation(column.astype(float)) for column in values.T])
+    """(n, d) -> (d,) population deviations of what is not NaN; exactly 0 for a constant column."""
+    return np.array([_moments(column)[1] for column in values.T])
 
 
-def _deviation(column: Floats) -> float:
-    """Overwrites the column."""
-    unit = safe_unit(column)
-    column /= unit
-    column -= column[0]
-    column -= column.mean()
-    return float(np.sqrt(np.square(column, out=column).mean()) * unit)
+def _moments(column: Floats) -> tuple[float, float]:
+    known = column.astype(float)
+    if np.isnan(known.min()):
+        known = known[~np.isnan(known)]
+    if not len(known):
+        return 0.0, 0.0
+    if (unit := safe_unit(known)) != 1:
+        known /= unit
+    known -= (first := known[0])
+    known -= (mean := known.mean())
+    return float((first + mean) * unit), float(np.sqrt(known @ known / len(known)) * unit)
 
 
 def spread_ratio(values: Floats) -> float:
@@ -57,25 +119,14 @@ def spread_ratio(values: Floats) -> float:
     return float(spreads.max()) / float(np.quantile(spreads, 0.25, method="lower"))
 
 
-def fit_scaling(values: Floats, kind: str, coded: Sequence[int] = ()) -> Scaling:
-    """The scaling of one of `SCALES` for these (n, d) values. `coded` columns stay as they are."""
-    if kind == "auto":
-        kind = "zscore" if spread_ratio(values) > UNLIKE_SPREAD else "none"
+def fit_scaling(values: Floats, kind: str, coded: Collection[int] = ()) -> Scaling:
+    """none, zscore or range for (n, d) values with NaN in gaps. `coded` columns stay."""
     if kind == "none" or len(coded) == values.shape[1]:
         return Scaling()
     if kind == "zscore":
-        offset, unit = values.mean(axis=0), deviations(values)
+        offset, unit = np.array([_moments(column) for column in values.T]).T.copy()
     else:
-        offset, unit = values.min(axis=0), np.ptp(values, axis=0)
+        offset = np.nan_to_num(np.fmin.reduce(values))
+        unit = np.fmax.reduce(values) - offset
     offset[list(coded)], unit[list(coded)] = 0, 1
     return Scaling(kind, offset, np.where(unit > 0, unit, 1.0))
-
-
-def scaling_note(spreads: Floats, names: Sequence[str]) -> str:
-    """Why `auto` z-scored columns with these (d,) deviations."""
-    widest, narrow = int(spreads.argmax()), int(np.where(spreads > 0, spreads, np.inf).argmin())
-    times = number(float(spreads[widest]) / float(spreads[narrow]), 2)
-    return (
-        f"Z-scored the columns, since {names[widest]} varies {times} times as much as "
-        f"{names[narrow]}. To keep the units, give --scale none."
-    )

@@ -31,6 +31,12 @@ class ColumnUse:
     """What its values range over: "1 to 5", or "3 values"."""
     feeds: str = ""
     """The data set's column that it became, or the score that it is averaged into."""
+    is_reversed: bool = False
+    is_logged: bool = False
+    wild: int = 0
+    """How many of its cells were taken for slips."""
+    words: tuple[str, ...] = ()
+    """Its words in their present order, if they are few enough to be the steps of a scale."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,21 +1,19 @@
 """A column as a category for each row: known classes, described columns and coded ones."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Classes
-from engine.errors import DataError
-from engine.preparing.content import Content, folded_texts
-from engine.preparing.guess import MOST_CATEGORIES
-from engine.progress import unwatched
-from engine.reading.cells import DNA_LETTERS, folded, tidy
-from engine.reading.limits import check_size
-from engine.wording import number
+from engine.errors import DataError, SettingError
+from engine.preparing.coding import number_text
+from engine.preparing.content import MOST_CATEGORIES, Content
+from engine.reading.cells import folded, tidy
+from engine.wording import count, number
 
 # A described column with more values than this is tabulated in bands.
 _MOST_NUMBERS = 12
@@ -28,13 +26,14 @@ def categories(content: Content, rows: Ints) -> Classes:
     values = content.values[rows]
     has_number = ~np.isnan(values)
     numbers, keys[has_number] = np.unique(values[has_number], return_inverse=True)
-    spellings = _spellings(content)
-    wordings = {value: spellings[word] for word, value in content.numbering.items()}
-    names = [wordings.get(n) or repr(n + 0.0).removesuffix(".0") for n in numbers.tolist()]
+    spellings = spellings_of(content)
+    wordings = dict(column.value_labels)
+    wordings |= {value: spellings[word] for word, value in content.numbering.items()}
+    names = [wordings.get(n) or number_text(n) for n in numbers.tolist()]
     if column.words and not content.numeric:
         words = sorted(spellings, key=_natural)
         place = {word: index for index, word in enumerate(words, len(names))}
-        places = np.array([place.get(word, -1) for word in folded_texts(column, unwatched)] + [-1])
+        places = np.array([place.get(word, -1) for word in content.texts] + [-1])
         keys = np.where(has_number, keys, places[column.words.codes[rows]])
         names += [spellings[word] for word in words]
     return _in_use(column.name, names, keys)
@@ -47,7 +46,7 @@ def respelt(content: Content) -> bool:
     return sum(folded(text) in content.words for text in texts) > len(content.words)
 
 
-def _spellings(content: Content) -> dict[str, str]:
+def spellings_of(content: Content) -> dict[str, str]:
     """The commonest way in which each folded text was typed."""
     if (words := content.column.words) is None:
         return {}
@@ -93,7 +92,7 @@ def _bands(name: str, values: Floats) -> Classes:
     return Classes(name, tuple(" to ".join(pair) for pair in ends), codes, values)
 
 
-def marked_classes(block: Sequence[Content], rows: Ints, named: bool) -> Classes:
+def marked_classes(block: Sequence[Content], rows: Ints) -> Classes:
     """The classes of a block of columns in which a 1 marks each row's class."""
     marks = np.column_stack([np.nan_to_num(content.values) for content in block])
     wrong = ~np.isin(marks, (0, 1)).all(axis=1) | (marks.sum(axis=1) > 1)
@@ -104,26 +103,29 @@ def marked_classes(block: Sequence[Content], rows: Ints, named: bool) -> Classes
             f"Row {row[0] + 1:,} has {cells} in its class columns, which must hold one 1 and "
             "otherwise 0. Check --data-cols and --categories."
         )
-    names = [c.column.name if named else f"class {i}" for i, c in enumerate(block, 1)]
+    names = [
+        c.name if c.column.heading is not None or c.name != c.coding.column else f"class {number}"
+        for number, c in enumerate(block, 1)
+    ]
     return _in_use("class", names, np.where(marks.any(axis=1), marks.argmax(axis=1), -1)[rows])
 
 
-def positions(content: Content) -> Floats:
-    """(length, rows) each sequence's letters as A 0, C 1, G 2, T 3; NaN for any other."""
+def as_categories(content: Content) -> Content:
+    """With a coding that gives its categories the numbers 0, 1, ..."""
+    if content.distinct > MOST_CATEGORIES:
+        raise SettingError(
+            "include",
+            f"{content.name} has {count(content.distinct, 'different text')}, too many to be "
+            "categories, so it cannot be clustered on.",
+        )
     column = content.column
-    assert column.words
-    words = folded_texts(column, unwatched)
-    length = Counter(map(len, content.words)).most_common(1)[0][0]
-    check_size(column.name, lines=len(column.numbers), columns=length)
-    for index, word in enumerate(words):
-        if word and len(word) != length and (column.words.codes == index).any():
-            raise DataError(
-                f"Row {np.argmax(column.words.codes == index) + 1:,} of {column.name} has "
-                f"{len(word)} letters where the others have {length}. Align the sequences first."
-            )
-    joined = "".join(word[:length].ljust(length) for word in [*words, ""]).encode(
-        "ascii", "replace"
-    )
-    meanings = np.full(256, np.nan)
-    meanings[[ord(letter.lower()) for letter in DNA_LETTERS]] = range(len(DNA_LETTERS))
-    return meanings[np.frombuffer(joined, np.uint8).reshape(-1, length)[column.words.codes].T]
+    found = categories(content, np.arange(len(content.values)))
+    rows = np.flatnonzero(found.codes >= 0)
+    said = column.words.codes if column.words else np.full(len(found.codes), -1)
+    worded, numbered = rows[said[rows] >= 0], rows[said[rows] < 0]
+    worded = worded[np.unique(said[worded], return_index=True)[1]]
+    numbered = numbered[np.unique(column.numbers[numbered], return_index=True)[1]]
+    words = {content.texts[said[row]]: int(found.codes[row]) for row in worded}
+    words |= {number_text(float(column.numbers[row])): int(found.codes[row]) for row in numbered}
+    coding = replace(content.coding, words=words, is_closed=True, levels=found.names)
+    return replace(content, coding=coding)

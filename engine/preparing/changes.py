@@ -7,6 +7,8 @@ from engine.data.source import Role, Source
 from engine.preparing.naming import Names
 from engine.preparing.options import NONE, ColumnOptions
 from engine.preparing.roles import ROLE_LISTS
+from engine.preparing.word_scales import order_text, typed_orders
+from engine.reading.cells import folded
 
 
 def with_role(
@@ -26,13 +28,26 @@ def with_role(
     return changes
 
 
-def reversed_places(source: Source, options: ColumnOptions) -> set[int]:
-    return set(_names(source).places("reverse", options.reverse))
-
-
 def with_reversal(source: Source, options: ColumnOptions, places: Sequence[int]) -> dict[str, Any]:
     """The options that reverse these columns, or put them back if they are reversed."""
-    return {"reverse": _names(source).typed(reversed_places(source, options) ^ set(places))}
+    now = {place for place, use in enumerate(source.uses) if use.is_reversed}
+    typed = _names(source).typed(now ^ set(places))
+    return {"reverse": typed or ((NONE,) if options.average else ())}
+
+
+def with_logs(source: Source, places: Sequence[int]) -> dict[str, Any]:
+    """The options that log these columns, or take them as they are if all are logged."""
+    fed = {source.uses[place].feeds for place in places}
+    meant = {place for place, use in enumerate(source.uses) if use.feeds and use.feeds in fed}
+    now = {place for place, use in enumerate(source.uses) if use.is_logged}
+    return {"log": _names(source).typed(now - meant if meant <= now else now | meant) or (NONE,)}
+
+
+def with_order(options: ColumnOptions, words: Sequence[str], is_scale: bool) -> dict[str, Any]:
+    """The options that put these words in this order, or leave their order to be guessed again."""
+    meant = set(map(folded, words))
+    others = [o for o in typed_orders(options.order) if not meant <= set(map(folded, o))]
+    return {"order": order_text([words, *others] if is_scale else others)}
 
 
 def _names(source: Source) -> Names:

@@ -1,50 +1,91 @@
 """What a column holds: numbers, worded answers, sequences, dates or other text."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Floats
 from engine.data.table import Column
-from engine.preparing.missing import find_codes
+from engine.preparing.coding import Coding
+from engine.preparing.evidence import judged_rows, standard_ranks
+from engine.preparing.missing_codes import find_codes
+from engine.preparing.word_scales import numberings
 from engine.progress import Progress
-from engine.reading.answers import Scale, best_scale, is_answer, numbered
-from engine.reading.cells import folded, is_blank, is_date, is_non_answer, is_sequence, with_unit
+from engine.reading.answers import Scale, is_answer
+from engine.reading.cells import (
+    as_limit,
+    folded,
+    is_blank,
+    is_date,
+    is_non_answer,
+    is_sequence,
+    with_unit,
+)
 from engine.reading.kinds import Kind
 
+MOST_CATEGORIES = 50
+"""Text with more different values than this cannot be tabulated."""
+FEW_VALUES = 12
+"""Up to this many different whole numbers may be codes, or the steps of a scale."""
 # Up to this share of a column may be typing slips or remarks without changing what it holds.
 _STRAY_SHARE = 0.2
+# Beside measurements, this many different words can only be ways to say that there is none.
+_MOST_MARKERS = 3
 _WORDS_JUDGED = 200
+_REGION_CODE = re.compile(r"[A-Z]{2,5}")
 
 
 @dataclass(frozen=True, eq=False)
 class Content:
     column: Column
     holds: Kind
+    coding: Coding
     values: Floats
     """(rows,) numbers, or answers as numbers; NaN where there is none."""
     present: int
     """How many rows have a value, or any text in a column of text."""
+    texts: Sequence[str] = ()
+    """Each of the column's distinct texts, folded; "" for those that mean a missing value."""
     words: dict[str, int] = field(default_factory=dict)
     """How often each folded text occurs, blanks aside."""
     strays: dict[str, int] = field(default_factory=dict)
-    """Words among numbers or answers. They count as missing."""
+    """Words among numbers. They count as missing."""
     codes: dict[float, int] = field(default_factory=dict)
     """Numbers that stand for no answer, and how often they occur."""
-    numbering: dict[str, int] = field(default_factory=dict)
-    """The number for each worded answer."""
+
+    @property
+    def name(self) -> str:
+        return self.column.name
 
     @property
     def numeric(self) -> bool:
         return self.holds in (Kind.NUMBER, Kind.ANSWER)
 
     @property
+    def numbering(self) -> dict[str, float]:
+        """The number for each worded answer that was given."""
+        return {word: value for word, value in self.coding.words.items() if word in self.words}
+
+    @property
     def known(self) -> Floats:
         complete = self.present == len(self.values)
         return self.values if complete else self.values[~np.isnan(self.values)]
+
+    @cached_property
+    def sample(self) -> Floats:
+        """Enough of the known values to judge their shape by, sorted."""
+        known = self.known
+        return np.sort(known[judged_rows(len(known))])
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """Of the same rows in every column, to judge by whether two are related."""
+        return standard_ranks(self.values[judged_rows(len(self.values))])
 
     @cached_property
     def ends(self) -> tuple[float, float]:
@@ -64,124 +105,144 @@ class Content:
         numbers = self.column.numbers
         return len(self.words) + len(set(numbers[~np.isnan(numbers)].tolist()))
 
+    @cached_property
+    def tally(self) -> tuple[Floats, Floats]:
+        """The sample's different values, and the share of each."""
+        values, times = np.unique(self.sample, return_counts=True)
+        return values, times / len(self.sample)
+
+    @property
+    def stepped(self) -> bool:
+        """Whether it holds worded answers, or only a few different whole numbers."""
+        return self.holds is Kind.ANSWER or (self.whole and len(self.tally[0]) <= FEW_VALUES)
+
     @property
     def all_differ(self) -> bool:
         """A few repeats are allowed: some people answer twice."""
+        if self.numeric and 2 * len(self.tally[0]) < len(self.sample):
+            return False
         return self.distinct >= 0.95 * self.present
 
     @property
     def constant(self) -> bool:
         return self.ends[0] == self.ends[1] if self.numeric else self.distinct == 1
 
+    def without(self, codes: dict[float, int]) -> "Content":
+        """With these numbers, which occur this often, taken to mean no answer."""
+        if not codes:
+            return self
+        present = self.present - sum(codes.values())
+        return replace(
+            self,
+            holds=self.holds if present else Kind.BLANK,
+            coding=replace(self.coding, gap_numbers=(*self.coding.gap_numbers, *codes)),
+            values=np.where(np.isin(self.values, list(codes)), np.nan, self.values),
+            present=present,
+            codes=self.codes | codes,
+        )
+
 
 def look_at(
-    columns: Sequence[Column], codes: tuple[float, ...] | None, progress: Progress
+    columns: Sequence[Column],
+    codes: tuple[float, ...] | None,
+    markers: Collection[str],
+    orders: Sequence[Scale],
+    progress: Progress,
 ) -> list[Content]:
-    """`codes` are the numbers that stand for no answer; None to recognise the usual ones."""
-    tallies, scales = [], {}
+    """`codes` and `markers` are the numbers and folded words that stand for no answer.
+
+    With None for `codes`, the usual ones are recognised. `orders` are the user's own scales.
+    """
+    as_text = []
     for place, column in enumerate(columns):
-        tallies.append(tally := _Tally(column, progress))
         progress("preparing", place / len(columns) / 4)
-        if scale := tally.scale():
-            scales[place] = scale
-    # One survey's items share their steps, though a single item may not have got every answer.
-    in_use: dict[Scale, set[str]] = {}
-    for place, scale in scales.items():
-        in_use.setdefault(scale, set()).update(tallies[place].words.keys() & scale.steps.keys())
+        as_text.append(_as_text(column, markers, progress))
+    steps = numberings([(content.words, content.column) for content in as_text], orders)
     contents = []
-    for place, tally in enumerate(tallies):
+    for place, (text, numbering) in enumerate(zip(as_text, steps, strict=True)):
         progress("preparing", (1 + place / len(columns)) / 4)
-        scale = scales.get(place)
-        contents.append(tally.content(scale.numbering(in_use[scale]) if scale else {}, codes))
+        content = _as_numbers(text, numbering) or replace(text, holds=_kind_of_text(text))
+        if content.numeric and not content.coding.is_closed:
+            content = content.without(find_codes(content.column, content.values, codes))
+            chosen = tuple(dict.fromkeys((*content.coding.gap_numbers, *(codes or ()))))
+            content = replace(content, coding=replace(content.coding, gap_numbers=chosen))
+        contents.append(content)
     return contents
 
 
-def folded_texts(column: Column, progress: Progress) -> list[str]:
-    """Each of the column's distinct texts, folded; "" for those that mean a missing value."""
-    texts, words = column.words.texts if column.words else [], list[str]()
-    for first in range(0, len(texts), 10_000):
-        progress("preparing", first / len(texts))
-        words += map(folded, texts[first : first + 10_000])
-    kept = "-" if "+" in words else ""  # Beside plus, minus is a category.
-    return [word if word == kept or not is_blank(word) else "" for word in words]
+def _as_text(column: Column, markers: Collection[str], progress: Progress) -> Content:
+    typed, texts, words = column.words.texts if column.words else [], list[str](), Counter[str]()
+    for first in range(0, len(typed), 10_000):
+        progress("preparing", first / len(typed))
+        texts += map(folded, typed[first : first + 10_000])
+    kept = _blanks_that_are_categories(typed)
+    texts = ["" if t in markers or (is_blank(t) and t not in kept) else t for t in texts]
+    if column.words:
+        times = np.bincount(column.words.codes + 1, minlength=len(texts) + 1)[1:]
+        for word, amount in zip(texts, times.tolist(), strict=True):
+            if word and amount:
+                words[word] += amount
+    present = len(column.numbers) - int(np.isnan(column.numbers).sum()) + words.total()
+    coding = Coding(column.name, gap_words=tuple(markers))
+    return Content(column, Kind.WORD, coding, column.numbers, present, texts, words)
 
 
-class _Tally:
-    def __init__(self, column: Column, progress: Progress) -> None:
-        self.column = column
-        self.numbers = len(column.numbers) - int(np.isnan(column.numbers).sum())
-        self.texts = folded_texts(column, progress)
-        self.words: dict[str, int] = {}
-        if column.words:
-            times = np.bincount(column.words.codes + 1, minlength=len(self.texts) + 1)[1:]
-            for word, amount in zip(self.texts, times.tolist(), strict=True):
-                if word and amount:
-                    self.words[word] = self.words.get(word, 0) + amount
-        self.answers = {w: n for w, n in self.words.items() if not is_non_answer(w)}
+def _blanks_that_are_categories(typed: Sequence[str]) -> set[str]:
+    """Minus beside plus, and NA beside EU and APAC."""
+    if len(typed) > 5 * MOST_CATEGORIES:  # There are 250 countries.
+        return set()
+    cells = {cell.strip() for cell in typed}
+    others = [cell for cell in cells if not is_blank(folded(cell))]
+    are_codes = all(_REGION_CODE.fullmatch(c) and not is_answer(folded(c)) for c in others)
+    kept = {"-"} if "+" in cells else set()
+    return kept | {"na"} if "NA" in cells and len(others) > 1 and are_codes else kept
 
-    def scale(self) -> Scale | None:
-        if not self.answers or len(self.answers) > _WORDS_JUDGED:
-            return None
-        scale, covered = best_scale(self.answers)
-        return scale if _mostly(covered, self.numbers + sum(self.answers.values())) else None
 
-    def content(self, numbering: dict[str, int], codes: tuple[float, ...] | None) -> Content:
-        column, is_worded = self.column, bool(numbering)
-        numbering = {w: n for w, n in numbering.items() if w in self.words} or self._numbered()
-        measures = {} if numbering else self._measures()
-        numbers = 0 if is_worded else self.numbers
-        present = numbers + sum(self.answers[word] for word in numbering or measures)
-        if not _mostly(present, self.numbers + sum(self.answers.values())):
-            present = self.numbers + sum(self.words.values())
-            return Content(column, self._kind_of_text(present), column.numbers, present, self.words)
-        meaning: Mapping[str, float] = numbering or measures
-        strays = {word: n for word, n in self.answers.items() if word not in meaning}
-        values, found = column.numbers, {}
-        if column.words and meaning:
-            meanings = np.array([meaning.get(word, np.nan) for word in self.texts] + [np.nan])
-            said: Ints = column.words.codes
-            values = np.where((said >= 0) | is_worded, meanings[said], values)
-            if is_worded and self.numbers:
-                strays["a number"] = self.numbers
-        if not is_worded and (found := find_codes(values, codes)):
-            values = np.where(np.isin(values, list(found)), np.nan, values)
-            present -= sum(found.values())
-        holds = (Kind.ANSWER if numbering else Kind.NUMBER) if present else Kind.BLANK
-        return Content(column, holds, values, present, self.words, strays, found, numbering)
+def _as_numbers(text: Content, numbering: dict[str, int]) -> Content | None:
+    """The column as numbers, unless that would lose too much of it."""
+    numbers = text.present - sum(text.words.values())
+    unread = {w: n for w, n in text.words.items() if w not in numbering and not is_non_answer(w)}
+    if len(unread) > _WORDS_JUDGED and not numbers and not with_unit(next(iter(unread))):
+        return None
+    units = {measure[1] for word in unread if (measure := with_unit(word))}
+    unit = units.pop() if len(units) == 1 else ""
+    strays = {
+        word: times
+        for word, times in unread.items()
+        if not (unit and with_unit(word)) and not (numbers and as_limit(word) is not None)
+    }
+    steps = sum(times for word, times in text.words.items() if word in numbering)
+    present = numbers + steps + sum(unread.values()) - sum(strays.values())
+    if not present or (strays and not _are_gaps(strays, present, text.column)):
+        return None
+    gap_words = (*text.coding.gap_words, *strays)
+    coding = Coding(text.name, numbering, bool(numbering) and not numbers, unit, gap_words)
+    holds = Kind.ANSWER if numbering else Kind.NUMBER
+    values = coding.numbers(text.column)
+    return replace(text, holds=holds, coding=coding, values=values, present=present, strays=strays)
 
-    def _numbered(self) -> dict[str, int]:
-        """Answers that carry their number, like "5 - strongly agree"."""
-        if len(self.answers) > _WORDS_JUDGED:
-            return {}
-        parts = {word: found for word in self.answers if (found := numbered(word))}
-        is_scale = any(is_answer(wording) for _, wording in parts.values())
-        # Where only the ends of a scale are worded, the steps between are bare numbers.
-        bare = self.column.numbers[~np.isnan(self.column.numbers)] if parts else np.empty(0)
-        ends = sorted(value for value, _ in parts.values())
-        is_between = len(bare) > 0 and ends[0] < bare.min() and bare.max() < ends[-1]
-        return {w: value for w, (value, _) in parts.items()} if is_scale or is_between else {}
 
-    def _measures(self) -> dict[str, float]:
-        """Numbers that are all typed with one unit, like "12.5 kg"."""
-        parts = {}
-        for word in self.answers:
-            if not (found := with_unit(word)):
-                return {}
-            parts[word] = found
-        is_one_unit = len({unit for _, unit in parts.values()}) == 1
-        return {word: value for word, (value, _) in parts.items()} if is_one_unit else {}
+def _are_gaps(strays: dict[str, int], present: int, column: Column) -> bool:
+    """Whether words among numbers are markers of a gap, in whatever language, or a few slips."""
+    known = column.numbers[~np.isnan(column.numbers)]
+    distinct = len(np.unique(known[judged_rows(len(known))]))
+    if distinct <= FEW_VALUES and any(map(is_answer, strays)):
+        return False  # A step of a scale whose other steps are numbers.
+    markers = _MOST_MARKERS if distinct > FEW_VALUES else 1 if distinct > 2 else 0
+    return len(strays) <= markers or _mostly(present, present + sum(strays.values()))
 
-    def _kind_of_text(self, present: int) -> Kind:
-        if not present:
-            return Kind.BLANK
-        judged = [word for word, _ in zip(self.words, range(_WORDS_JUDGED), strict=False)]
-        if _mostly(sum(map(is_date, judged)), len(judged)):
-            return Kind.DATE
-        if _mostly(sum(map(is_sequence, judged)), len(judged)):
-            lengths = Counter(map(len, self.words))
-            if _mostly(max(lengths.values()), len(self.words)):
-                return Kind.SEQUENCE
-        return Kind.WORD
+
+def _kind_of_text(text: Content) -> Kind:
+    if all(map(is_non_answer, text.words)) and text.distinct == len(text.words) < 2:
+        return Kind.BLANK
+    judged = list(islice(text.words, _WORDS_JUDGED))
+    if _mostly(sum(map(is_date, judged)), len(judged)):
+        return Kind.DATE
+    if _mostly(sum(map(is_sequence, judged)), len(judged)):
+        lengths = Counter(map(len, text.words))
+        if _mostly(max(lengths.values()), len(text.words)):
+            return Kind.SEQUENCE
+    return Kind.WORD
 
 
 def _mostly(part: int, whole: int) -> bool:

@@ -1,30 +1,22 @@
-"""The role that each column gets unless the user gives it one."""
+"""The role that each column gets unless the user gives it one.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+Each list of rules is tried in order, and the first whose evidence holds decides. Values are the
+evidence; a name only settles what the values leave open.
+"""
 
-import numpy as np
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from engine.data.source import Role
+from engine.preparing import coded, identifiers
 from engine.preparing import name_hints as hints
-from engine.preparing.content import Content
-from engine.preparing.identifiers import (
-    is_drawn_number,
-    is_row_number,
-    is_timestamp,
-    is_typed_as_code,
-)
+from engine.preparing.content import MOST_CATEGORIES, Content
+from engine.preparing.gaps import LEAST_FILLED
+from engine.preparing.neighbours import Neighbours
 from engine.preparing.pictures import ImageLayout
-from engine.preparing.questionnaire import background
 from engine.reading.kinds import Kind
 
-# Text with more different values than this cannot be tabulated.
-MOST_CATEGORIES = 50
-# A column named y or target with more values than this is a measurement.
-_MOST_NUMBERED_CLASSES = 20
 _LONGEST_NAME = 40
-# A few rows may have been left without a class.
-_MARKED_SHARE = 0.95
 
 
 @dataclass(frozen=True)
@@ -36,207 +28,168 @@ class Choice:
     """Whether its values are names of kinds, even if they are typed as numbers."""
 
 
+def _aside(reason: str) -> Choice:
+    return Choice(Role.ASIDE, reason)
+
+
+def _category(reason: str) -> Choice:
+    return Choice(Role.DESCRIBED, reason, is_category=True)
+
+
 ONE_HOT = Choice(Role.CLASS, "a 1 marks each row's class")
 PIXEL = Choice(Role.CLUSTERED, "pixels")
-CONSTANT = Choice(Role.ASIDE, "the same in every row")
-EARLIER_RESULT = Choice(Role.ASIDE, "added by an earlier export")
-_CATEGORY = Choice(Role.DESCRIBED, "categories", is_category=True)
+CONSTANT = _aside("the same in every row")
+DOUBTFUL = Choice(Role.CLUSTERED, "numbers, though they may be IDs")
 _ID = Choice(Role.ASIDE, "an ID", identifies=True)
-_DRAWN = Choice(Role.ASIDE, "long numbers that look like IDs", identifies=True)
-_NUMBERS = Choice(Role.CLUSTERED, "numbers")
-_DATES = Choice(Role.ASIDE, "dates or times")
 _ROW_NUMBER = Choice(Role.ASIDE, "a running number", identifies=True)
+_NUMBERS = Choice(Role.CLUSTERED, "numbers")
+_DATES = _aside("dates or times")
+_DUMMY = _category("one category, as columns of 0 and 1")
+_SEQUENCE = Choice(Role.CLUSTERED, "DNA, one column per position")
+
+
+def _is_few(content: Content, most: int = MOST_CATEGORIES) -> bool:
+    return content.distinct <= min(most, max(content.present // 2, 2))
+
+
+def _names_rows(text: Content) -> bool:
+    is_full = 2 * text.present > len(text.values)
+    is_short = max(map(len, text.words), default=0) <= _LONGEST_NAME
+    is_worded = 2 * sum(text.words.values()) >= text.present
+    if text.all_differ and is_worded:
+        return is_full and is_short and not hints.names_remark(text.name)
+    return not _is_category(text) and hints.names_id(text.name, text.all_differ)
+
+
+def _is_category(text: Content) -> bool:
+    is_short_list = text.distinct <= 5 and not hints.names_remark(text.name)
+    return not text.all_differ and (_is_few(text) or is_short_list)
+
+
+_FOR_TEXT: Sequence[tuple[Callable[[Content], bool], Choice]] = (
+    (_names_rows, _ID),
+    (_is_category, _category("categories")),
+    (lambda c: 2 * sum(c.words.values()) < c.present, _aside("too much text among its numbers")),
+    (lambda _: True, _aside("free text")),
+)
+_BY_ITSELF: Sequence[tuple[Callable[[Content], bool], Choice]] = (
+    (lambda c: c.holds is Kind.BLANK, _aside("empty")),
+    (lambda c: c.holds is Kind.DATE or identifiers.is_date(c), _DATES),
+    (identifiers.is_too_long, _ID),
+    (lambda c: c.constant, CONSTANT),
+    (lambda c: c.holds is Kind.SEQUENCE, _SEQUENCE),
+    (lambda c: coded.is_named_category(c) and _is_few(c), _category("named like a category")),
+    (identifiers.is_named_id, _ID),
+    (lambda c: identifiers.is_code(c) and _is_few(c), _category("codes")),
+    (lambda c: identifiers.is_code(c) and c.all_differ, _ID),
+    (identifiers.is_code, _aside("codes")),
+)
+_BESIDE_OTHERS: Sequence[tuple[Callable[[Content, Neighbours], bool], Choice]] = (
+    (lambda c, n: c.present < LEAST_FILLED * n.fullest, _aside("mostly empty")),
+    (identifiers.is_drawn_id, Choice(Role.ASIDE, "long numbers that look like IDs", True)),
+    (identifiers.may_be_id, DOUBTFUL),
+    (lambda _, n: n.are_counts or n.is_course_format, _NUMBERS),
+    (coded.is_labelled, _category("labelled categories")),
+    (
+        lambda c, n: c in n.background,
+        Choice(Role.DESCRIBED, "background to the questionnaire's items"),
+    ),
+    (coded.is_survey_weight, Choice(Role.DESCRIBED, "a weight beside the answers")),
+    (lambda c, n: c in n.dummies and bool(n.graded), _DUMMY),
+    (coded.is_flag, _category("two values, beside measurements")),
+    (coded.is_sorted_label, _category("codes in sorted runs")),
+    (coded.is_coded, _category("codes, beside measurements")),
+    (lambda c, n: c.holds is Kind.ANSWER, Choice(Role.CLUSTERED, "worded answers")),
+)
 
 
 def guess_roles(contents: Sequence[Content], picture: ImageLayout | None) -> list[Choice]:
-    names = [content.column.name for content in contents]
-    fixed = dict.fromkeys(hints.service_columns(names), Choice(Role.ASIDE, "the survey service's"))
-    fixed |= dict.fromkeys(hints.earlier_results(names), EARLIER_RESULT)
-    fixed |= dict.fromkeys(picture.places if picture else (), PIXEL)
-    fullest = max((content.present for content in contents if content.numeric), default=0)
-    choices = [
-        fixed.get(place) or _by_itself(c, place, fullest) for place, c in enumerate(contents)
-    ]
-    for place in fixed:
-        if names[place].lower().endswith("id") and contents[place].all_differ:
-            choices[place] = _ID
-    for place, choice in _known_class(contents, choices, picture).items():
+    choices = [_by_itself(content, place) for place, content in enumerate(contents)]
+    for place, choice in _by_layout(contents, choices, picture).items():
         choices[place] = choice
-    for place, choice in enumerate(choices):
-        if picture and choice.role is Role.CLUSTERED and choice is not PIXEL:
-            choices[place] = Choice(Role.DESCRIBED, "not one of the pixels")
-    if any(content.holds is Kind.SEQUENCE for content in contents):
-        choices = _beside_sequences(contents, choices)
-    elif not picture:
-        choices = _beside_each_other(contents, choices)
-    if all(content.numeric for content in contents) and _is_all_data(names, choices):
+    numbers = [place for place, choice in enumerate(choices) if choice is _NUMBERS]
+    neighbours = Neighbours([contents[place] for place in numbers], contents, ONE_HOT in choices)
+    for place in numbers:
+        rules = (choice for holds, choice in _BESIDE_OTHERS if holds(contents[place], neighbours))
+        choices[place] = next(rules, _NUMBERS)
+    if picture or _SEQUENCE in choices:
+        return _beside_pictures_or_sequences(contents, choices)
+    if all(content.numeric for content in contents) and _is_all_data(contents, choices):
         return [_NUMBERS] * len(choices)
     return choices
 
 
-def _is_all_data(names: Sequence[str], choices: Sequence[Choice]) -> bool:
+def _by_itself(content: Content, place: int) -> Choice:
+    found = next((choice for holds, choice in _BY_ITSELF if holds(content)), None)
+    if found is None and content.holds is Kind.WORD:
+        return _for_text(content)
+    return found or (_ROW_NUMBER if identifiers.is_row_number(content, place) else _NUMBERS)
+
+
+def _for_text(content: Content) -> Choice:
+    return next(choice for holds, choice in _FOR_TEXT if holds(content))
+
+
+def _by_layout(
+    contents: Sequence[Content], choices: Sequence[Choice], picture: ImageLayout | None
+) -> dict[int, Choice]:
+    """The columns that a known kind of file has: an export's, a picture's and the known class."""
+    service = hints.service_columns([(c.name, c.column.label) for c in contents])
+    earlier = hints.earlier_results([content.name for content in contents])
+    fixed = dict.fromkeys(earlier, _aside("added by an earlier export"))
+    fixed |= dict.fromkeys(picture.places if picture else (), PIXEL)
+    free = [place for place, c in enumerate(contents) if place not in fixed and c.present]
+    for place in service:
+        is_id = contents[place].name.lower().endswith("id") and contents[place].all_differ
+        fixed[place] = _ID if is_id else _aside("the survey service's")
+    if named := [p for p in free if coded.is_named_class(contents[p], contents)]:
+        first = min(named, key=lambda place: contents[place].name.lower() == "y")
+        fixed |= dict.fromkeys(named, Choice(Role.DESCRIBED, "named like a class"))
+        return fixed | {first: Choice(Role.CLASS, "named like a class", is_category=True)}
+    if not picture:
+        block = coded.closing_classes([contents[place] for place in free])
+        return fixed | dict.fromkeys(free[len(free) - block :], ONE_HOT)
+    labels = [place for place in free if choices[place] is _NUMBERS and contents[place].whole]
+    if len(labels) == 1 and _is_few(contents[labels[0]], coded.MOST_CLASSES):
+        fixed[labels[0]] = Choice(Role.CLASS, "the pictures' label", is_category=True)
+    return fixed
+
+
+def _beside_pictures_or_sequences(
+    contents: Sequence[Content], choices: list[Choice]
+) -> list[Choice]:
+    """They are the data; but sequences are not, if several measurements come with them."""
+    others = [c.role is Role.CLUSTERED and c not in (PIXEL, _SEQUENCE) for c in choices]
+    if PIXEL not in choices and sum(others) > 1:
+        pairs = zip(contents, choices, strict=True)
+        return [_for_text(content) if c is _SEQUENCE else c for content, c in pairs]
+    reason = "not one of the pixels" if PIXEL in choices else "beside the sequences"
+    beside = Choice(Role.DESCRIBED, reason)
+    return [beside if is_other else c for c, is_other in zip(choices, others, strict=True)]
+
+
+def _is_all_data(contents: Sequence[Content], choices: Sequence[Choice]) -> bool:
     """In a table of nothing else, or as x beside y, 1, 2, 3 ... or 5, 5, 5 is the data."""
-    if [name.lower() for name in names] in (["y"], ["x", "y"], ["x", "y", "z"]):
+    names = [content.name.lower() for content in contents]
+    if names in (["y"], ["x", "y"], ["x", "y", "z"]):
         return len(names) == 1 or set(choices) <= {_ROW_NUMBER, _NUMBERS}
     return set(choices) <= {_ROW_NUMBER, CONSTANT} or set(choices) == {_DATES}
 
 
-def _by_itself(content: Content, place: int, fullest: int) -> Choice:
-    name = content.column.name
-    if content.holds is Kind.BLANK:
-        return Choice(Role.ASIDE, "empty")
-    if content.holds is Kind.DATE:
-        return _DATES
-    if content.holds is Kind.NUMBER and (hints.names_date(name) or is_timestamp(content)):
-        return _DATES
-    if is_typed_as_code(content):  # Before constants: as floats, very long IDs are equal.
-        return _code(content)
-    if content.constant and content.present > 1:
-        return CONSTANT
-    if content.holds is Kind.SEQUENCE:
-        return Choice(Role.CLUSTERED, "DNA, one column per position")
-    if content.holds is Kind.WORD:
-        return _for_text(content)
-    if content.whole and (found := _for_whole_numbers(content, place)):
-        return found
-    if 2 * content.present < fullest:
-        return Choice(Role.ASIDE, "mostly empty")
-    return Choice(Role.CLUSTERED, "worded answers") if content.numbering else _NUMBERS
-
-
-def _is_few(content: Content, most: int) -> bool:
-    return content.distinct <= min(most, max(content.present // 2, 2))
-
-
-def _for_text(content: Content) -> Choice:
-    is_remark = hints.names_remark(content.column.name)
-    is_mixed = 2 * sum(content.words.values()) < content.present
-    if is_mixed and not _is_few(content, MOST_CATEGORIES):
-        is_id = hints.names_id(content.column.name, content.all_differ)
-        return _ID if is_id else Choice(Role.ASIDE, "too much text among its numbers")
-    if content.all_differ:
-        is_short = max(map(len, content.words), default=0) <= _LONGEST_NAME
-        if is_short and not is_remark and 2 * content.present > len(content.values):
-            return _ID
-    elif _is_few(content, MOST_CATEGORIES) or (content.distinct <= 5 and not is_remark):
-        return _CATEGORY
-    if hints.names_id(content.column.name, all_differ=False):
-        return _ID
-    return Choice(Role.ASIDE, "free text")
-
-
-def _for_whole_numbers(content: Content, place: int) -> Choice | None:
-    name = content.column.name
-    if hints.names_category(name) and _is_few(content, MOST_CATEGORIES):
-        return Choice(Role.DESCRIBED, "named like a category", is_category=True)
-    if content.ends[0] < 0 or hints.names_class(name):
-        return None
-    if hints.names_id(name, all_differ=False):
-        return _ID
-    if hints.names_code(name):
-        return _code(content)
-    if is_row_number(content, place):
-        return _ROW_NUMBER
-    is_full = 2 * content.present >= len(content.values)
-    return _ID if is_full and hints.names_id(name, content.all_differ) else None
-
-
-def _code(content: Content) -> Choice:
-    """Digits that name something, as a postcode does."""
-    if _is_few(content, MOST_CATEGORIES) and not content.constant:
-        return Choice(Role.DESCRIBED, "codes", is_category=True)
-    return _ID if content.all_differ or content.constant else Choice(Role.ASIDE, "codes")
-
-
-def _beside_each_other(contents: Sequence[Content], guessed: Sequence[Choice]) -> list[Choice]:
-    """What only the other columns of numbers can show."""
-    choices = list(guessed)
-    clustered = [place for place, choice in enumerate(choices) if choice.role is Role.CLUSTERED]
-    measured = [contents[place] for place in clustered]
-    for place in clustered:
-        # With no header to name a quantity, only a first column is doubted.
-        is_doubted = place == 0 or contents[place].column.heading is not None
-        if is_doubted and is_drawn_number(contents[place], measured):
-            choices[place] = _DRAWN
-    for place in background(contents, [p for p in clustered if choices[p] is not _DRAWN]):
-        choices[place] = Choice(Role.DESCRIBED, "background to the questionnaire's items")
-    return choices
-
-
-def _known_class(
-    contents: Sequence[Content], choices: Sequence[Choice], picture: ImageLayout | None
-) -> dict[int, Choice]:
-    free = [
-        place
-        for place, choice in enumerate(choices)
-        if choice not in (PIXEL, EARLIER_RESULT) and contents[place].present
-    ]
-    named = [p for p in free if hints.names_class(contents[p].column.name)]
-    named += [
-        p for p in free if contents[p].column.name.lower() == "y" and _is_outcome(contents, p)
-    ]
-    found: dict[int, Choice] = {}
-    for place in named:
-        content = contents[place]
-        is_target = content.column.name.lower() == "target" and content.numeric
-        is_class = _is_few(content, _MOST_NUMBERED_CLASSES if is_target else 1000)
-        is_class = is_class or (content.distinct <= 5 and content.distinct < content.present)
-        if is_class and not content.constant:
-            taken = any(choice.role is Role.CLASS for choice in found.values())
-            role = Role.DESCRIBED if taken else Role.CLASS
-            found[place] = Choice(role, "named like a class", is_category=not taken)
-        elif choices[place].role is Role.CLUSTERED:
-            found[place] = Choice(Role.DESCRIBED, "named like a class, but has many values")
-    if found:
-        return found
-    if picture:
-        labels = [p for p in free if choices[p].role is Role.CLUSTERED and contents[p].whole]
-        if len(labels) == 1 and _is_few(contents[labels[0]], 1000):
-            return {labels[0]: Choice(Role.CLASS, "the pictures' label", is_category=True)}
-        return {}
-    return dict.fromkeys(_one_hot_block(contents, free), ONE_HOT)
-
-
-def _is_outcome(contents: Sequence[Content], place: int) -> bool:
-    """Whether y is a class, as beside x1 and x2, and not a coordinate, as beside x."""
-    y = contents[place]
-    if y.holds is not Kind.NUMBER:
-        return True
-    if not y.whole or y.distinct > min(_MOST_NUMBERED_CLASSES, y.present // 3):
+def are_mostly_categories(contents: Sequence[Content], choices: Sequence[Choice]) -> bool:
+    """Whether categories outnumber the columns to cluster on, and may hold the groups."""
+    pairs = list(zip(contents, choices, strict=True))
+    numbers = [content for content, c in pairs if c.role is Role.CLUSTERED]
+    kinds = [(content, c) for content, c in pairs if c.is_category and c.role is Role.DESCRIBED]
+    if PIXEL in choices or _SEQUENCE in choices or len(kinds) <= max(len(numbers), 1):
         return False
-    axes = [c for c in contents if c.column.name.lower() in ("x", "z") and c.numeric]
-    return all(axis.distinct > 10 * y.distinct and not axis.whole for axis in axes)
+    return not numbers or coded.outweigh([content for content, _ in kinds], numbers)
 
 
-def _one_hot_block(contents: Sequence[Content], free: Sequence[int]) -> Sequence[int]:
-    """The course format's closing columns, of which exactly one is 1 in each row."""
-    total, block = np.zeros(len(contents[0].values)), 0
-    for size, place in enumerate(reversed(free[1:]), 1):
-        content = contents[place]
-        if not content.whole or content.ends[0] < 0:
-            break
-        total += np.nan_to_num(content.values)
-        if total.max() > 1:
-            break
-        if content.ends[1] == 1 and total.mean() >= _MARKED_SHARE:
-            block = size
-    # Under a header, two such columns are more likely a yes and a no to cluster on.
-    is_enough = block >= (2 if contents[0].column.heading is None else 3) and len(total) > 2 * block
-    others = [contents[place] for place in free[: len(free) - block]]
-    is_apart = any(c.numeric and (c.ends[0] < 0 or c.ends[1] > 1 or not c.whole) for c in others)
-    return free[-block:] if is_enough and is_apart else ()
-
-
-def _beside_sequences(contents: Sequence[Content], choices: Sequence[Choice]) -> list[Choice]:
-    """Sequences are the data, unless several measurements come with them."""
-    places = [i for i, content in enumerate(contents) if content.holds is Kind.SEQUENCE]
-    clustered = [i for i, choice in enumerate(choices) if choice.role is Role.CLUSTERED]
-    numbers = [place for place in clustered if place not in places]
-    if len(numbers) > 1:
-        changed = {i: _for_text(contents[i]) for i in places if i in clustered}
-    else:
-        is_data = any(place in clustered for place in places)
-        changed = dict.fromkeys(
-            numbers if is_data else [], Choice(Role.DESCRIBED, "beside the sequences")
-        )
-    return [changed.get(place, choice) for place, choice in enumerate(choices)]
+def with_categories(choices: Sequence[Choice], reason: str) -> list[Choice]:
+    return [
+        replace(c, role=Role.CLUSTERED, reason=reason)
+        if c.is_category and c.role is Role.DESCRIBED
+        else c
+        for c in choices
+    ]

@@ -9,7 +9,7 @@ _CLASS = re.compile(
 )
 _CATEGORY = re.compile(
     r"(gender|sex|group|type|category|cluster|condition|region|country|department)( (id|code))?"
-    r"|(what is )?your (gender|sex)|sukupuoli|geschlecht"
+    r"|(what is )?your (gender|sex)|channel|sukupuoli|geschlecht"
 )
 _CODE = re.compile(
     r"(.* )?(zip|plz|(post|zip) ?code|postleitzahl|postinumero|postnummer|fips)|.+(?<! of) code"
@@ -20,7 +20,8 @@ _QUANTITY = re.compile(
     r"income|salary|wage|earning|revenue|turnover|sales|profit|price|cost|amount|budget|balance"
     r"|spend|asset|wealth|value|worth|loan|debt|population|inhabitant|gdp|volume|distance|length"
     r"|weight|height|mileage|duration|followers|views|bytes|score|total|easting|northing|[$€£]"
-    r"|tulot|palkka|hinta|einkommen|preis|\b(age|area|mass|dose|pop|rent|eur|euros?|usd|km)\b"
+    r"|tulot|palkka|hinta|einkommen|preis|umsatz|gehalt|betrag|einwohner|liikevaihto|omsättning|omzet"
+    r"|revenu|chiffre|salaire|ingreso|venta|sueldo|reddito|fatturato|przych|\b(age|area|mass|dose|pop|rent|eur|euros?|usd|km)\b"
     r"|^(x|y|z|e|n|east|north) "
 )
 _SURE_ID = re.compile(
@@ -39,17 +40,32 @@ _DATE = re.compile(
     r"|date of .*|.*ed at|dob|birthday"
 )
 _REMARK = re.compile(r"(.* )?(notes?|comments?|remarks?|feedback|description|text)")
-# Qualtrics, SurveyMonkey, LimeSurvey and Microsoft Forms, without spaces.
+# Qualtrics, SurveyMonkey, LimeSurvey, REDCap and Microsoft Forms, without spaces.
 _SERVICE_ONLY = re.compile(
     r"responseid|recordeddate|ipaddress|durationinseconds|distributionchannel|userlanguage"
     r"|recipient(lastname|firstname|email)|externalreference|qrecaptchascore|collectorid"
     r"|submitdate|datesubmitted|lastpage|startlanguage|.+(firstclick|lastclick|pagesubmit)"
+    r"|letzteseite|dernièrepage|últimapágina|ultimapagina|laatstepagina|viimeinensivu|sistasidan?"
+    r"|ostatniastrona|responseset|externaldatareference|redcap.+"
 )
 # Other tables have these too: an eruption's duration is a measurement.
 _SERVICE_TOO = re.compile(
     r"(start|end)date|(start|completion|lastmodified|total|interview)time|status|progress"
-    r"|duration|finished|location(latitude|longitude)|seed|respondentid|.+clickcount"
+    r"|duration|finished|location(latitude|longitude|accuracy)|seed|zufallsstartwert|respondentid|.+clickcount"
     r"|(group|question)time.*|[gq]\d.*time"
+)
+_WEIGHT = r"(weights?|wt|wgt|wght|gewicht(ung)?|poids|pondération|peso|paino(kerroin)?|vikt|waga)"
+_SURVEY_WEIGHT = re.compile(
+    rf"(sampl|survey|design|post ?strat|rak|final|case|person|resp|panel|pop|stichproben)\w* ?"
+    rf"{_WEIGHT}|[dp]weight|pspwght|gewichtung\w*|pondération|painokerroin"
+)
+_LATITUDE = re.compile(
+    r"(.* )?(lat|latitud[eio]?|latitudine|breite(ngrad)?|leveys(aste|piiri)?|breedte(graad)?"
+    r"|szerokość|широта|纬度|緯度)( .*)?"
+)
+_LONGITUDE = re.compile(
+    r"(.* )?(lon|long|lng|longitud[eio]?|longitudine|l(ä|ae)ngengrad|pituus(aste|piiri)"
+    r"|lengtegraad|długość geograficzna|долгота|经度|経度)( .*)?"
 )
 
 
@@ -97,14 +113,44 @@ def names_remark(name: str) -> bool:
     return bool(_REMARK.fullmatch(words_of(name)))
 
 
-def service_columns(names: Sequence[str]) -> set[int]:
-    """The columns that a survey service adds, if the table looks like its export."""
-    keys = [words_of(name).replace(" ", "") for name in names]
-    only = {place for place, key in enumerate(keys) if _SERVICE_ONLY.fullmatch(key)}
-    also = {place for place, key in enumerate(keys) if _SERVICE_TOO.fullmatch(key)}
-    is_export = only or ("progress" in keys and len(also) > 1)
-    spss = {place for place, name in enumerate(names) if name == "filter_$"}
-    return spss | (only | also if is_export else set())
+def names_weight(name: str) -> bool:
+    return bool(re.fullmatch(rf"(.* )?{_WEIGHT}( .*|\d+)?", words_of(name)))
+
+
+def names_survey_weight(name: str) -> bool:
+    return bool(_SURVEY_WEIGHT.fullmatch(words_of(name)))
+
+
+def are_axes(names: Sequence[str]) -> bool:
+    """Whether they are coordinates, which share a unit and have no meaningful zero."""
+    return all(name.lower() in ("x", "y", "z") for name in names)
+
+
+def latitude_and_longitude(names: Sequence[str]) -> tuple[int, int] | None:
+    """Which is which, if there are only these two."""
+    words = [words_of(name) for name in names] if len(names) == 2 else []
+    for north, east in ((0, 1), (1, 0)) if words else ():
+        if _LATITUDE.fullmatch(words[north]) and _LONGITUDE.fullmatch(words[east]):
+            return north, east
+    return None
+
+
+def service_columns(headings: Sequence[tuple[str, str]]) -> set[int]:
+    """The columns that a survey service adds, by name or label, if the table is like its export."""
+    keys = [
+        (p, words_of(text).replace(" ", "")) for p, both in enumerate(headings) for text in both
+    ]
+    only = {place for place, key in keys if _SERVICE_ONLY.fullmatch(key)}
+    also = {place for place, key in keys if _SERVICE_TOO.fullmatch(key)}
+    is_export = only or (len(also) > 1 and any(key == "progress" for _, key in keys))
+    is_redcap = only or keys[0][1] in ("recordid", "studyid", "participantid")
+    own = {
+        place
+        for place, (name, _) in enumerate(headings)
+        if name == "filter_$"
+        or (is_redcap and (name.endswith("_complete") or name.startswith("Complete?")))
+    }
+    return own | (only | also if is_export else set())
 
 
 def earlier_results(names: Sequence[str]) -> set[int]:

@@ -3,9 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from engine.data.source import CHOSEN, ColumnUse, Role
-from engine.preparing.categories import respelt
+from engine.preparing.categories import respelt, spellings_of
 from engine.preparing.content import Content
+from engine.preparing.guess import DOUBTFUL
+from engine.preparing.roles import MOSTLY_CATEGORIES
+from engine.reading.answers import MOST_STEPS, is_answer
+from engine.reading.cells import is_non_answer
 from engine.reading.kinds import Kind
 from engine.reading.layout import excerpt
 from engine.wording import count, listing, number
@@ -28,6 +34,13 @@ def role_notes(uses: Sequence[ColumnUse]) -> Iterator[str]:
         ]
         if parts and (role is not Role.CLASS or CHOSEN not in by_reason):
             yield f"{opening} {'; '.join(parts)}."
+    if kinds := [use.column.name for use in uses if use.reason == MOSTLY_CATEGORIES]:
+        yield (
+            f"Clustered on the categories {listing(kinds, most=6)}, since they are most of the "
+            "table. To leave some out, give --describe."
+        )
+    if doubted := [use.column.name for use in uses if use.reason == DOUBTFUL.reason]:
+        yield f"Clustered on {listing(doubted)}, which may be IDs. If so, give --ignore."
 
 
 def value_notes(contents: Sequence[Content], uses: Sequence[ColumnUse]) -> Iterator[str]:
@@ -48,8 +61,33 @@ def value_notes(contents: Sequence[Content], uses: Sequence[ColumnUse]) -> Itera
             f"Took {count(words.total(), 'unreadable cell')} of {_names(stray)} as missing, "
             f"such as {excerpt(words.most_common(1)[0][0])}."
         )
+    if unread := [content for content in used if _is_unread_scale(content)]:
+        words = Counter(unread[0].words)
+        yield (
+            f"Took {_names(unread)} as categories, since the order of "
+            f"{listing(map(excerpt, words), most=MOST_STEPS)} is not known. For a scale, give its "
+            "words from low to high with --order."
+        )
     if merged := [c for c in used if c.holds is Kind.WORD and respelt(c)]:
         yield f"In {_names(merged)}, values that differ only in how they were typed count as one."
+
+
+def _is_unread_scale(content: Content) -> bool:
+    is_short = content.holds is Kind.WORD and 2 < len(content.words) <= MOST_STEPS
+    return is_short and sum(map(is_answer, content.words)) > 1
+
+
+def steps_of(content: Content) -> tuple[str, ...]:
+    """A column's words as typed, in their order, if they are or could be the steps of a scale."""
+    if not 1 < len(content.words) <= MOST_STEPS or not np.isnan(content.column.numbers).all():
+        return ()
+    typed, steps = spellings_of(content), content.coding.words
+    words = sorted(steps, key=steps.__getitem__) if content.holds is Kind.ANSWER else sorted(typed)
+    return tuple(
+        typed[w]
+        for w in words
+        if w in typed and (w in steps or w == "none" or not is_non_answer(w))
+    )
 
 
 def _names(contents: Sequence[Content]) -> str:
@@ -58,7 +96,7 @@ def _names(contents: Sequence[Content]) -> str:
 
 def _numberings(worded: Sequence[Content]) -> Iterator[str]:
     """One sentence for the columns that share any wording."""
-    groups: list[tuple[dict[str, int], list[Content]]] = []
+    groups: list[tuple[dict[str, float], list[Content]]] = []
     for content in worded:
         group = next((g for g in groups if g[0].items() & content.numbering.items()), None)
         if group is None:

@@ -1,98 +1,123 @@
-"""From a table to a data set."""
+"""From a table to a data set, in three steps: roles, cells and space."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Flags, Floats, Ints
 from engine.data.dataset import Classes, Dataset
-from engine.data.scaling import Scaling, deviations, fit_scaling, scaling_note
-from engine.data.source import ColumnUse, Role, Source
+from engine.data.source import CHOSEN, ColumnUse, Role, Source
 from engine.data.table import Column, Table
 from engine.errors import DataError, SettingError
-from engine.preparing.categories import categories, described, marked_classes
+from engine.preparing.categories import as_categories, categories, described, marked_classes
+from engine.preparing.coded import MOST_CLASSES
 from engine.preparing.content import Content, look_at
-from engine.preparing.features import Feature, average, features_of, reverse
+from engine.preparing.gaps import fill, rows_to_keep
 from engine.preparing.guess import ONE_HOT, Choice, guess_roles
-from engine.preparing.missing import FEWEST_TO_JUDGE, chosen_codes, fill, rows_to_keep
+from engine.preparing.missing_codes import FEWEST_TO_JUDGE, chosen_codes
 from engine.preparing.naming import Names
-from engine.preparing.notes import role_notes, span, value_notes
-from engine.preparing.options import ColumnOptions
-from engine.preparing.pictures import find_picture
+from engine.preparing.neighbours import are_counts
+from engine.preparing.notes import role_notes, span, steps_of, value_notes
+from engine.preparing.options import AUTO, NONE, ColumnOptions
+from engine.preparing.pictures import ImageLayout, find_picture
+from engine.preparing.preparation import Feature, Preparation
 from engine.preparing.questionnaire import share_a_scale, without_near_codes
-from engine.preparing.roles import CATEGORY_METRICS, choose_roles, matrix_roles
+from engine.preparing.roles import CATEGORY_METRICS, choose_roles, is_distance_matrix, matrix_roles
+from engine.preparing.scores import average, features_of, reverse_items
+from engine.preparing.space import Cloud, fit_space
+from engine.preparing.wild import without_wild
+from engine.preparing.word_scales import chosen_scales
 from engine.progress import Progress, unwatched
+from engine.reading.cells import DNA_LETTERS
 from engine.reading.kinds import Kind
 from engine.wording import count, listing
 
-# Tables of classes by clusters grow with the square of this.
-_MOST_CLASSES = 1000
-_ROWS_AT_ONCE = 1 << 13
+# Millions of numbers of this size still have a sum.
+_LARGEST = 1e300
 
 
 def prepare(
     table: Table, options: ColumnOptions, metric: str | None = None, progress: Progress = unwatched
 ) -> Dataset:
     """`metric` is the distance that the user asked for, if any."""
+    notes = list(table.notes)
+    if metric is None and not options.columns and is_distance_matrix(table.columns):
+        metric = "precomputed"
+        notes.append(
+            "Took the table as a matrix of distances, since it is square, symmetric and zero on "
+            "its diagonal. If its rows are points, give --metric euclidean."
+        )
     is_matrix = metric == "precomputed"
-    codes = () if is_matrix else chosen_codes(options.missing_codes)
-    if codes is None and len(table.columns) == 1 and len(table) < FEWEST_TO_JUDGE:
-        codes = ()  # A wrong guess would cost a whole row.
-    contents = _renamed(look_at(table.columns, codes, progress), options.names, table)
-    if codes is None and not find_picture(contents):
-        contents = without_near_codes(contents)
-    names = Names([c.column.name for c in contents], [column.name for column in table.columns])
-    if is_matrix:
-        choices, picture = matrix_roles(contents, names, options), None
-    else:
-        choices, picture = choose_roles(contents, names, options, metric)
-    if picture and codes is None:  # 99 is a shade like any other.
-        for place in (place for place in picture.places if contents[place].codes):
-            contents[place] = look_at([contents[place].column], (), unwatched)[0]
-    progress("preparing", 0.5)
+
+    contents, names, choices, picture = _roles(table, options, metric, progress)
     uses = [
         ColumnUse(
-            c.column, role.role, role.reason, len(table) - c.present, role.identifies, span(c)
+            c.column,
+            role.role,
+            role.reason,
+            len(table) - c.present,
+            role.identifies,
+            span(c),
+            words=steps_of(c),
         )
         for c, role in zip(contents, choices, strict=True)
     ]
-    notes = [*table.notes, *role_notes(uses), *value_notes(contents, uses)]
+    notes += [*role_notes(uses), *value_notes(contents, uses)]
     items, suited = _items(contents, choices, metric, notes)
     if not items:
         raise _nothing_to_cluster(table, uses)
-    features = items
+    is_picture = picture is not None and list(items) == list(picture.places)
+
+    if not (options.keeps_wild or is_matrix or is_picture or suited == "hamming"):
+        items = without_wild(items, notes)
+    groups, alphas = [[place] for place in items], dict[str, float]()
     if not is_matrix:
-        features, said = reverse(items, contents, names.places("reverse", options.reverse))
-        features, more = average(features) if options.average else (features, ())
-        notes += said + more
-    rows = _rows(items, "refuse" if is_matrix else options.missing, notes)
-    values = _matrix(features, rows, progress)
-    levels = {place: feature.levels for place, feature in enumerate(features) if feature.levels}
-    gaps = np.isnan(values) if np.isnan(values.min()) else None
+        chosen = _listed(names, "reverse", options.reverse)
+        items = reverse_items(items, contents, chosen, options.average, notes)
+        groups, alphas = average(items, notes) if options.average else (groups, alphas)
+    preparation = Preparation(features_of(groups, items))
+    values, gaps, rows = _cells(
+        preparation, table, "refuse" if is_matrix else options.missing, notes, progress
+    )
+
+    levels = {} if suited == "euclidean" else _levels(preparation.features)
+    if not is_matrix:
+        one_unit = is_picture or suited == "hamming" or share_a_scale(list(items.values()))
+        counts = not one_unit and not levels and are_counts(items.values())
+        cloud = Cloud(values, preparation.columns, levels, one_unit, counts)
+        logged = _logged(_listed(names, "log", options.log), groups, preparation)
+        scaling, said = fit_space(cloud, options.scale, logged, suited != "euclidean")
+        preparation = replace(preparation, scaling=scaling)
+        notes += said
     if gaps is not None:
-        notes.append(fill(values, gaps, range(len(features)) if metric == "hamming" else levels))
-    is_picture = picture and [f.places for f in features] == [(p,) for p in picture.places]
-    shape = picture.shape if picture and is_picture else None
+        coded = range(values.shape[1]) if suited == "hamming" else levels
+        notes.append(fill(values, gaps, coded, suited != "euclidean", progress))
+
+    shape = picture.shape if picture and is_picture and len(groups) == len(items) else None
     if shape and not options.image_shape:
         notes.append(f"Each row is a picture of {shape[0]} by {shape[1]} pixels.")
     elif options.image_shape and not shape:
         notes.append("No pictures are shown, since the columns clustered on are not the pixels.")
-    progress("preparing", 0.9)
-    clustered = [c for c, use in zip(contents, uses, strict=True) if use.role is Role.CLUSTERED]
-    as_they_are = suited != "euclidean" or is_picture or share_a_scale(clustered)
-    kind = "none" if is_matrix or (as_they_are and options.scale == "auto") else options.scale
-    scaling = _scale(values, kind, features, notes)
-    for feature in features:
-        for place in feature.places:
-            uses[place] = replace(uses[place], feeds=feature.name)
+    logs = {preparation.columns[column] for column in preparation.scaling.logs}
+    for places, feature in zip(groups, preparation.features, strict=True):
+        for place in places:
+            uses[place] = replace(
+                uses[place],
+                span=span(items[place]),
+                feeds=feature.name,
+                is_reversed=items[place].coding.mirror is not None,
+                is_logged=feature.name in logs,
+                wild=contents[place].present - items[place].present,
+            )
     tabulated = [c for c, use in zip(contents, uses, strict=True) if use.role is Role.DESCRIBED]
     return Dataset(
         values,
-        tuple(feature.name for feature in features),
+        preparation.columns,
         table.name,
-        scaling,
-        _classes(contents, choices, rows, table.has_header, notes),
+        preparation.scaling,
+        _classes(contents, choices, rows, notes),
         tuple(found for c in tabulated if (found := described(c, rows)).names),
         levels,
         suited,
@@ -100,7 +125,30 @@ def prepare(
         Source(table, tuple(uses), rows),
         tuple(notes),
         gaps,
+        alphas,
+        preparation,
     )
+
+
+def _roles(
+    table: Table, options: ColumnOptions, metric: str | None, progress: Progress
+) -> tuple[list[Content], Names, list[Choice], ImageLayout | None]:
+    codes, markers = ((), []) if metric == "precomputed" else chosen_codes(options.missing_codes)
+    if codes is None and len(table.columns) == 1 and len(table) < FEWEST_TO_JUDGE:
+        codes = ()  # A wrong guess would cost a whole row.
+    contents = look_at(table.columns, codes, markers, chosen_scales(options.order), progress)
+    contents = _renamed(contents, options.names, table)
+    if codes is None and not find_picture(contents):
+        contents = without_near_codes(contents)
+    names = Names([content.name for content in contents], [column.name for column in table.columns])
+    if metric == "precomputed":
+        return contents, names, matrix_roles(contents, names, options), None
+    choices, picture = choose_roles(contents, names, options, metric)
+    if picture and codes is None:  # 99 is a shade like any other.
+        for place in (place for place in picture.places if contents[place].codes):
+            plain = look_at([table.columns[place]], (), markers, (), unwatched)[0]
+            contents[place] = replace(plain, column=contents[place].column)
+    return contents, names, choices, picture
 
 
 def _renamed(contents: list[Content], names: tuple[str, ...], table: Table) -> list[Content]:
@@ -126,29 +174,33 @@ def _renamed(contents: list[Content], names: tuple[str, ...], table: Table) -> l
 
 def _items(
     contents: Sequence[Content], choices: Sequence[Choice], metric: str | None, notes: list[str]
-) -> tuple[list[Feature], str]:
-    """The columns to cluster on as numbers, and the distance that suits them."""
-    are_kinds = [choice.is_category for choice in choices if choice.role is Role.CLUSTERED]
-    compares_kinds = metric in CATEGORY_METRICS or (metric is None and all(are_kinds))
-    items = [
-        item
-        for place, (content, choice) in enumerate(zip(contents, choices, strict=True))
-        if choice.role is Role.CLUSTERED
-        for item in features_of(content, place, choice.is_category and compares_kinds)
-    ]
-    sequences = [i for i in items if contents[i.places[0]].holds is Kind.SEQUENCE]
-    if sequences:
-        notes.append(f"Split the DNA into {len(sequences)} positions, coded A 0, C 1, G 2, T 3.")
+) -> tuple[dict[int, Content], str]:
+    """The columns to cluster on, by their places; and the distance that suits them."""
+    clustered = {place: c for place, c in enumerate(choices) if c.role is Role.CLUSTERED}
+    has_text = not all(contents[place].numeric for place in clustered)
+    only_kinds = metric is None and has_text and all(c.is_category for c in clustered.values())
+    # Codes that the user names are numbers after all, unless the distance compares categories.
+    compares_kinds = metric in CATEGORY_METRICS or only_kinds
+    items = {
+        place: _item(contents[place], c.is_category and (compares_kinds or c.reason != CHOSEN))
+        for place, c in clustered.items()
+    }
+    if letters := sum(item.coding.letters for item in items.values()):
+        notes.append(f"Split the DNA into {letters} positions, coded A 0, C 1, G 2, T 3.")
     if metric in (*CATEGORY_METRICS, "precomputed"):
         return items, metric or ""
-    coded = [item for item in items if item.levels]
-    if len(coded) < len(items) and all(len(item.levels) <= 2 for item in coded):
-        for item in coded:  # Two kinds are one step apart, whichever is called 0.
-            steps = ", ".join(f"{level} {code}" for code, level in enumerate(item.levels))
-            notes.append(f"Read {item.name} as {steps}.")
-        return [replace(item, levels=()) for item in items], "euclidean"
+    coded = [item for item in items.values() if item.coding.levels]
+    if len(coded) < len(items) and all(len(item.coding.levels) <= 2 for item in coded):
+        # Two kinds are one step apart, whichever is called 0.
+        pairs = [
+            f"{c.name} ({', '.join(c.coding.levels)})"
+            for c in coded
+            if c.coding.levels != ("0", "1")
+        ]
+        notes += [f"Read as 0 and 1: {listing(pairs)}."] if pairs else []
+        return items, "euclidean"
     suited = "hamming" if len(coded) == len(items) else "gower"
-    if kinds := [item.name for item in coded if item not in sequences]:
+    if kinds := [item.name for item in coded if not item.coding.letters]:
         if metric:
             raise SettingError(
                 "metric",
@@ -157,6 +209,22 @@ def _items(
             )
         notes.append(f"The distance is {suited}, since there are categories in {listing(kinds)}.")
     return items, suited
+
+
+def _item(content: Content, is_category: bool) -> Content:
+    if content.holds is Kind.BLANK:
+        raise SettingError("include", f"{content.name} is empty, so it cannot be clustered on.")
+    if content.holds is Kind.SEQUENCE:
+        letters = Counter(map(len, content.words)).most_common(1)[0][0]
+        return replace(content, coding=replace(content.coding, levels=DNA_LETTERS, letters=letters))
+    if is_category or not content.numeric:
+        return as_categories(content)
+    if abs(largest := max(content.ends, key=abs)) > _LARGEST:
+        raise DataError(
+            f"{content.name} holds {largest!r}, which is too large to add up. If it means no "
+            f"value, give --missing-codes {largest!r}."
+        )
+    return content
 
 
 def _nothing_to_cluster(table: Table, uses: Sequence[ColumnUse]) -> DataError:
@@ -170,48 +238,56 @@ def _nothing_to_cluster(table: Table, uses: Sequence[ColumnUse]) -> DataError:
     )
 
 
-def _rows(items: Sequence[Feature], policy: str, notes: list[str]) -> Ints:
-    gaps = np.zeros(len(items[0].values), dtype=np.int32)
-    for item in items:
-        gaps += np.isnan(item.values)
-        if policy == "refuse" and gaps.any():
-            raise DataError(
-                f"The distance matrix has no number in row {np.argmax(gaps > 0) + 1:,} of the "
-                f"column {item.name}. It must be complete, on both sides of the diagonal."
-            )
-    kept, said = rows_to_keep(gaps, len(items), policy)
+def _listed(names: Names, setting: str, typed: Sequence[str]) -> list[int] | None:
+    """The columns that an option names; None if they are to be guessed."""
+    word = typed[0].lower() if len(typed) == 1 and names.one(typed[0]) is None else ""
+    if not typed or word == AUTO:
+        return None
+    return [] if word == NONE else names.places(setting, typed)
+
+
+def _cells(
+    preparation: Preparation, table: Table, policy: str, notes: list[str], progress: Progress
+) -> tuple[Floats, Flags | None, Ints]:
+    """The values of the rows that can be placed, where their gaps are, and which rows they are."""
+    values = preparation.apply(table, progress)
+    if not np.isnan(values.min()):
+        return values, None, np.arange(len(values))
+    gaps = np.isnan(values)
+    if policy == "refuse":
+        column, row = np.argwhere(gaps.T)[0]
+        raise DataError(
+            f"The distance matrix has no number in row {row + 1:,} of the column "
+            f"{preparation.columns[column]}. It must be complete, on both sides of the diagonal."
+        )
+    kept, said = rows_to_keep(gaps, policy)
     notes += said
-    return np.flatnonzero(kept)
+    if not kept.all():
+        values, gaps = values[kept], gaps[kept]
+    return values, gaps if gaps.any() else None, np.flatnonzero(kept)
 
 
-def _matrix(features: Sequence[Feature], rows: Ints, progress: Progress) -> Floats:
-    """(n, d), filled in blocks that stay in the cache."""
-    values = np.empty((len(rows), len(features)))
-    for first in range(0, len(rows), _ROWS_AT_ONCE):
-        progress("preparing", 0.5 + 0.3 * first / len(rows))
-        block = slice(first, first + _ROWS_AT_ONCE)
-        for place, feature in enumerate(features):
-            values[block, place] = feature.values[rows[block]]
-    return values
+def _levels(features: Sequence[Feature]) -> dict[int, tuple[str, ...]]:
+    each = (feature.codings[0].levels for feature in features for _ in feature.names)
+    return {column: levels for column, levels in enumerate(each) if levels}
 
 
-def _scale(values: Floats, kind: str, features: Sequence[Feature], notes: list[str]) -> Scaling:
-    """Scales the values in place, since a copy of a large table is dear."""
-    coded = [place for place, feature in enumerate(features) if feature.levels]
-    scaling = fit_scaling(values, kind, coded)
-    if scaling.kind != "none":
-        if kind == "auto":
-            notes.append(scaling_note(deviations(values), [feature.name for feature in features]))
-        values -= scaling.offset
-        values /= scaling.unit
-    return scaling
+def _logged(
+    places: list[int] | None, groups: Sequence[Sequence[int]], preparation: Preparation
+) -> list[int] | None:
+    """The data set's columns that these columns of the table became."""
+    if places is None:
+        return None
+    features = zip(groups, preparation.features, strict=True)
+    sources = (group for group, feature in features for _ in feature.names)
+    wanted = set(places)
+    return [column for column, group in enumerate(sources) if wanted.intersection(group)]
 
 
 def _classes(
     contents: Sequence[Content],
     choices: Sequence[Choice],
     rows: Ints,
-    named: bool,
     notes: list[str],
 ) -> Classes | None:
     known = [place for place, choice in enumerate(choices) if choice.role is Role.CLASS]
@@ -219,8 +295,8 @@ def _classes(
         return None
     first = contents[known[0]]
     if choices[known[0]] is ONE_HOT:
-        classes = marked_classes([contents[place] for place in known], rows, named)
-    elif first.distinct > _MOST_CLASSES or first.distinct > max(first.present // 2, 20):
+        classes = marked_classes([contents[place] for place in known], rows)
+    elif first.distinct > MOST_CLASSES or first.distinct > max(first.present // 2, 20):
         raise SettingError(
             "truth",
             f"{first.column.name} has {count(first.distinct, 'different value')}, too many to be "

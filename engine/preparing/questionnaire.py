@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from engine.preparing import name_hints as hints
 from engine.preparing.content import Content
-from engine.preparing.missing import FEWEST_RESPONDENTS
+from engine.preparing.missing_codes import FEWEST_RESPONDENTS
 from engine.preparing.naming import stem_of
 
 # These are real values elsewhere, so only a gap between them and a scale makes them codes.
@@ -36,7 +35,7 @@ def without_near_codes(contents: Sequence[Content]) -> list[Content]:
             is_apart = low - 1 not in codes and high + 1 not in codes
             if codes and is_apart and set(codes) <= set(_NEAR_CODES):
                 if sum(codes.values()) <= _CODE_SHARE * contents[place].present:
-                    result[place] = _without(contents[place], codes)
+                    result[place] = contents[place].without(codes)
                 break
     return result
 
@@ -65,23 +64,17 @@ def _scale_of(tally: dict[float, int]) -> tuple[int, int] | None:
     return (low, high) if is_scale and tally[high] >= least else None
 
 
-def _without(content: Content, codes: dict[float, int]) -> Content:
-    values = np.where(np.isin(content.values, list(codes)), np.nan, content.values)
-    present = content.present - sum(codes.values())
-    return replace(content, values=values, present=present, codes=content.codes | codes)
-
-
-def background(contents: Sequence[Content], clustered: Sequence[int]) -> list[int]:
-    """Of a long questionnaire's `clustered` columns, those like age that are none of its items."""
-    stems = {place: stem_of(contents[place].column.name).casefold() for place in clustered}
-    short = [p for p in clustered if contents[p].numeric and _is_answer_scale(contents[p])]
-    series = {stem for stem, size in Counter(stems[p] for p in short).items() if stem and size > 1}
-    items = [place for place in short if stems[place] in series]
-    if len(series) < _FEWEST_SERIES or len(items) < max(_FEWEST_ITEMS, 0.75 * len(clustered)):
+def background(numbers: Sequence[Content]) -> list[Content]:
+    """Of a long questionnaire's columns of numbers, those like age that are none of its items."""
+    stems = {content: stem_of(content.name).casefold() for content in numbers}
+    short = [content for content in numbers if _is_answer_scale(content)]
+    series = {stem for stem, size in Counter(stems[c] for c in short).items() if stem and size > 1}
+    items = [content for content in short if stems[content] in series]
+    if len(series) < _FEWEST_SERIES or len(items) < max(_FEWEST_ITEMS, 0.75 * len(numbers)):
         return []
-    scale = Counter(contents[place].ends for place in items).most_common(1)[0][0]
+    scale = Counter(content.ends for content in items).most_common(1)[0][0]
     # A single question on the items' own scale is one of them.
-    return [p for p in clustered if stems[p] not in series and contents[p].ends != scale]
+    return [c for c in numbers if stems[c] not in series and c.ends != scale]
 
 
 def share_a_scale(contents: Sequence[Content]) -> bool:
@@ -92,6 +85,4 @@ def share_a_scale(contents: Sequence[Content]) -> bool:
 
 
 def _is_answer_scale(content: Content) -> bool:
-    return max(map(abs, content.ends)) <= _LONGEST_SCALE and bool(
-        content.whole or content.numbering
-    )
+    return max(map(abs, content.ends)) <= _LONGEST_SCALE and content.stepped

@@ -3,10 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from engine.data.source import CHOSEN, Role
+from engine.data.table import Column
 from engine.errors import SettingError
 from engine.preparing.content import Content
-from engine.preparing.guess import CONSTANT, ONE_HOT, Choice, guess_roles
+from engine.preparing.guess import (
+    CONSTANT,
+    ONE_HOT,
+    Choice,
+    are_mostly_categories,
+    guess_roles,
+    with_categories,
+)
 from engine.preparing.naming import Names
 from engine.preparing.options import NONE, ColumnOptions
 from engine.preparing.pictures import ImageLayout, chosen_shape, find_picture, given_picture
@@ -14,6 +24,8 @@ from engine.reading.kinds import Kind
 from engine.wording import count
 
 CATEGORY_METRICS = ("gower", "hamming")
+MOSTLY_CATEGORIES = "categories, which are most of the table"
+_SMALLEST_MATRIX = 4
 # Of two lists that name one column, the later wins.
 ROLE_LISTS = {"include": Role.CLUSTERED, "describe": Role.DESCRIBED, "ignore": Role.ASIDE}
 
@@ -38,15 +50,24 @@ def choose_roles(
         picture = given_picture(contents, usable, shape)
     choices = guess_roles(contents, picture)
     if metric in CATEGORY_METRICS:
-        choices = _with_categories(choices, f"categories, which {metric} can compare")
-    chosen = _with_options(choices, names, options)
-    if metric is None and all(choice.role is not Role.CLUSTERED for choice in chosen):
-        # Only a table without numbers: one whose numbers the user set aside is refused.
-        has_numbers = any(choice.role is Role.CLUSTERED for choice in choices)
-        if not has_numbers and sum(choice.is_category for choice in chosen) > 1:
-            choices = _with_categories(choices, "categories, as there are no numbers")
-            chosen = _with_options(choices, names, options)
-    return chosen, picture
+        choices = with_categories(choices, f"categories, which {metric} can compare")
+    elif metric is None and are_mostly_categories(contents, choices):
+        choices = with_categories(choices, MOSTLY_CATEGORIES)
+    return _with_options(choices, names, options), picture
+
+
+def is_distance_matrix(columns: Sequence[Column]) -> bool:
+    """Whether the last columns are square, symmetric, and zero on their diagonal only."""
+    rows = len(columns[0].numbers)
+    square = columns[-rows:]
+    if rows < _SMALLEST_MATRIX or len(columns) - rows not in (0, 1):
+        return False
+    if any(column.numbers[place] != 0 for place, column in enumerate(square)):
+        return False
+    matrix = np.array([column.numbers for column in square])
+    # A network's table of links is mostly zeros.
+    is_filled = matrix.min() == 0 and 2 * np.count_nonzero(matrix) > matrix.size
+    return bool(is_filled and np.allclose(matrix, matrix.T, rtol=1e-6, atol=0))
 
 
 def matrix_roles(contents: Sequence[Content], names: Names, options: ColumnOptions) -> list[Choice]:
@@ -58,11 +79,6 @@ def matrix_roles(contents: Sequence[Content], names: Names, options: ColumnOptio
     if has_extra and choices[0] == distances and contents[0].whole:
         choices[0] = label if contents[0].distinct == contents[0].present else distances
     return choices
-
-
-def _with_categories(choices: Sequence[Choice], reason: str) -> list[Choice]:
-    clustered = Choice(Role.CLUSTERED, reason, is_category=True)
-    return [clustered if c.is_category and c.role is Role.DESCRIBED else c for c in choices]
 
 
 def _with_options(guessed: Sequence[Choice], names: Names, options: ColumnOptions) -> list[Choice]:

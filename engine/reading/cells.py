@@ -10,13 +10,15 @@ EITHER_MARK = ".,"
 
 _BLANKS = frozenset(
     {"", "?", "-", "--", "–", "—", ".", "..", "na", "n/a", "n.a", "<na>", "nan", "null", "\\n"}
-    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "$null$", "(null)"}
 )
 # Among numbers or answers these mean that there is none. Among categories they are categories.
 _NON_ANSWERS = frozenset(
     {"none", "missing", "unknown", "nd", "n.d", "no answer", "no response", "not applicable"}
     | {"don't know", "do not know", "i don't know", "not sure", "no opinion", "can't say"}
     | {"prefer not to say", "prefer not to answer", "refused", "en osaa sanoa", "eos"}
+    | {"dont know", "unsure", "does not apply", "keine angabe", "k.a", "weiss nicht", "vet ej"}
+    | {"ne sait pas", "je ne sais pas", "no sabe", "no sé", "ns/nc", "weet niet", "nie wiem"}
 )
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\u200e\u200f\ufeff")) | {ord("’"): "'"}
@@ -33,6 +35,7 @@ _MEASURE = re.compile(
     r"(-?\d{1,15}(?:\.\d+|,(?!\d{3}(?!\d))\d+)?)"
     r"( [^\W\d][a-z/]{0,6}| ?°[cf]?|[kmc]?m|[km]?g|m?s|ml|min|lbs?)"
 )
+_LIMIT = re.compile(r"[<>≤≥]=? ?(\d{1,15}(?:\.\d+)?)|(\d{1,15}) ?(?:\+|or more|or less|or fewer)")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
@@ -104,6 +107,12 @@ def with_unit(word: str) -> tuple[float, str] | None:
     """The parts of "12.5 kg"."""
     found = _MEASURE.fullmatch(word)
     return (float(found[1].replace(",", ".")), found[2].strip()) if found else None
+
+
+def as_limit(word: str) -> float | None:
+    """The number in "5+" or "<0.1"."""
+    found = _LIMIT.fullmatch(word)
+    return float(found[1] or found[2]) if found else None
 
 
 def is_number(cell: str) -> bool:

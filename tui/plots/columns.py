@@ -26,7 +26,10 @@ def common_scale(values: Floats) -> Scaling:
 
 def scale_caption(shown_in: Scaling, data: Dataset) -> str:
     kind = data.scaling.kind if shown_in.kind == "none" else shown_in.kind
-    return {"none": "", "zscore": "in deviations", "range": "scaled to 0-1"}[kind]
+    words = {"none": "", "zscore": "in deviations", "range": "scaled to 0-1", "globe": "in km"}[
+        kind
+    ]
+    return f"logs {words}".strip() if data.scaling.logs else words
 
 
 def column_ticks(names: Sequence[str], width: int) -> Ticks:

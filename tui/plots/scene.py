@@ -9,7 +9,7 @@ from engine import Dataset
 from engine.analysis.projection import Projection, principal_components
 from engine.data.arrays import Floats, Ints
 from engine.data.scaling import fit_scaling
-from engine.wording import percent
+from engine.wording import number, percent
 
 # Enough rows to say what dominates a cluster or a dot, and few enough to count at every step.
 _SAMPLE = 20_000
@@ -19,8 +19,8 @@ _SAMPLE = 20_000
 class Scene:
     """A data set with what it takes to plot it. Made once, off the UI thread.
 
-    Axes 0 to d - 1 are the columns, in the file's units; the next two are principal components.
-    A lone column has the row's number as its second axis.
+    Axes 0 to d - 1 are the columns, in the file's units or their logs; the next two are principal
+    components. A lone column has the row's number as its second axis.
     """
 
     data: Dataset
@@ -51,14 +51,16 @@ class Scene:
         return self.data.values.min(axis=0), self.data.values.max(axis=0)
 
     def axis_names(self, brief: bool = False) -> list[str]:
-        if len(self.data.columns) == 1:
-            return [*self.data.columns, "row"]
+        logs = self.data.scaling.logs
+        names = [_logged(n, logs[c]) if c in logs else n for c, n in enumerate(self.data.columns)]
+        if len(names) == 1:
+            return [*names, "row"]
         shares = self.projection.shares if self.projection else ()
         components = [
             f"PC {i + 1}" + (f" ({percent(share, 0)})" if not brief else "")
             for i, share in enumerate(shares)
         ]
-        return [*self.data.columns, *components]
+        return [*names, *components]
 
     @property
     def opening_view(self) -> "View":
@@ -71,7 +73,7 @@ class Scene:
         if component < 0:
             if points is None:
                 return self._column(axis)
-            return data.scaling.undo_column(points[:, axis], axis)
+            return data.scaling.unscale(points[:, axis], axis)
         assert self.projection and self.projected is not None
         if points is None:
             return self.projected[component]
@@ -89,7 +91,7 @@ class Scene:
         """Gathering a column of a million rows is slow, and a change of view keeps one axis."""
         column = self._recent.pop(axis, None)
         if column is None:
-            column = self.data.scaling.undo_column(self.data.values[:, axis].copy(), axis)
+            column = self.data.scaling.unscale(self.data.values[:, axis].copy(), axis)
         self._recent[axis] = column
         if len(self._recent) > 3:
             del self._recent[next(iter(self._recent))]
@@ -102,8 +104,12 @@ class Scene:
             assert self.projection
             distance = to - self.along(axis, point[None])[0]
             return point + distance * self.projection.directions[axis - columns]
-        scaled = self.data.scaling.apply(np.full(columns, to))
+        scaled = self.data.scaling.rescale(np.full(columns, float(to)))
         return np.where(np.arange(columns) == axis, scaled, point)
+
+
+def _logged(name: str, lift: float) -> str:
+    return f"log10({name} + {number(lift)})" if lift else f"log10 {name}"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ N = 40
 RNG = np.random.default_rng(0)
 A, B = RNG.normal(5, 1, (2, N)).round(2)
 ANSWERS = np.resize([1, 2, 3, 4, 5], N)
+RATINGS = np.resize([1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5], N)
 KINDS = np.resize(["cat", "dog"], N)
 SCATTERED = RNG.choice(np.arange(100_000, 999_000), N, replace=False)
 
@@ -57,7 +58,7 @@ def role_of(data, name):
         ("filter_$", ANSWERS % 2, Role.ASIDE),
         ("What is your postcode?", 70_200 + ANSWERS, Role.DESCRIBED),
         ("district", [f"00{n}00" for n in ANSWERS], Role.DESCRIBED),
-        ("item", [f"0{n}" for n in ANSWERS], Role.CLUSTERED),
+        ("item", [f"0{n}" for n in RATINGS], Role.CLUSTERED),
         ("zellen", RNG.normal(400_000, 70_000, N).astype(int), Role.CLUSTERED),
         ("zellen", np.sort(SCATTERED)[A.argsort().argsort()], Role.CLUSTERED),
         ("zellen", SCATTERED // 100 * 100, Role.CLUSTERED),
@@ -66,13 +67,13 @@ def role_of(data, name):
         ("number of visitors", SCATTERED, Role.CLUSTERED),
         ("age", range(20, 20 + N), Role.CLUSTERED),
         ("duration", SCATTERED // 1000, Role.CLUSTERED),
-        ("humid", ANSWERS, Role.CLUSTERED),
-        ("smokes", np.resize(["Yes", "no"], N), Role.CLUSTERED),
+        ("humid", RATINGS, Role.CLUSTERED),
+        ("smokes", np.resize(["Yes", "no"], N), Role.DESCRIBED),
         ("y", B + 1, Role.CLUSTERED),
         ("y", ANSWERS % 2, Role.CLASS),
         ("Class", ANSWERS, Role.CLASS),
         ("Species ", KINDS, Role.CLASS),
-        ("target", B + 1, Role.DESCRIBED),
+        ("target", B + 1, Role.CLUSTERED),
         ("pet", KINDS, Role.DESCRIBED),
         ("gender", ANSWERS % 2, Role.DESCRIBED),
     ],
@@ -157,14 +158,14 @@ def test_described_numbers_are_tabulated_by_value_or_in_bands(load):
     ],
 )
 def test_worded_answers_become_their_steps(load, words, numbers):
-    data = load(csv(item=np.resize(words, N), a=A), scale="none")
+    data = load(csv(item=np.resize(words, N), a=A), scale="none", include="item")
     assert data.values[: len(words), 0].tolist() == numbers
 
 
 @pytest.mark.parametrize("gap", ["", "NA", "?", "#N/A", "inf", "-99", "999", "98", "don't know"])
-def test_a_missing_value_is_filled_with_the_mean_and_counted(load, gap):
-    data = load(csv(item=with_first(ANSWERS, gap), a=A, b=B))
-    assert data.values[0, 0] == pytest.approx(ANSWERS[1:].mean())
+def test_a_missing_value_is_filled_and_counted(load, gap):
+    data = load(csv(item=with_first(ANSWERS, gap), a=ANSWERS + A / 9, b=ANSWERS - B / 9))
+    assert data.values[0, 0] == ANSWERS[0]
     assert data.source.uses[0].missing == data.filled.sum() == 1
     assert "Filled in 1 missing value in 1 row" in " ".join(data.notes)
 
@@ -180,7 +181,7 @@ def test_a_code_within_reach_of_the_other_values_is_a_value(load):
 @pytest.mark.parametrize("code", [9, 8, -1])
 def test_a_near_code_is_missing_beside_a_scale_that_items_share(load, code):
     items = {"q1": with_first(ANSWERS, code, code), "q2": ANSWERS, "q3": ANSWERS[::-1]}
-    items["agrees"] = with_first(ANSWERS % 2, 9)
+    items["q4"] = with_first(ANSWERS % 2, 9)
     data = load(csv(**items, children=with_first(ANSWERS, code)), scale="none")
     assert np.argwhere(data.filled).tolist() == [[0, 0], [0, 3], [1, 0]]
     assert load(csv(**items), missing_codes="none").filled is None
@@ -192,7 +193,7 @@ def test_a_near_code_is_missing_beside_a_scale_that_items_share(load, code):
         np.resize(range(1, 10), N),
         np.resize(range(-1, 4), N),
         np.resize([1, 2, 3, 4, 9, 9], N),
-        with_first(np.resize([0, 0, 0, 1, 1, 2], N), 3, 9),
+        with_first(np.resize([0, 0, 0, 1, 1, 2], N), 3, 4, 9),
         np.resize([99, 199, 499, 9999], N),
     ],
     ids=["a longer scale", "a two-sided scale", "a group", "counts", "prices"],

@@ -14,7 +14,7 @@ from textual.style import Style
 
 from engine.data.source import ColumnUse, Role, Source
 from engine.methods.base import Choices
-from engine.preparing.changes import reversed_places, with_reversal, with_role
+from engine.preparing.changes import with_reversal, with_role
 from engine.preparing.options import ColumnOptions
 from engine.recipe import Recipe
 from engine.wording import count, percent, printable
@@ -67,7 +67,6 @@ class ColumnsPage(Page):
         super().__init__(name=name)
         self._source: Source | None = None
         self._palette = Palette()
-        self._reversed: set[int] = set()
         self._anchor: int | None = None
         self._longest_reason = 0
 
@@ -106,7 +105,6 @@ class ColumnsPage(Page):
         if (source, palette) != (self._source, self._palette):
             self._source, self._palette = source, palette
             self._longest_reason = max(len(use.reason) for use in source.uses)
-            self._reversed = reversed_places(source, run.recipe.column_options)
             self.query_one("#roles", Bar).set_parts(self._legend(source))
             self._draw()
 
@@ -164,7 +162,7 @@ class ColumnsPage(Page):
     def _summary(self, use: ColumnUse, place: int, is_selected: bool) -> list[Cell]:
         style = "reverse" if is_selected else "dim" if use.role is Role.ASIDE else ""
         why = use.reason
-        is_reversed = bool(use.feeds) and place in self._reversed
+        is_reversed = use.is_reversed
         if is_averaged(use):
             why = f"reversed, in {use.feeds}" if is_reversed else f"in the score {use.feeds}"
         elif is_reversed:

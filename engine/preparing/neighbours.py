@@ -1,0 +1,112 @@
+"""What a table's columns of numbers are to each other: items, dummies, counts or measurements."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.preparing.content import Content
+from engine.preparing.evidence import judged_rows, rise_together
+from engine.preparing.naming import stem_of
+from engine.preparing.questionnaire import background
+
+# This many columns with the same steps are a questionnaire's items, whatever their names.
+_FEWEST_ITEMS = 3
+# A table of counts has at least this many columns, and zeros in this share of its cells.
+_FEWEST_COUNTS, _EMPTY_SHARE = 10, 0.5
+# A few rows may have been left without a category.
+_MARKED_SHARE = 0.95
+_COLUMNS_COMPARED = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    numbers: Sequence[Content]
+    """The columns of numbers or answers that have no other role so far."""
+    table: Sequence[Content]
+    is_course_format: bool
+    """Whether class columns close the table, so that all before them is data."""
+
+    @cached_property
+    def fullest(self) -> int:
+        return max(content.present for content in self.numbers)
+
+    @cached_property
+    def measured(self) -> list[Content]:
+        """Those with many values, or with fractions."""
+        return [content for content in self.numbers if not content.stepped]
+
+    @cached_property
+    def graded(self) -> list[Content]:
+        """Those with more than two values."""
+        return [content for content in self.numbers if len(content.tally[0]) > 2]
+
+    @cached_property
+    def items(self) -> set[Content]:
+        """Those whose few steps are shared: by several others, or by their numbered series."""
+        stepped = [content for content in self.graded if content.stepped]
+        tops = Counter(content.ends[1] for content in stepped)
+        scales = [c.ends for c in stepped if tops[c.ends[1]] >= _FEWEST_ITEMS]
+        stems = Counter(_stem(content) for content in stepped)
+        low, high = min((e[0] for e in scales), default=1), max((e[1] for e in scales), default=0)
+        return {
+            c
+            for c in self.numbers
+            if c.stepped
+            and (
+                (_stem(c) and stems[_stem(c)] > 1)
+                or (low <= c.ends[0] and 2 < c.ends[1] <= high)
+                or (len(c.tally[0]) > 2 and tops[c.ends[1]] >= _FEWEST_ITEMS)
+            )
+        }
+
+    @cached_property
+    def dummies(self) -> set[Content]:
+        return {content for block in dummy_blocks(self.numbers) for content in block}
+
+    @cached_property
+    def are_counts(self) -> bool:
+        return are_counts([content for content in self.numbers if content not in self.dummies])
+
+    @cached_property
+    def background(self) -> set[Content]:
+        return set(background(self.numbers))
+
+    def is_related(self, content: Content) -> bool:
+        """Whether it rises or falls with another column, as a measurement of the same rows may."""
+        others = [other for other in self.graded[:_COLUMNS_COMPARED] if other is not content]
+        return any(rise_together(content.ranks, other.ranks) for other in others)
+
+
+def _stem(content: Content) -> str:
+    return "" if content.column.heading is None else stem_of(content.name).casefold()
+
+
+def dummy_blocks(contents: Sequence[Content]) -> list[list[Content]]:
+    """Runs of columns of 0 and 1 that have a single 1 in nearly every row."""
+    blocks, run, total = list[list[Content]](), list[Content](), np.zeros(0)
+    for content in contents:
+        if not (content.numeric and content.ends == (0, 1) and content.stepped):
+            run = []
+            continue
+        marks = np.nan_to_num(content.values[judged_rows(len(content.values))])
+        if run and (total + marks).max() <= 1:
+            run.append(content)
+            total = total + marks
+        else:
+            run, total = [content], marks
+        if len(run) > 1 and total.mean() >= _MARKED_SHARE and (not blocks or blocks[-1] is not run):
+            blocks.append(run)
+    return blocks
+
+
+def are_counts(contents: Collection[Content]) -> bool:
+    """Whether they count many things, such as species or words, most of which any one row lacks."""
+    if len(contents) < _FEWEST_COUNTS or any(not c.numeric or c.ends[0] < 0 for c in contents):
+        return False
+    zeros = {c: float((c.sample == 0).mean()) for c in contents}
+    graded = [c for c in contents if len(c.tally[0]) > 2]
+    is_sparse = sum(zeros.values()) > _EMPTY_SHARE * len(contents)
+    return is_sparse and 2 * sum(zeros[c] > 0 for c in graded) > len(graded)

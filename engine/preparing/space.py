@@ -1,0 +1,229 @@
+"""The space that is clustered: which columns are logged, and how they are weighed.
+
+The rules are tried in order, and the first that holds decides.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.data.arrays import Floats
+from engine.data.scaling import UNLIKE_SPREAD, Longitude, Scaling, deviations, fit_scaling
+from engine.errors import SettingError
+from engine.preparing import name_hints as hints
+from engine.preparing.content import FEW_VALUES
+from engine.preparing.evidence import best_parts, blurred, judged_rows, shows_groups, skewness
+from engine.wording import listing, number
+
+_KM_PER_DEGREE = 111.195
+# Fewer rows show neither a tail nor groups.
+_FEWEST_FOR_SHAPE = 20
+# Wine's most skewed column has 1.1, and is no amount; wholesale's least skewed has 2.6.
+_LONG_TAIL = 1.2
+# Logs would hardly change a column whose top twentieth is not this many times its lowest.
+_LEAST_TIMES = 4
+# Logs must fit better by this many nats a row, which they do where spread grows with the level.
+_BETTER_IN_LOGS = 0.05
+# Zeros are lifted by this quantile of the other values: by 1 among counts, and in any unit alike.
+_LIFT = 0.1
+# The widest scatter within groups, over the lower-quartile column's whole deviation, is 1.9 for
+# iris. It is more than this where one column's noise hides another's groups.
+_DROWNING = 2.2
+# A column in which one value fills more than this share is rare.
+_RARE = 0.8
+# A wide table's columns are of one kind, and this many speak for all.
+_COLUMNS_JUDGED = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The columns to cluster on, before any scaling."""
+
+    values: Floats
+    """(n, d) with NaN in gaps."""
+    names: Sequence[str]
+    coded: Collection[int]
+    """The columns that hold categories."""
+    one_unit: bool
+    """Whether all are known to share a unit: pixels, or answers on one scale."""
+    counts: bool
+    """Whether they are counts of many things, most of which are absent from any one row."""
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        return [column for column in range(len(self.names)) if column not in self.coded]
+
+    def sample(self, column: int) -> Floats:
+        values = self.values[judged_rows(len(self.values)), column]
+        return np.sort(values[~np.isnan(values)])
+
+
+def fit_space(
+    cloud: Cloud, scale: str, logged: Collection[int] | None, by_range: bool
+) -> tuple[Scaling, list[str]]:
+    """Moves the cloud's values into the space, in place. None for `logged` leaves it to the rules.
+
+    `by_range` says that the distance weighs the columns itself, as Gower's does.
+    """
+    if scale == "auto" and not logged and not by_range and (globe := _globe(cloud)):
+        globe.rescale(globe.transform(cloud.values))
+        return globe, [
+            f"Took {listing(cloud.names)} as places on the globe, so distances are in km. To take "
+            "them as plain numbers, give --scale none."
+        ]
+    is_guessed = logged is None
+    if logged is None:
+        logged = () if scale == "none" else _long_tailed(cloud)
+    logs = _lifts(cloud, logged)
+    Scaling(logs=logs).transform(cloud.values)
+    notes = [_log_note(cloud, logs, is_guessed)] if logs else []
+    if scale != "auto":
+        scaling = fit_scaling(cloud.values, scale, cloud.coded)
+    elif not by_range and (why := _why_scale(cloud, logs)):
+        scaling, rare = _z_scores(cloud)
+        notes.append(f"Z-scored the columns, since {why}. To keep the units, give --scale none.")
+        if rare:
+            notes.append(
+                f"Gave less weight to {listing(rare, most=6)}, in which nearly all rows are alike. "
+                "For plain z-scores, give --scale zscore."
+            )
+    else:
+        scaling = Scaling()
+    scaling.rescale(cloud.values)
+    return replace(scaling, logs=logs), notes
+
+
+def _globe(cloud: Cloud) -> Scaling | None:
+    """A map that is true to scale at the rows' mean latitude, cut at the widest empty stretch."""
+    north, east = hints.latitude_and_longitude(cloud.names) or (0, 0)
+    if north == east or cloud.coded:
+        return None
+    latitudes, longitudes = (
+        v[~np.isnan(v)] for v in (cloud.values[:, north], cloud.values[:, east])
+    )
+    if not (len(latitudes) and len(longitudes)):
+        return None
+    if abs(latitudes).max() > 90 or longitudes.min() < -180 or longitudes.max() > 360:
+        return None
+    lowest = 0.0 if longitudes.max() > 180 else -180.0
+    around = np.sort((longitudes - lowest) % 360 + lowest)
+    stretches = np.diff(around, prepend=around[-1] - 360)
+    cut = float(around[stretches.argmax()] - stretches.max() / 2)
+    unit = np.full(2, 1 / _KM_PER_DEGREE)
+    unit[east] /= max(np.cos(np.radians(latitudes)).mean(), 1e-3)
+    return Scaling("globe", np.zeros(2), unit, longitude=Longitude(east, cut, lowest))
+
+
+def _long_tailed(cloud: Cloud) -> list[int]:
+    """Amounts and counts whose spread grows with their level."""
+    if cloud.one_unit or len(cloud.values) < _FEWEST_FOR_SHAPE or hints.are_axes(cloud.names):
+        return []
+    if cloud.counts:
+        return cloud.numbers
+    judged = cloud.numbers[:: len(cloud.numbers) // _COLUMNS_JUDGED + 1]
+    samples = {column: cloud.sample(column) for column in judged}
+    amounts = [column for column in judged if _is_amount(samples[column])]
+    tailed = [column for column in amounts if _has_long_tail(samples[column])]
+    if 2 * len(tailed) >= len(judged):  # Amounts of one kind are treated alike.
+        tailed = amounts
+    if len(judged) < len(cloud.numbers):
+        tailed = cloud.numbers if 2 * len(tailed) >= len(judged) else []
+    return [column for column in tailed if np.fmin.reduce(cloud.values[:, column]) >= 0]
+
+
+def _is_amount(ordered: Floats) -> bool:
+    rows = len(ordered)
+    if rows < _FEWEST_FOR_SHAPE or ordered[0] < 0 or len(np.unique(ordered)) <= FEW_VALUES:
+        return False
+    is_wide = ordered[-1 - rows // 20] > _LEAST_TIMES * ordered[rows // 20]
+    return bool(is_wide and np.count_nonzero(ordered) > (1 - _RARE) * rows)
+
+
+def _has_long_tail(ordered: Floats) -> bool:
+    """A small group at the top makes a column skewed too, but no better in logs."""
+    if skewness(ordered) <= _LONG_TAIL:
+        return False
+    plain = blurred(ordered)
+    logs = np.log(plain + _lift(ordered) + max(0, -1.01 * plain[0] - _lift(ordered)))
+    return best_parts(plain).misfit - best_parts(logs).misfit - logs.mean() > _BETTER_IN_LOGS
+
+
+def _lift(values: Floats) -> float:
+    if np.fmin.reduce(values) > 0:
+        return 0.0
+    positive = values[values > 0]
+    return float(f"{np.quantile(positive, _LIFT, method='lower'):.2g}") if len(positive) else 1.0
+
+
+def _lifts(cloud: Cloud, logged: Collection[int]) -> dict[int, float]:
+    """What is added to each logged column, so that its zeros have a logarithm."""
+    for column in logged:
+        if column in cloud.coded or np.fmin.reduce(cloud.values[:, column]) < 0:
+            what = "categories" if column in cloud.coded else "negative numbers"
+            raise SettingError("log", f"{cloud.names[column]} holds {what}, which have no log.")
+    if cloud.counts and logged:
+        return dict.fromkeys(logged, _lift(cloud.values.ravel()))
+    return {column: _lift(cloud.values[:, column]) for column in logged}
+
+
+def _log_note(cloud: Cloud, logs: dict[int, float], is_guessed: bool) -> str:
+    names = listing((cloud.names[column] for column in logs), most=6)
+    lifts = sorted({lift for lift in logs.values() if lift})
+    added = (
+        f", adding {listing(map(number, lifts), 'or', 4)} where there are zeros" if lifts else ""
+    )
+    return (
+        f"Took logs of {names}{' for their long tails' if is_guessed else ''}{added}; centres are "
+        "geometric means, in the file's units."
+        + (" To keep the values as they are, give --log none." if is_guessed else "")
+    )
+
+
+def _why_scale(cloud: Cloud, logs: Collection[int]) -> str:
+    """Why the file's units cannot weigh the columns; "" if they can."""
+    if cloud.one_unit or cloud.counts or len(cloud.numbers) < 2:
+        return ""
+    if 0 < len(logs) < len(cloud.numbers):
+        return "only some are logged"
+    spreads = deviations(cloud.values[judged_rows(len(cloud.values))])
+    varying = sorted((c for c in cloud.numbers if spreads[c] > 0), key=spreads.__getitem__)
+    if not varying:
+        return ""
+    narrow = spreads[varying[(len(varying) - 1) // 4]]
+    if spreads[varying[-1]] <= UNLIKE_SPREAD * narrow and not _is_drowned(cloud, varying, spreads):
+        return ""
+    times = number(float(spreads[varying[-1]]) / float(spreads[varying[0]]), 2)
+    return f"{cloud.names[varying[-1]]} varies {times} times as much as {cloud.names[varying[0]]}"
+
+
+def _is_drowned(cloud: Cloud, varying: Sequence[int], spreads: Floats) -> bool:
+    """Whether one column's mere scatter outweighs the whole of the narrow ones."""
+    if len(cloud.values) < _FEWEST_FOR_SHAPE or hints.are_axes(cloud.names):
+        return False
+    narrow = varying[(len(varying) - 1) // 4]
+    # Two or three columns may be a drawing, which is stretched only to save groups.
+    if len(varying) <= 3 and not shows_groups(cloud.sample(narrow)):
+        return False
+    most = _DROWNING * spreads[narrow]
+    wide = [column for column in varying[-_COLUMNS_JUDGED:] if spreads[column] > most]
+    return any(best_parts(blurred(cloud.sample(column))).scatter > most for column in wide)
+
+
+def _z_scores(cloud: Cloud) -> tuple[Scaling, list[str]]:
+    """A rare column's tiny deviation would blow its few other values up.
+
+    It spans at most as many units as a column of as many zeros as ones does.
+    """
+    scaling, rare = fit_scaling(cloud.values, "zscore", cloud.coded), []
+    for column in cloud.numbers:
+        sample = cloud.sample(column)
+        if len(sample) and (sample == sample[len(sample) // 2]).mean() > _RARE:
+            values = cloud.values[:, column]
+            half = (np.fmax.reduce(values) - np.fmin.reduce(values)) / 2
+            if half > scaling.unit[column] and math.isfinite(half):
+                scaling.unit[column] = half
+                rare.append(cloud.names[column])
+    return scaling, rare
