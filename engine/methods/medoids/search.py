@@ -90,7 +90,10 @@ def _promising(medoids: Medoids, rng: np.random.Generator) -> Ints:
     """Rows worth pricing against all rows: each medoid's neighbours, and a few badly served."""
     labels, distances, k = medoids.labels, medoids.distances, len(medoids.rows)
     each = max(_POLISHED_PAIRS // len(labels) // k, 2)
-    order = np.lexsort((np.where(distances > 0, distances, np.inf), labels))
-    ranks = np.arange(len(order)) - labels[order].searchsorted(labels[order])
-    far = _drawn(distances, k * each // 8, rng)
-    return rng.permutation(np.union1d(order[ranks < each], far))
+    chosen = [_drawn(distances, k * each // 8, rng)]
+    order = labels.astype(np.int16).argsort(stable=True)
+    for members in np.split(order, np.bincount(labels).cumsum()[:-1]):
+        others = members[distances[members] > 0]
+        is_few = len(others) <= each
+        chosen.append(others if is_few else others[distances[others].argpartition(each)[:each]])
+    return rng.permutation(np.unique(np.concatenate(chosen)))

@@ -18,7 +18,7 @@ _LEAST_GAIN = 1e-12
 # Distances priced at once: in single precision, they and their two copies stay in the cache.
 _PRICED_CELLS = 2**16
 _FEWEST_PRICED = 8
-# With more medoids, summing the losses by a matrix product costs more than sorting them.
+# With more medoids, summing the losses by a matrix product costs more than adding them one by one.
 _MOST_BY_PRODUCT = 32
 
 
@@ -111,7 +111,7 @@ class _Prices:
         self._rough, self._k = rough, len(medoids.rows)
         self._near, self._margins = rough.rounded(medoids.distances), rough.rounded(medoids.margins)
         self._labels = medoids.labels
-        self._members: dict[int, Singles] = {}
+        self._tile, self._members = slice(0), np.empty((0, self._k), dtype=np.float32)
 
     def of(self, candidates: Ints, tick: Callable[[], None]) -> Singles:
         """(candidates, k) for each candidate in each medoid's place."""
@@ -120,14 +120,17 @@ class _Prices:
             tick()
             excess = self._rough.between(candidates, tile)
             excess -= self._near[tile]
-            gains = np.minimum(excess, 0)
+            gains = np.minimum(excess, np.zeros_like(excess[0]))
             np.minimum(excess, self._margins[tile], out=excess)
             excess -= gains
-            changes += gains.sum(axis=1, keepdims=True) + self._by_cluster(excess, tile)
+            changes += self._by_cluster(excess, tile)
+            changes += (gains @ np.ones_like(gains[0]))[:, None]
         return changes
 
     def _by_cluster(self, losses: Singles, tile: slice) -> Singles:
-        if tile.start not in (cache := self._members):
-            cache.clear()
-            cache[tile.start] = np.eye(self._k, dtype=np.float32)[self._labels[tile]]
-        return losses @ cache[tile.start]
+        labels = self._labels[tile]
+        if self._k > _MOST_BY_PRODUCT:
+            return np.array([np.bincount(labels, row, self._k) for row in losses], np.float32)
+        if tile != self._tile:
+            self._tile, self._members = tile, np.eye(self._k, dtype=np.float32).take(labels, axis=0)
+        return losses @ self._members

@@ -61,7 +61,7 @@ def expect(
             guesses = patterns.guesses(precisions, factors[:, data.number_terms])
             shares[:, patterns.rows] += guesses.logs
         if labels is None:
-            log_likelihood += _normalise(shares)
+            log_likelihood += _normalise(shares, np.float32 if keep is None else np.float64)
         else:
             shares[:] = labels[rows] == np.arange(k)[:, None]
         if keep is not None:
@@ -80,11 +80,17 @@ def expect(
     return log_likelihood, _sums(data, model, totals, in_gaps)
 
 
-def _normalise(logs: Floats) -> float:
-    """Turn (k, n) log-densities into memberships, in place. Returns the log-likelihood."""
+def _normalise(logs: Floats, precision: type[np.floating]) -> float:
+    """Turn (k, n) log-densities into memberships, in place. Returns the log-likelihood.
+
+    The exponential takes most of a round's time, and far less in single precision. That is good to
+    seven digits for the less likely clusters, and exact for the likeliest.
+    """
     top = np.maximum.reduce(logs)
     logs -= top
-    np.exp(np.maximum(logs, _LEAST_LOG, out=logs), out=logs)
+    chances = logs.astype(precision, copy=False)
+    np.maximum(chances, np.full(len(top), _LEAST_LOG, precision), out=chances)
+    logs[:] = np.exp(chances, out=chances)
     total = np.add.reduce(logs)
     logs *= 1 / total
     top += np.log(total)
@@ -122,9 +128,7 @@ def _sums(data: Observations, model: MixtureModel, totals: Floats, in_gaps: Floa
         products[:, first, second] = products[:, second, first] = rest
         products += in_gaps
     elif model.shape == "shared":
-        products = data.scatter[None]
-        if np.ndim(in_gaps):
-            products = products + np.sum(in_gaps, axis=0)
+        products = data.scatter[None] + in_gaps
     else:
         products = rest[:, :columns]
         if data.gaps is not None:

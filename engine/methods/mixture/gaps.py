@@ -35,18 +35,22 @@ class Guesses(NamedTuple):
     """(k or 1, u, m, m) for each number of gaps: the doubt that remains."""
 
 
+def like_gaps_together(gaps: Flags) -> Ints:
+    """(c, n) -> the rows, by their number of gaps and then by where those are."""
+    return np.lexsort(np.vstack([np.packbits(gaps, axis=0), gaps.sum(axis=0)]))
+
+
 class GapPatterns:
     def __init__(self, numbers: Floats, gaps: Flags) -> None:
-        """Both are (c, n)."""
+        """Both are (c, n), with like gaps together."""
         amounts = gaps.sum(axis=0)
-        order = np.lexsort(np.vstack([np.packbits(gaps, axis=0), amounts]))
-        self.rows = order[amounts[order] > 0]
-        self._numbers, self._groups = numbers[:, self.rows], []
+        self.rows = slice(int(np.count_nonzero(amounts == 0)), None)
+        self._numbers, self._groups = np.ascontiguousarray(numbers[:, self.rows]), []
         for amount, start, size in zip(
             *np.unique(amounts[self.rows], return_index=True, return_counts=True), strict=True
         ):
             rows = slice(start, start + size)
-            columns = np.nonzero(gaps.T[self.rows[rows]])[1].reshape(size, amount)
+            columns = np.nonzero(gaps.T[self.rows][rows])[1].reshape(size, amount)
             is_new = np.append(True, (columns[1:] != columns[:-1]).any(axis=1))
             group = _EqualGaps(rows, columns[is_new], is_new.cumsum() - 1, np.flatnonzero(is_new))
             self._groups.append(group)
@@ -54,7 +58,7 @@ class GapPatterns:
     def guesses(self, precisions: Floats, pulls: Floats) -> Guesses:
         """From (k or 1, c, c) inverse covariances, and (k, c) their products with the means."""
         slopes = pulls[:, :, None] - precisions @ self._numbers
-        logs, values = np.empty((len(pulls), len(self.rows))), np.zeros_like(slopes)
+        logs, values = np.empty_like(slopes[:, 0]), np.zeros_like(slopes)
         covariances = []
         for rows, patterns, pattern_of, _ in self._groups:
             part = precisions[:, patterns[:, :, None], patterns[:, None, :]]
@@ -72,11 +76,13 @@ class GapPatterns:
         return Guesses(logs, values, covariances)
 
     def sums(self, guesses: Guesses, memberships: Floats) -> tuple[Floats, Floats]:
-        """What the gaps add to the (k, c) sums of numbers and the (k, c, c) sums of products."""
-        k, columns, _ = guesses.values.shape
+        """What the gaps add to the sums of numbers, (k, c), and of products, (k or 1, c, c)."""
+        k, columns = len(guesses.covariances[0]), len(self._numbers)
         own = memberships[:, self.rows]
         weighted = guesses.values * own[:, None]
         half = weighted @ (self._numbers + guesses.values / 2).transpose(0, 2, 1)
+        if k == 1:
+            half, own = half.sum(axis=0, keepdims=True), own.sum(axis=0, keepdims=True)
         products = half + half.transpose(0, 2, 1)
         clusters = np.arange(k)[:, None, None, None] * columns**2
         for group, covariance in zip(self._groups, guesses.covariances, strict=True):

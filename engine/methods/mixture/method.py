@@ -8,15 +8,18 @@ from engine.data.dataset import Dataset
 from engine.errors import SettingError
 from engine.methods.any_distance import check_enough_points
 from engine.methods.base import Method, Score, Step, k_setting, seed_setting
-from engine.methods.mixture.model import SHAPES, TILTED
+from engine.methods.mixture.model import SHAPES
 from engine.progress import Progress
 from engine.settings import setting
 
 MOST_COMPONENTS = 200
 MOST_MEMBERSHIPS = 50_000_000
 """Rows times clusters: 400 MB."""
-MOST_TILTED_COLUMNS = 500
+MOST_COLUMNS = {"shared": 500, "free": 200}
 """A covariance grows with the square of the columns, and its inverse takes their cube."""
+
+# Retelling a round takes a pass over the rows, so large data shows fewer rounds.
+_RETOLD_ROWS, _WATCHED_ROWS = 50_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -71,20 +74,26 @@ class Mixture(Method):
                 "Lower k, or give --method kmeans.",
             )
         numbers = len(data.columns) - len(data.levels)
-        if self.shape in TILTED and numbers > MOST_TILTED_COLUMNS:
+        if numbers > (most := MOST_COLUMNS.get(self.shape, numbers)):
             raise SettingError(
                 "shape",
-                f"The shape {self.shape} takes at most {MOST_TILTED_COLUMNS} columns of numbers, "
+                f"The shape {self.shape} takes at most {most} columns of numbers, "
                 f"and the data has {numbers:,}. Give --shape diagonal.",
             )
         check_enough_points(data.values, self.k)
         return self
 
     def steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
+        return self._steps(data, _RETOLD_ROWS // len(data), progress)
+
+    def narrated_steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
+        return self._steps(data, max(_WATCHED_ROWS // len(data), 1), progress)
+
+    def _steps(self, data: Dataset, retold: int, progress: Progress) -> Iterator[Step]:
         from engine.methods.mixture.steps import mixture_steps
 
         def named(shape: str) -> Mixture:
             return replace(self, shape=shape)
 
         shapes = SHAPES if self.resolved(data).shape == "auto" else (self.shape,)
-        return mixture_steps(data, self.k, shapes, self.seed, named, progress)
+        return mixture_steps(data, self.k, shapes, self.seed, named, retold, progress)

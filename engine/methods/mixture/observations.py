@@ -4,7 +4,7 @@ A cluster's log-density is a weighted sum of a row's terms: 1, a flag for each l
 and their squares or pairwise products. The sums of the same terms are all that a refit needs.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -13,20 +13,22 @@ import numpy as np
 
 from engine.data.arrays import Flags, Floats, Ints, safe_unit
 from engine.data.distances import blocks
-from engine.methods.mixture.gaps import GapPatterns
+from engine.methods.mixture.gaps import GapPatterns, like_gaps_together
 from engine.methods.mixture.model import TILTED, MixtureModel
 
 # A block of this many terms stays in the processor's cache between its two products.
 _BLOCK_TERMS = 2**16
-_FEWEST_BLOCK_ROWS = 64
+_FEWEST_BLOCK_ROWS = 256
 # Up to this many terms (64 MB) are kept from round to round; more are made anew.
 _KEPT_TERMS = 2**23
 # A variance under this share of the squared range would drown in the rounding of the products.
 _ROUNDING = 1e-12
+# Where no value repeats, this much of the step still keeps sums of columns from being singular.
+_LEAST_REPEATED = 0.05
 
 
 class Block(NamedTuple):
-    rows: slice
+    rows: slice | Ints
     terms: Floats
     """(terms, rows)"""
     patterns: GapPatterns | None
@@ -97,6 +99,11 @@ class Observations:
     def __len__(self) -> int:
         return self.numbers.shape[1]
 
+    @property
+    def width(self) -> int:
+        """The columns that count; at least 1."""
+        return max(len(self.numeric) + len(self.categorical), 1)
+
     def sample(self, rows: Ints) -> Self:
         return replace(
             self,
@@ -120,11 +127,17 @@ class Observations:
         return np.triu_indices(len(self.numeric))
 
     @cached_property
+    def variances(self) -> Floats:
+        """(c,) roughly, since a gap counts as 0."""
+        return np.maximum(self.numbers.var(axis=1), self.floors)
+
+    @cached_property
     def scatter(self) -> Floats:
         """(c, c) the products, summed over all rows."""
         return self.numbers @ self.numbers.T
 
     def blocks(self, shape: str) -> Iterator[Block]:
+        shape = "diagonal" if shape == "round" else shape  # Their terms are the same.
         if shape in self._kept:
             yield from self._kept[shape]
             return
@@ -134,14 +147,19 @@ class Observations:
         else:
             products = columns if self.gaps is None else 2 * columns
         height = self.number_terms.stop + products
-        size = max(_BLOCK_TERMS // max(height, 16), _FEWEST_BLOCK_ROWS)
-        made = (self._block(shape, rows, height) for rows in blocks(len(self), size))
+        size = max(_BLOCK_TERMS // max(height, 16), min(_FEWEST_BLOCK_ROWS, _KEPT_TERMS // 4 // height))
+        parts: Iterable[slice | Ints] = blocks(len(self), size)
+        if shape in TILTED and self.gaps is not None:  # Like gaps are cheaper side by side.
+            order = like_gaps_together(self.gaps)
+            parts = (order[part] for part in blocks(len(self), size))
+        made = (self._block(shape, rows, height) for rows in parts)
         if height * len(self) <= _KEPT_TERMS:
-            self._kept.clear()
+            if sum(b.terms.size for kept in self._kept.values() for b in kept) > _KEPT_TERMS // 2:
+                self._kept.clear()
             self._kept[shape] = list(made)
         yield from self._kept.get(shape, made)
 
-    def _block(self, shape: str, rows: slice, height: int) -> Block:
+    def _block(self, shape: str, rows: slice | Ints, height: int) -> Block:
         numbers, levels = self.numbers[:, rows], self.levels[:, rows]
         gaps = None if self.gaps is None else self.gaps[:, rows]
         terms = np.empty((height, numbers.shape[1]))
@@ -165,8 +183,9 @@ class Observations:
 def least_variance(column: Floats) -> float:
     """For sorted values: that of a bell whose deviation is half the step between them.
 
-    A narrower one would gain by sitting on a repeated value. Where one value is repeated among
-    fine steps, as 0 is among amounts, the step is the deviation times the chance of a tie.
+    A narrower one would gain by sitting on a repeated value, so the step counts as far as values
+    repeat. Where one is repeated among fine steps, as 0 is among amounts, the step is the column's
+    deviation times the chance of a tie.
     """
     rows, rises = len(column), np.diff(column)
     edges = np.flatnonzero(rises)
@@ -175,5 +194,6 @@ def least_variance(column: Floats) -> float:
     repeats = np.diff(edges, prepend=-1, append=rows - 1)
     tie = float(repeats @ (repeats - 1.0)) / (rows * (rows - 1))
     middle = (len(edges) - 1) // 2
-    step = max(np.partition(rises[edges], middle)[middle], tie * column.std())
+    repeated = max(1 - len(repeats) / rows, _LEAST_REPEATED)
+    step = max(np.partition(rises[edges], middle)[middle] * repeated, tie * column.std())
     return float(max(step * step / 4, _ROUNDING * (column[-1] - column[0]) ** 2, 1e-200))

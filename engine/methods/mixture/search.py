@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,16 +16,23 @@ from engine.methods.mixture.observations import Observations
 from engine.progress import Progress
 
 MOST_ROUNDS = 1000
+MOST_TRIED_COLUMNS = 100
+"""Unless asked for, tilted shapes are tried up to here. Beyond, their BIC all but never wins."""
 
-# Starts are compared on a sample of this many rows, or so many for each cluster and column.
+# Starts are compared on a sample of this many rows; or, for each cluster, so many for each column.
 _SAMPLED = 2000
-_SAMPLED_PER_MEAN = 30
+_SAMPLED_PER_COLUMN, _MOST_SAMPLED_PER_CLUSTER = 30, 500
 _STARTS = 10
-# All starts climb a little; the most promising go on.
-_FIRST_ROUNDS = 15
+# All starts climb a little, and the most promising go on. They climb for about this many rows times
+# clusters times columns: on small real tables, the best often leads only after 20 rounds.
+_FIRST_WORK, _FIRST_ROUNDS = 500_000, (10, 40)
 _FINALISTS = 3
 # Gains for each row at which a run stops: to be compared, and to be reported.
 _ROUGH, _SETTLED, _SETTLED_IF_SAMPLED = 1e-4, 1e-8, 1e-6
+# A run that is behind is given up if this many rounds like its last would not catch up; but not
+# where rows times clusters times columns are so few that every shape's BIC may as well be exact.
+_CATCHING_UP = 100
+_CHEAP_ROUND = 10_000
 
 
 def fit(
@@ -56,33 +65,45 @@ def fit_shapes(
         progress(task, done)
 
     tick()
-    rows = sample_rows(len(data), max(_SAMPLED, _SAMPLED_PER_MEAN * k * len(data.numeric)), seed)
+    each = min(_SAMPLED_PER_COLUMN * data.width, _MOST_SAMPLED_PER_CLUSTER)
+    rows = sample_rows(len(data), max(_SAMPLED, k * each), seed)
     sample = data if len(rows) == len(data) else data.sample(rows)
     if sample is not data and distinct_rows(_as_points(sample), k) < k:
         sample = data
-    starts = list({each.tobytes(): each for each in _starts(sample, k, seed, tick)}.values())
-    fits = []
+    starts = list({start.tobytes(): start for start in _starts(sample, k, seed, tick)}.values())
+    finalists, rounds = [], int(np.clip(_FIRST_WORK // (len(sample) * k * data.width), *_FIRST_ROUNDS))
     for place, shape in enumerate(shapes):
         task, done = f"trying {shape} clusters", place / len(shapes) / 2
-        runs = [
-            MixtureFit.from_labels(sample, shape, labels, tick).climb(_ROUGH, _FIRST_ROUNDS)
-            for labels in starts
-        ]
-        finalists = sorted(runs, key=_rank)[:_FINALISTS]
-        fits.append(min((run.climb(_ROUGH / 10, MOST_ROUNDS) for run in finalists), key=_rank))
-    for place, run in enumerate(fits):
-        task, done = f"fitting {run.model.shape} clusters", (1 + place / len(shapes)) / 2
-        fits[place] = run if sample is data else MixtureFit(data, run.model, tick)
-        fits[place].climb(_SETTLED if sample is data else _SETTLED_IF_SAMPLED, MOST_ROUNDS)
-    return sorted(fits, key=_rank)
+        runs = [MixtureFit.from_labels(sample, shape, labels, tick) for labels in starts]
+        finalists += _best([run.climb(_ROUGH, rounds) for run in runs], _FINALISTS)
+    task, done = "comparing the best starts", 0.5
+    _race(finalists, _ROUGH if sample is not data else _ROUGH / 10)
+    fits = [_best([run for run in finalists if run.model.shape == shape])[0] for shape in shapes]
+    task, done = "fitting all rows", 0.75
+    if sample is not data:
+        fits = [MixtureFit(data, run.model, tick).climb(_ROUGH, 1) for run in fits]
+    settled = _SETTLED if sample is data else _SETTLED_IF_SAMPLED
+    _race(fits, settled)
+    best = _best(fits)[0].climb(settled, MOST_ROUNDS)
+    return [best, *(run for run in fits if run is not best)]
 
 
-def empty_clusters(run: MixtureFit) -> int:
-    return int((np.bincount(run.labels, minlength=len(run.model.weights)) == 0).sum())
+def _race(runs: list[MixtureFit], tolerance: float) -> None:
+    """Let all climb. Where rounds are dear, one that is behind stops when its pace is hopeless."""
+    (leader,) = _best(runs)
+    data, k = leader.data, len(leader.model.weights)
+    is_dear = len(data) * k * data.width > _CHEAP_ROUND
+    leader.climb(tolerance, MOST_ROUNDS)
+    for run in runs:
+        pace = (run.bic - leader.bic) / 2 / len(data) / _CATCHING_UP if is_dear else 0
+        run.climb(max(tolerance, pace), MOST_ROUNDS)
 
 
-def _rank(run: MixtureFit) -> tuple[int, bool, float]:
-    return empty_clusters(run), run.collapsed, run.bic
+def _best(runs: list[MixtureFit], amount: int = 1) -> list[MixtureFit]:
+    """By BIC, but those without flaws first. Looking for flaws takes a pass over the rows."""
+    ranked = sorted(runs, key=lambda run: run.bic)
+    sound = list(islice((run for run in ranked if not any(run.flaws)), amount))
+    return sound if len(sound) == amount else sorted(ranked, key=lambda run: run.flaws)[:amount]
 
 
 def _as_points(data: Observations) -> Floats:
@@ -94,24 +115,33 @@ def _as_points(data: Observations) -> Floats:
 
 
 def _starts(data: Observations, k: int, seed: int, tick: Tick) -> Iterator[Ints]:
-    """Labels from k-means: at its best on the columns as given and on one scale, then rough."""
+    """Labels from k-means: at its best on each view of the rows, then rough."""
     given = _as_points(data)
     k = min(k, distinct_rows(given, k))
     if k == 1:
         yield np.zeros(len(data), dtype=np.intp)
         return
-    scaled, columns = given.copy(), len(data.numeric)
-    scaled[:, :columns] /= np.sqrt(np.maximum(data.numbers.var(axis=1), data.floors))
-    views = [
-        Dataset(np.ascontiguousarray(points), ("",) * len(given.T)) for points in (given, scaled)
-    ]
+    views: list[Dataset] = []
+    made = _views(data, given)
     for start in range(_STARTS):
-        its_seed = (seed * _STARTS + start) % 2**32
-        if start < len(views):
-            method, view = KMeans(k, restarts=1, seed=its_seed), views[start]
+        method = KMeans(k, restarts=1, seed=(seed * _STARTS + start) % 2**32)
+        if (points := next(made, None)) is not None:
+            views.append(view := Dataset(np.ascontiguousarray(points), ("",) * len(points.T)))
         else:
-            method = KMeans(k, restarts=1, refine=False, max_iter=2, seed=its_seed)
-            view = views[-1]
+            method = replace(method, refine=False, max_iter=2)
+            view = views[max(-1 - start % 2, -len(views))]
         (last,) = deque(method.steps(view, lambda *_: tick() if tick else None), maxlen=1)
         assert last.result
         yield numbers_by_first_row(last.result.labels, k)[last.result.labels]
+
+
+def _views(data: Observations, given: Floats) -> Iterator[Floats]:
+    """As given; on one scale; and whitened, which shows groups that lie across the longest axis."""
+    yield given
+    if not (columns := len(data.numeric)):
+        return
+    scaled, rest = given[:, :columns] / np.sqrt(data.variances), given[:, columns:]
+    yield np.hstack([scaled, rest])
+    if 1 < columns <= min(MOST_TRIED_COLUMNS, len(data) // 10):
+        variances, axes = np.linalg.eigh(np.cov(scaled.T))
+        yield np.hstack([scaled @ axes / np.sqrt(np.maximum(variances, 1e-6)), rest])

@@ -14,7 +14,7 @@ from engine.methods.mixture.expectation import shared_out
 from engine.methods.mixture.maximisation import rows_needed
 from engine.methods.mixture.model import TILTED, MixtureModel, MixtureResult
 from engine.methods.mixture.observations import Observations
-from engine.methods.mixture.search import MOST_ROUNDS, fit_shapes
+from engine.methods.mixture.search import MOST_ROUNDS, MOST_TRIED_COLUMNS, fit_shapes
 from engine.methods.mixture.tables import shapes_table, shares_table
 from engine.methods.overlays import Ellipses, Overlay, Rows
 from engine.progress import Progress
@@ -23,10 +23,6 @@ from engine.wording import count, number
 DOUBTFUL = 0.8
 """A row is doubtful if its largest membership is lower: the usual bar in latent class studies."""
 
-# Retelling a round takes a pass over the rows, so large data shows fewer rounds.
-_RETOLD_ROWS = 200_000
-# Unless asked for, tilted shapes are tried up to here. Beyond, their BIC all but never wins.
-_MOST_TRIED_COLUMNS = 100
 
 
 def mixture_steps(
@@ -35,9 +31,10 @@ def mixture_steps(
     shapes: Sequence[str],
     seed: int,
     named: Callable[[str], Method],
+    retold: int,
     progress: Progress,
 ) -> Iterator[Step]:
-    """`named` gives the settings that run one shape."""
+    """`named` gives the settings that run one shape. At most `retold` rounds precede the last."""
     values = data.values if data.filled is None else np.where(data.filled, np.nan, data.values)
     rows = Observations.of(values, {column: len(names) for column, names in data.levels.items()})
     tried = _worth_trying(rows, k, shapes)
@@ -52,10 +49,11 @@ def mixture_steps(
         best = MixtureFit(rows, best.model.of_clusters(order), tick).climb(1e-6, MOST_ROUNDS)
         order = _by_first_row(best.labels)
     model = best.model.of_clusters(order)
-    memberships = shared_out(rows, model, tick)[1]
+    best.log_likelihood, memberships = shared_out(rows, model, tick)
     labels, certainty = memberships.argmax(axis=1), memberships.max(axis=1)
-    trail = {past: each.of_clusters(order) for past, each in best.trail.items()}
-    yield from _retold(data, rows, trail | {best.rounds: model}, memberships, best, tick)
+    earlier = [past for past in best.trail if past < best.rounds][:retold]
+    trail = {past: best.trail[past].of_clusters(order) for past in earlier}
+    yield from _retold(data, trail | {best.rounds: model}, memberships, best, tick)
 
     fields = summary_fields(data, data.metric, labels, len(order))
     fields["centers"] = _centers(data, model)
@@ -98,7 +96,7 @@ def _worth_trying(rows: Observations, k: int, shapes: Sequence[str]) -> list[str
         if shape == "free" and 1 in (k, columns):
             return False
         needed = rows_needed(shape, columns) * (k if shape == "free" else 1)
-        return columns <= _MOST_TRIED_COLUMNS and needed <= len(rows)
+        return columns <= MOST_TRIED_COLUMNS and needed <= len(rows)
 
     return [shape for shape in shapes if is_worth(shape)]
 
@@ -111,28 +109,25 @@ def _by_first_row(labels: Ints) -> Ints:
 
 def _retold(
     data: Dataset,
-    rows: Observations,
     trail: dict[int, MixtureModel],
     final: Floats,
     best: MixtureFit,
     tick: Callable[[], None],
 ) -> Iterator[Step]:
-    labels = np.full(len(data), UNASSIGNED)
-    shown = [*[past for past in trail if past < best.rounds][: _RETOLD_ROWS // len(data)]]
+    rows, labels = best.data, np.full(len(data), UNASSIGNED)
     doubtful: tuple[Overlay, ...] = ()
-    for place, past in enumerate([*shown, best.rounds]):
-        model = trail[past]
+    for place, (past, model) in enumerate(trail.items()):
         is_last = past == best.rounds
         fit, shares = (best.log_likelihood, final) if is_last else shared_out(rows, model, tick)
         centers, ellipses = _centers(data, model), _ellipses(data, model)
-        if place:
+        if past:
             sentence = f"Round {past}: fitted each cluster to its share of the rows."
         else:
             kind = f"{model.shape} bell" if len(rows.numeric) else "set"
             what = count(len(centers), kind) + ("" if len(rows.numeric) else " of shares")
             sentence = f"Began with {what}, from the best of several rough groupings."
         yield Step(
-            "fit" if place else "start",
+            "fit" if past else "start",
             sentence,
             centers=centers,
             objective=fit,
@@ -168,7 +163,7 @@ def _ellipses(data: Dataset, model: MixtureModel) -> tuple[Overlay, ...]:
     if model.unit != 1 or not len(model.numeric):
         return ()
     k, columns = len(model.weights), len(data.columns)
-    if model.shape in TILTED and columns <= 2 * len(model.numeric) + _MOST_TRIED_COLUMNS:
+    if model.shape in TILTED and columns <= 2 * len(model.numeric) + MOST_TRIED_COLUMNS:
         covariances = np.zeros((k, columns, columns))
         covariances[:, model.numeric[:, None], model.numeric] = model.covariances
     else:

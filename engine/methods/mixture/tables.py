@@ -6,7 +6,6 @@ from engine.data.dataset import Dataset
 from engine.methods.base import ResultTable
 from engine.methods.mixture.em import MixtureFit
 from engine.methods.mixture.model import MixtureModel
-from engine.methods.mixture.search import empty_clusters
 from engine.wording import percent
 
 
@@ -18,7 +17,7 @@ def shapes_table(fits: Sequence[MixtureFit]) -> ResultTable:
             return "chosen"
         if run.bic >= fits[0].bic:
             return ""
-        return "leaves a cluster empty" if empty_clusters(run) else "sits on a repeated value"
+        return "leaves a cluster empty" if run.flaws[0] else "sits on a repeated value"
 
     rows = [
         (
