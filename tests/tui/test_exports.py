@@ -234,3 +234,35 @@ def test_an_export_to_the_terminal_carries_no_escape_code_from_the_file(target):
     with Terminal("run", INPUTS / "markup.csv", "-k", 2, "--output", target) as terminal:
         assert terminal.exit_status() == 0
         assert b"h?[2Jx,note,cluster" in terminal.received and b"\x1b[2J" not in terminal.received
+
+
+def section(text, title):
+    return text.partition(f"## {title}\n")[2].partition("\n## ")[0]
+
+
+def test_the_report_has_what_a_reviewer_asks_for():
+    _, text, _ = report_of("iris", "-k", 3)
+    judged, program = command_json("suggest", "iris"), command("--version").stdout.strip()
+    assert judged["verdict"] in section(text, "Verdict")
+    for split in judged["by_k"][1:]:
+        assert f"{split['silhouette']:.3f}" in section(text, "Evidence by k")
+    assert section(text, "Stability").count(" stable ") == 3 + 1
+    assert "5.01 ± 0.35" in text and program in section(text, "Methods")
+
+
+def test_the_methods_paragraph_says_what_was_done_and_no_more():
+    def paragraph(*words):
+        return section(report_of(*words)[1], "Methods").replace("\\", "")
+
+    plain = paragraph("iris", "-k", 3, "--seed", 4, "--no-refine")
+    assert all(part in plain for part in ("150 rows", "unscaled", "seed = 4", "We set k"))
+    assert "wasted centre" not in plain and "merge" not in plain
+    tree = paragraph("penguins", "--linkage", "average", "--metric", "manhattan")
+    assert all(part in tree for part in ("of the 344 rows", "z-scored", "Manhattan", "merge"))
+    assert "We set k" not in tree and "--" not in tree
+
+
+@pytest.mark.parametrize("name", ["report", "eps0.5", "-"])
+def test_a_report_with_no_ending_is_markdown(name):
+    printed = real("small.csv", "--report", name, capture_output=True).stdout
+    assert (printed if name == "-" else Path(name).read_text()).startswith("# Clusters in small")

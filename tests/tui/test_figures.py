@@ -1,0 +1,231 @@
+"""Figures: what they show, and that they can be written anywhere."""
+
+import csv
+import os
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import cophenet, linkage
+
+import engine
+from engine.methods import METHODS
+from engine.recipe import Recipe
+from tests.driving import COMMAND, command, command_json, exploring
+from tui.plots import companions
+from tui.plots.scene import Scene, View
+from tui.report.figures.catalogue import FIGURES, check_plot_name, named, run_figures
+from tui.report.figures.rendering import blank_figure, rendered
+from tui.report.on_screen import OnScreen
+from tui.report.run import Run
+from tui.terminal.palette import Palette
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def finished(source, **chosen):
+    recipe = Recipe(source, chosen)
+    data = recipe.load()
+    result = engine.cluster(data, recipe.plan(data).method)
+    return Run(recipe, Scene.of(data), result.method, (), engine.evaluate(data, result))
+
+
+def drawn(run, name, view=None, palette=None):
+    with blank_figure() as figure:
+        named(run_figures(run, palette or Palette(), OnScreen(view)), name).draw(figure, print)
+    return figure
+
+
+def texts(svg):
+    tree = ElementTree.fromstring(svg if isinstance(svg, bytes) else Path(svg).read_bytes())
+    return ["".join(each.itertext()) for each in tree.iter("{http://www.w3.org/2000/svg}text")]
+
+
+def write(path, names, rows):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([names, *rows])
+
+
+def test_every_plot_of_the_terminal_has_a_figure():
+    assert set(companions._COMPANIONS) <= FIGURES.keys()
+
+
+@pytest.mark.parametrize(
+    ("source", "chosen"),
+    [("iris", {"method": name}) for name in METHODS]
+    + [("sites", {}), ("digits", {"restarts": 1}), ("iris", {"eps": 0.001}), ("iris", {"k": 1})],
+    ids=str,
+)
+def test_every_figure_of_a_run_is_drawn_with_words_and_a_caption(source, chosen):
+    for drawing in run_figures(finished(source, **chosen), Palette(), OnScreen()):
+        check_plot_name(drawing.name)
+        if drawing.name not in ("evidence", "valley", "elbow", "silhouette-by-k"):
+            figure = rendered(drawing, ".svg")
+            words = texts(figure.content)
+            assert figure.caption and len(words) > 3, drawing.name
+            assert any("Simulated" in word for word in words) == (source == "sites")
+
+
+def test_the_scatter_has_each_row_in_the_files_units_with_its_clusters_colour_and_shape():
+    run, palette = finished("wine", k=3), Palette(dark=False, slots=(2, 0, 1))
+    axes = drawn(run, "scatter", View(0, 12), palette).axes[0]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("alcohol", "proline")
+    values = engine.load("wine", scale="none").values[:, [0, 12]]
+    for label, shape in enumerate("so^"):
+        dots, *_, center = (line for line in axes.lines if line.get_color() == palette.color(label))
+        own = values[run.report.result.labels == label]
+        assert dots.get_marker() == shape
+        assert np.sort(dots.get_xydata(), axis=0) == pytest.approx(np.sort(own, axis=0))
+        assert center.get_xydata()[0] == pytest.approx(own.mean(axis=0))
+
+
+def test_the_tree_joins_its_named_rows_where_scipy_does():
+    points = np.random.default_rng(0).normal(size=(12, 3)).round(3)
+    names = [f"town {letter}" for letter in "abcdefghijkl"]
+    write("in.csv", ["name", "x", "y", "z"], zip(names, *points.T, strict=True))
+    branches, _, cells, _ = drawn(finished("in.csv", k=3, linkage="average"), "tree").axes
+    order = [names.index(tick.get_text()) for tick in cells.get_yticklabels()]
+    assert sorted(order) == list(range(12))
+    assert np.asarray(cells.images[0].get_array()) == pytest.approx(points[order])
+    heights = np.unique(cophenet(linkage(points, "average")))
+    corners = np.concatenate([line.get_xdata() for line in branches.lines[:-1]])
+    assert np.unique(corners[corners > 0]) == pytest.approx(heights)
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.svg", b"<?xml"), ("a.PNG", b"\x89PNG"), ("a.pdf", b"%PDF")]
+)
+def test_the_ending_is_the_format_and_the_same_run_gives_the_same_bytes(name, start):
+    command_json("run", "iris", "--figure", name)
+    first = Path(name).read_bytes()
+    command_json("run", "iris", "--figure", name)
+    assert first.startswith(start) and Path(name).read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["run", "--figure", "a.jpg"], ".svg, .png or .pdf"),
+        (["run", "--figure", "-"], "without an ending"),
+        (["run", "--report", "a.docx"], ".html or .md"),
+        (["run", "--output", "a.docx"], ".xlsx"),
+        (["run", "--plot", "tree"], "--figure FILE"),
+        (["run", "--figure", "a.svg", "--plot", "pie"], "scatter, profile"),
+        (["sweep", "--output", "a.svg"], ".xlsx"),
+        (["sweep", "--figure", "a.csv"], ".svg"),
+    ],
+)
+def test_what_cannot_be_written_is_refused_before_the_data_is_read(words, cause):
+    Path("empty.csv").touch()
+    outcome = command(*words, "empty.csv")
+    assert outcome.exit_code == 2 and cause in outcome.stderr
+    assert os.listdir() == ["empty.csv"]
+
+
+def test_a_plot_that_the_result_lacks_is_refused_with_those_it_has():
+    outcome = command("run", "iris", "--plot", "tree", "--figure", "a.svg", "--output", "a.csv")
+    assert (outcome.exit_code, os.listdir()) == (2, [])
+    assert "no plot 'tree'" in outcome.stderr and "profile" in outcome.stderr
+
+
+def test_users_text_stays_text():
+    names = ["$a^$ and $b", "_x <b>&", "体重", "a\x1b\ufffe\\n"]
+    write("in.csv", names, np.random.default_rng(0).normal(size=(30, 4)).round(2))
+    options = ["run", "in.csv", "-k", 2, "--group-names", "_low,$5 to $9", "--plot", "profile"]
+    command_json(*options, "--figure", "a.svg")
+    words = texts("a.svg")
+    assert {*names[:3]} <= {*words}
+    assert {"_low", "$5 to $9"} <= {word.partition(" (n =")[0] for word in words}
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_character_that_no_font_has_is_told_of():
+    write("in.csv", ["a\U0010fffd", "b"], np.random.default_rng(0).normal(size=(9, 2)).round(2))
+    assert "No font" in command("run", "in.csv", "-k", 2, "--figure", "a.png").stderr
+    assert "No font" not in command("run", "in.csv", "-k", 2, "--figure", "a.svg").stderr
+
+
+def test_large_data_gives_a_small_figure_that_keeps_a_lone_row():
+    values = np.random.default_rng(0).normal(size=(200_000, 2))
+    values[123] = 50
+    data = engine.Dataset(values, ("x", "y"))
+    result = engine.cluster(data, engine.KMeans(2, restarts=1, refine=False))
+    run = Run(Recipe("x"), Scene.of(data), result.method, (), engine.evaluate(data, result))
+    assert 123 not in run.scene.sample
+    assert any(50 in line.get_xdata() for line in drawn(run, "scatter").axes[0].lines)
+    svg = rendered(run_figures(run, Palette(), OnScreen())[0], ".svg").content
+    assert len(svg) < 500_000 and any("of the 200,000 rows" in word for word in texts(svg))
+
+
+def test_it_needs_no_display_and_no_home_and_ignores_the_users_style():
+    Path("matplotlibrc").write_text("text.usetex: True\nbackend: TkAgg\nnonsense: 1\n")
+    env = {"PATH": os.environ["PATH"], "PYTHONPATH": str(ROOT), "HOME": os.devnull}
+    words = [*COMMAND, "run", "iris", "-k", "3", "--json", "--figure", "a.png"]
+    ran = subprocess.run(words, env=env, capture_output=True, text=True)
+    assert ran.returncode == 0
+    assert all(line.startswith("note: ") for line in ran.stderr.splitlines())
+    assert Path("a.png").stat().st_size > 10_000
+
+
+def test_a_sweep_is_written_with_the_numbers_of_its_json():
+    words = ["sweep", "iris", "--vary", "k=1:3", "--output", "a.csv", "--figure", "a.svg"]
+    answer = command_json(*words, "--plot", "silhouette")
+    with open("a.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    for key in ("k", "sum_of_squares", "silhouette"):
+        assert [float(row[key]) if row[key] else None for row in rows] == [r[key] for r in answer]
+    assert {"k", "silhouette"} <= {*texts("a.svg")}
+
+
+async def exported(user, name, *keys):
+    await user.press("e")
+    await user.sees("Export")
+    await user.press(*keys, "ctrl+u", *name, "enter")
+    await user.sees(f"{name}", "Wrote")
+
+
+async def test_the_dialog_writes_the_axes_and_the_step_that_are_on_screen():
+    async with exploring("iris") as user:
+        await user.press("home", "right", "x", "y", "y")
+        await user.sees("→ sepal length  ↑ petal length")
+        await exported(user, "a.svg")
+        await user.press("4")
+        await exported(user, "b.svg")
+    for name in ("a.svg", "b.svg"):
+        assert {"sepal length", "petal length"} <= {*texts(name)}
+        assert any(word.startswith("Step 2:") for word in texts(name)) == (name == "a.svg")
+
+
+async def test_the_dialog_names_the_file_by_what_is_chosen_and_refuses_another_ending():
+    async with exploring("iris") as user:
+        await user.press("e", "down")
+        await user.sees("iris-report.html")
+        await user.press("down", "down", "down", "tab", "tab")
+        await user.sees("▸ Figure  Profile", "iris-profile.pdf")
+        await user.press("ctrl+u", *"a.docx", "enter")
+        await user.sees("a figure cannot be written as .docx")
+    assert os.listdir() == []
+
+
+async def test_the_pages_sweep_and_compare_export_what_they_show():
+    async with exploring("iris") as user:
+        await user.press("p", "plus")
+        await user.waits()
+        await user.press("7")
+        await user.sees("moved")
+        await exported(user, "pair.svg")
+        await user.press("6")
+        await user.until(lambda: len(user.app.screen._sweep.rows) == 8)
+        await user.press("tab")
+        await exported(user, "scores.csv")
+        await exported(user, "curve.svg")
+    assert {"Pinned: k-means, k = 3", "Now: k-means, k = 4"} <= {*texts("pair.svg")}
+    assert [line[0] for line in Path("scores.csv").read_text().split()] == list("k12345678")
+    assert "silhouette" in texts("curve.svg")
