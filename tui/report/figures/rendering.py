@@ -106,7 +106,7 @@ def _characters(figure: "Figure") -> set[str]:
 def _characters_in(family: str) -> set[str]:
     from matplotlib.font_manager import FontProperties, findfont, get_font
 
-    return set(map(chr, get_font(findfont(FontProperties([family]))).get_charmap()))
+    return set(map(chr, get_font(findfont(FontProperties(family=[family]))).get_charmap()))
 
 
 def _fonts_for(lacking: set[str]) -> tuple[tuple[str, ...], set[str]]:
