@@ -22,15 +22,16 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
 if TYPE_CHECKING:
-    from engine.reading.sheet_details import Details, sheet_details
+    from engine.reading.sheet_details import Details, Place, sheet_details
 else:
     sys.path.append(os.path.dirname(__file__))
-    from sheet_details import Details, sheet_details
+    from sheet_details import Details, Place, sheet_details
 
 # A sheet with less than this share of the largest one's cells is a cover or a code book.
 _COVER_SHARE = 0.1
@@ -51,7 +52,8 @@ def _choose(book: CalamineWorkbook, names: list[str], wanted: str) -> str | None
     names = [name for name in names if not _NO_DATA.fullmatch(name.strip())] or names
     if len(names) < 2:
         return next(iter(names), None)
-    sizes = [(sheet := book.get_sheet_by_name(name)).height * sheet.width for name in names]
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    sizes = [sheet.height * sheet.width for sheet in sheets]
     return next(
         n for n, size in zip(names, sizes, strict=True) if size >= _COVER_SHARE * max(sizes)
     )
@@ -65,6 +67,15 @@ def _text(cell: object, mark: str) -> str:
     return str(cell)
 
 
+def _sheet(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[tuple[Place, Place]]]:
+    """With the corners of its merged cells, which the library does not know in an ods file."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
+
+
 def _details(content: io.BytesIO, name: str) -> Details:
     """None are known of the other formats, or of an xlsx file with its parts in odd places."""
     try:
@@ -73,17 +84,18 @@ def _details(content: io.BytesIO, name: str) -> Details:
         return Details()
 
 
-def _rows(sheet: CalamineSheet, details: Details) -> Iterator[list[Any]]:
+def _rows(
+    sheet: CalamineSheet, merges: list[tuple[Place, Place]], details: Details
+) -> Iterator[list[Any]]:
     """The rows from the sheet's first, as they are shown. A merged cell holds for its rows."""
     left = sheet.start[1] if sheet.start else 0
     replaced: dict[int, dict[int, Any]] = {}
     for (row, column), text in (details.shown | dict.fromkeys(details.uncalculated, "")).items():
         replaced.setdefault(row, {})[column - left] = text
     merged: dict[int, list[tuple[int, int]]] = {}
-    with suppress(CalamineError):  # The library does not know those of an ods file.
-        for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
-            if column == right:  # A wider one is a title, or heads a group of columns.
-                merged.setdefault(top, []).append((column - left, bottom))
+    for (top, column), (bottom, right) in merges:
+        if column == right:  # A wider one is a title, or heads a group of columns.
+            merged.setdefault(top, []).append((column - left, bottom))
     for number, cells in enumerate(sheet.iter_rows()):
         for place, value in replaced.pop(number, {}).items():
             if 0 <= place < len(cells):
@@ -111,10 +123,11 @@ def _dump(out: TextIO, wanted: str, mark: str, most_text: int) -> dict[str, Any]
     names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     if (chosen := _choose(book, names, wanted)) is None:
         return {"sheets": names, "chosen": None}
-    sheet, details = book.get_sheet_by_name(chosen), _details(content, chosen)
+    sheet, merges = _sheet(book, chosen)
+    details = _details(content, chosen)
     writer = csv.writer(out, delimiter="\t", lineterminator="\n")
     hidden_rows, types = 0, set[type]()
-    for number, cells in enumerate(_rows(sheet, details) if sheet.height else ()):
+    for number, cells in enumerate(_rows(sheet, merges, details) if sheet.height else ()):
         hidden_rows += number in details.hidden_rows and any(cell != "" for cell in cells)
         types.update(map(type, cells))
         most_text -= writer.writerow([_text(cell, mark) for cell in cells])

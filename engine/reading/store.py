@@ -1,5 +1,7 @@
 """How cells that are more than a number are kept, without a string for each."""
 
+import math
+import re
 from contextlib import suppress
 from functools import cached_property
 from itertools import zip_longest
@@ -13,6 +15,8 @@ from engine.progress import Progress
 from engine.reading.cells import read_number
 from engine.reading.dialect import Dialect
 
+# On its own (5) may be a footnote or a column's number. Among numbers it is a debt.
+_OWED = re.compile(r" *\((\d{1,15})\) *")
 _CACHED_CELLS = 500_000
 _PACKED_AT_ONCE = 1 << 20
 
@@ -98,6 +102,8 @@ class WordsSoFar:
         """The cells' numbers. Cells that have none are recorded for these rows."""
         if (numbers := self._plain_numbers(cells, mark)) is None:
             distinct = {cell: read_number(cell, mark) for cell in dict.fromkeys(cells)}
+            if not all(map(math.isnan, distinct.values())):
+                distinct |= {c: -float(owed[1]) for c in distinct if (owed := _OWED.fullmatch(c))}
             numbers = np.fromiter(map(distinct.__getitem__, cells), float, len(cells))
         gaps, known = np.flatnonzero(np.isnan(numbers)), self.known
         if len(gaps):

@@ -1,6 +1,6 @@
 """A file's own rows with their clusters, in the format that the name's ending stands for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
 
@@ -46,12 +46,6 @@ def save_table(
     else:
         delimiter = "\t" if ending == ".tsv" else _csv_delimiter(table)
         destination.save(delimited_text(whole, delimiter, progress))
-
-
-def rows_as_csv(report: Report, progress: Progress = unwatched) -> Iterator[str]:
-    table = _table_of(report.data)
-    whole = _joined(table, _added(report, len(table)))
-    return delimited_text(whole, _csv_delimiter(table), progress)
 
 
 def _csv_delimiter(table: Table) -> str:

@@ -250,3 +250,8 @@ def test_a_long_file_reports_progress_and_keeps_late_surprises(tmp_path):
 def test_small_tables_are_read_as_their_authors_meant(load, text, columns, values):
     data = load(text, scale="none")
     assert (data.columns, data.values.tolist()) == (columns, values)
+
+
+def test_a_whole_number_in_brackets_is_a_debt_only_among_numbers(table):
+    net, _, note = table("net,x,note\n(1),(2),(3)\n12,1,(1)\n(3),2,(2)\n7,5,(1)\n").columns
+    assert net.numbers.tolist() == [12, -3, 7] and np.isnan(note.numbers).all()

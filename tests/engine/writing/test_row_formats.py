@@ -127,3 +127,13 @@ def test_any_table_takes_added_numbers_and_text(tmp_path, name, separator):
 def test_bytes_are_saved_as_they_are(tmp_path):
     Destination("a.png").save_bytes(b"\x89PNG\r\n\xff")
     assert (tmp_path / "a.png").read_bytes() == b"\x89PNG\r\n\xff"
+
+
+def test_named_groups_get_a_column_that_is_blank_for_rows_in_no_group(tmp_path):
+    (tmp_path / "in.csv").write_text(POINTS + "NA,NA\n")
+    data = engine.load("in.csv")
+    report = engine.evaluate(data, engine.cluster(data, engine.KMeans(k=2))).named("low,high")
+    save_rows(Destination("out.csv"), report)
+    last = [line.split(",")[-1] for line in (tmp_path / "out.csv").read_text().splitlines()]
+    assert last == ["cluster_name", "low", "low", "high", "high", ""]
+    assert engine.load("out.csv").columns == ("x", "y")
