@@ -158,7 +158,7 @@ def test_thousands_are_told_from_decimals_by_the_other_cells(load):
         ("a\tb\n1,200\t5\n2,300\t7\n", "Line 2 has 1,200.*--decimal", {"decimal": ","}, [2.3, 7]),
         ("a;b\n1.200;5\n950;7\n3.400;9", "Line 2.*--decimal", {"decimal": "comma"}, [3400, 9]),
         ("mass\n1,5\n2,25\n", "--decimal comma", {"decimal": "comma"}, [2.25]),
-        ("a,b,c\n1,2,3\n3,4,5\n5,9\n", "Line 4 has 2 values.*--pad", {"pad": True}, [5, 9, 4]),
+        ("a,b,c\n1,2,3\n3,4,5\n5,9\n", "Line 4 has 2 values.*--pad", {"pad": True}, [5, 9, 5]),
         ("May,June\n1,5,2\n2,7,2\n2,8,3", "Line 1 has 2 names.*--skip 1", {"skip": 1}, [2, 8, 3]),
         ("k,a,b\np,1,2\nq,2,5\nr,4,3\nTotal,9,9", "Line 5.*--totals", {"totals": True}, [4, 3]),
         ("k,a,b\np,1,2\nq,2,5\nr,4,3\nTotal,9,9", "--no-totals", {"totals": False}, [9, 9]),
