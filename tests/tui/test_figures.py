@@ -229,3 +229,10 @@ async def test_the_pages_sweep_and_compare_export_what_they_show():
     assert {"Pinned: k-means, k = 3", "Now: k-means, k = 4"} <= {*texts("pair.svg")}
     assert [line[0] for line in Path("scores.csv").read_text().split()] == list("k12345678")
     assert "silhouette" in texts("curve.svg")
+
+
+def test_the_command_takes_the_axes_by_name_and_a_logged_one_says_so():
+    words = ["run", "wine", "-k", 3, "--log", "proline", "--figure", "a.svg", "--axes"]
+    command_json(*words, "Proline,pc1")
+    assert "log10 proline" in texts("a.svg") and any("PC 1" in word for word in texts("a.svg"))
+    assert "alcohol" in command(*words, "proline,nothing").stderr

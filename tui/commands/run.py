@@ -6,12 +6,13 @@ from dataclasses import replace
 import click
 
 import engine
-from engine import Report
+from engine import GroupupError, Report
 from engine.analysis.describe import describe
 from engine.analysis.network import Trial, learnable_classes, try_network
 from engine.methods.base import Plan
 from engine.options import unused_options
 from engine.recipe import Recipe
+from engine.settings import Setting
 from engine.writing.export import save_rows
 from tui.commands.files import Files, figure_options
 from tui.commands.options import takes_recipe
@@ -34,6 +35,7 @@ Examples:
   groupup run iris -k 3 --figure profile.pdf --plot profile
   groupup run points.txt --data-cols 4 --categories 3
 """
+_AXES = Setting(tuple, (), "Axes", "The axes of the scatter in a figure or a report.")
 _PLOT_SIZE = (100, 20)
 
 
@@ -45,6 +47,7 @@ _PLOT_SIZE = (100, 20)
 @click.option("--output", metavar="FILE", help="Write every row with its cluster: .csv or .xlsx.")
 @click.option("--report", "page", metavar="FILE", help="Write a report to hand in: .html or .md.")
 @figure_options("scatter (the default), profile, tree, silhouettes, evidence and more")
+@click.option("--axes", metavar="X,Y", help=_AXES.help)
 def run(
     recipe: Recipe,
     as_json: bool,
@@ -53,6 +56,7 @@ def run(
     page: str | None,
     figure: str | None,
     plot: str | None,
+    axes: str | None,
 ) -> None:
     """Cluster DATA and print the result."""
     files = Files(recipe, {"--output": output, "--report": page, "--figure": figure}, as_json, plot)
@@ -60,6 +64,9 @@ def run(
         from tui.report.figures.catalogue import check_plot_name
 
         check_plot_name(plot)
+    draws = "--report" in files or "--figure" in files
+    if axes is not None and not draws:
+        raise GroupupError("--axes is for a figure or a report. Give --figure or --report too.")
     with progress_line() as progress:
         data = recipe.load(progress)
         if network:
@@ -68,12 +75,12 @@ def run(
         report = engine.evaluate(data, engine.cluster(data, plan.method, progress), progress)
         report = report.named(recipe.group_names)
         trial = try_network(report, progress) if network else None
-    notes = report.notes + unused_options(recipe, data, plan.method)
-    unplanned = replace(report, notes=notes + (trial.notes if trial else ()))
-    report = replace(report, notes=unplanned.notes + plan.notes)
-    print_notes(report.notes)
-    if "--report" in files or "--figure" in files:
-        _draw(files, plot, recipe, plan, unplanned, trial)
+    remarks = unused_options(recipe, data, plan.method) + (trial.notes if trial else ())
+    print_notes(notes := report.notes + plan.notes + remarks)
+    if draws:
+        noted = replace(report, notes=report.notes + remarks)
+        _draw(files, plot, axes, recipe, plan, noted, trial)
+    report = replace(report, notes=notes)
     if "--output" in files:
         with files.writing("--output") as (file, progress):
             save_rows(file, report, progress)
@@ -100,23 +107,30 @@ def _json(report: Report, trial: Trial | None) -> dict[str, object]:
 
 
 def _draw(
-    files: Files, plot: str | None, recipe: Recipe, plan: Plan, report: Report, trial: Trial | None
+    files: Files,
+    plot: str | None,
+    axes: str | None,
+    recipe: Recipe,
+    plan: Plan,
+    report: Report,
+    trial: Trial | None,
 ) -> None:
     from tui.plots.scene import Scene
-    from tui.report.figures.catalogue import named, run_figures
+    from tui.report.figures.catalogue import named, run_figures, view_along
     from tui.report.on_screen import OnScreen
     from tui.report.run import Run
 
     shown = Run(recipe, Scene.of(report.data), report.result.method, plan.notes, report)
     palette = current_palette().named(report)
+    view = None if axes is None else view_along(shown.scene, _AXES.parse(axes))
     if "--figure" in files:  # First: if the result has no such plot, nothing is written.
-        drawing = named(run_figures(shown, palette, OnScreen()), plot)
+        drawing = named(run_figures(shown, palette, OnScreen(view)), plot)
         with files.writing("--figure") as (file, progress):
             notes = save_figure(file, drawing, progress)
         print_notes(notes)
     if "--report" in files:
         with files.writing("--report") as (file, progress):
-            save_report(file, shown, palette, progress, trial)
+            save_report(file, shown, palette, progress, trial, view)
 
 
 def _print_tables(report: Report, trial: Trial | None) -> None:

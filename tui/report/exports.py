@@ -40,7 +40,7 @@ def exports(run: Run, palette: Palette, shown: OnScreen) -> list[Export]:
     )
     report = Export(
         "Report",
-        "the verdict, tables, figures and methods, to hand in",
+        "verdict, tables, figures and methods, as HTML or Markdown",
         "report",
         saving.REPORT_ENDINGS,
         saving.check_report_name,

@@ -147,7 +147,9 @@ class Observations:
         else:
             products = columns if self.gaps is None else 2 * columns
         height = self.number_terms.stop + products
-        size = max(_BLOCK_TERMS // max(height, 16), min(_FEWEST_BLOCK_ROWS, _KEPT_TERMS // 4 // height))
+        size = max(
+            _BLOCK_TERMS // max(height, 16), min(_FEWEST_BLOCK_ROWS, _KEPT_TERMS // 4 // height)
+        )
         parts: Iterable[slice | Ints] = blocks(len(self), size)
         if shape in TILTED and self.gaps is not None:  # Like gaps are cheaper side by side.
             order = like_gaps_together(self.gaps)

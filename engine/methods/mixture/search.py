@@ -71,7 +71,10 @@ def fit_shapes(
     if sample is not data and distinct_rows(_as_points(sample), k) < k:
         sample = data
     starts = list({start.tobytes(): start for start in _starts(sample, k, seed, tick)}.values())
-    finalists, rounds = [], int(np.clip(_FIRST_WORK // (len(sample) * k * data.width), *_FIRST_ROUNDS))
+    finalists, rounds = (
+        [],
+        int(np.clip(_FIRST_WORK // (len(sample) * k * data.width), *_FIRST_ROUNDS)),
+    )
     for place, shape in enumerate(shapes):
         task, done = f"trying {shape} clusters", place / len(shapes) / 2
         runs = [MixtureFit.from_labels(sample, shape, labels, tick) for labels in starts]

@@ -24,7 +24,6 @@ DOUBTFUL = 0.8
 """A row is doubtful if its largest membership is lower: the usual bar in latent class studies."""
 
 
-
 def mixture_steps(
     data: Dataset,
     k: int,

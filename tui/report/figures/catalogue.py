@@ -24,6 +24,7 @@ from tui.plots.letters import Letters
 from tui.plots.plot import Plot
 from tui.plots.profile import ProfilePlot
 from tui.plots.scatter import Scatter
+from tui.plots.scene import Scene, View
 from tui.report.figures import Drawing, curves, evidence, pictures, profile, scatter, trees
 from tui.report.figures.parts import Subject, add_footnote, on_paper
 from tui.report.on_screen import OnScreen
@@ -83,6 +84,8 @@ def plot_figure(kind: type[Plot], subject: Subject) -> Drawing:
         title += f" of {axes[view.x]} and {axes[view.y]}"
         if view.by_class and subject.scene.data.classes:
             name, title = "classes", f"{title}, by known class"
+    elif kind is Descent:
+        title += " by step"
     if frame.step.sentence:  # A still of the end has none.
         title += f", at step {len(frame.history)}"
         footnote = f"Step {len(frame.history)}: {frame.step.sentence}"
@@ -107,6 +110,22 @@ def check_plot_name(name: str) -> None:
     names = [*(each for each, _ in FIGURES.values()), "classes", "evidence", *evidence.PANELS]
     if name not in names:
         raise GroupupError(f"There is no plot {name!r}. Give --plot {listing(names, 'or', 99)}.")
+
+
+def view_along(scene: Scene, names: Sequence[str]) -> View:
+    """The scatter on two columns or principal components, as --axes names them."""
+    known = [*scene.data.columns, *scene.axis_names(brief=True)[len(scene.data.columns) :]]
+    places = {_plain(name): place for place, name in enumerate(known)}
+    places |= {name: place for place, name in enumerate(known)}
+    found = [places.get(name, places.get(_plain(name), -1)) for name in names]
+    if len(found) != 2 or -1 in found:
+        choices = listing(known if len(known) < 12 else known[-2:] + known[:-2], "and", 12)
+        raise GroupupError(f"--axes takes two of {choices}, with a comma between them.")
+    return View(found[0], found[1])
+
+
+def _plain(name: str) -> str:
+    return name.replace(" ", "").casefold()
 
 
 def named(drawings: Sequence[Drawing], name: str | None) -> Drawing:

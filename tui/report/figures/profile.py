@@ -31,11 +31,11 @@ _MOST_CORNERS, _LEAST_LINES, _MOST_LINES = 600, 15, 150
 def shared_scale(scene: Scene) -> tuple[Scaling, str]:
     """One scale for all columns, and its label."""
     scaling = common_scale(scene.data.values[scene.sample[:ROWS_MEASURED]])
-    unit = scale_caption(scaling, scene.data) or "in the file's units"
-    return (
-        scaling,
-        "standard deviations from the mean" if "deviations" in unit else f"value, {unit}",
-    )
+    # A logged column says so in its own name.
+    unit = scale_caption(scaling, scene.data).removeprefix("logs").strip()
+    if unit == "in deviations":
+        return scaling, "standard deviations from the mean"
+    return scaling, "value, " + (unit or "in the file's units")
 
 
 def draw_profile(subject: Subject, figure: "Figure", progress: Progress) -> str:
@@ -48,7 +48,8 @@ def draw_profile(subject: Subject, figure: "Figure", progress: Progress) -> str:
         return np.broadcast_to(scaling.apply(point[None])[0, columns], len(places))
 
     axes = figure.add_subplot(ylabel=unit)
-    name_columns(axes, [data.columns[column] for column in columns], 66)
+    names = subject.scene.axis_names()
+    name_columns(axes, [names[column] for column in columns], 66)
     rows = subject.scene.sample[: np.clip(_MOST_CORNERS // len(places), _LEAST_LINES, _MOST_LINES)]
     for row in rows:
         color = palette.color(int(frame.labels[row]), faint=True)

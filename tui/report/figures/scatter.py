@@ -50,7 +50,7 @@ _MARKS: dict[Mark, dict[str, Any]] = {
     "ring": {"marker": "o", "markersize": 8, "markerfacecolor": "none", "markeredgewidth": 0.7},
     "plus": {"marker": "+", "markersize": 9, "markeredgewidth": 1.3},
 }
-_CENTER: dict[str, Any] = {"markeredgecolor": INK, "markeredgewidth": 1.2, "alpha": 1, "zorder": 5}
+CENTER: dict[str, Any] = {"markeredgecolor": INK, "markeredgewidth": 1.2, "alpha": 1, "zorder": 5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +64,14 @@ class Dots:
 
     @classmethod
     def of(cls, scene: Scene, view: View, most: int = _MOST_POINTS, grid: int = _GRID) -> "Dots":
+        return cls.at(scene.along(view.x), scene.along(view.y), scene.sample, most, grid)
+
+    @classmethod
+    def at(
+        cls, x: Floats, y: Floats, sample: Ints, most: int = _MOST_POINTS, grid: int = _GRID
+    ) -> "Dots":
         """Of more than `most`, a sample, and a row from each cell of a grid that it misses."""
-        x, y, rows = scene.along(view.x), scene.along(view.y), scene.sample[:most]
-        notes = []
+        rows, notes = sample[:most], []
         if len(rows) < len(x):
             cells = _cells(x, grid) * grid + _cells(y, grid)
             lone = np.full(grid * grid, -1)
@@ -93,8 +98,9 @@ def _cells(values: Floats, grid: int) -> Ints:
 
 
 def _step(values: Floats) -> float:
-    distinct = np.unique(values)
-    return float(np.median(np.diff(distinct))) if 1 < len(distinct) <= _FEW_VALUES else 0.0
+    gaps = np.diff(np.unique(values))
+    is_scale = 0 < len(gaps) < _FEW_VALUES and np.median(gaps) * _FEW_VALUES > gaps.sum()
+    return float(min(np.median(gaps), 1)) if is_scale else 0.0
 
 
 def draw_scatter(subject: Subject, figure: "Figure", progress: Progress) -> str:
@@ -157,7 +163,7 @@ def shown_centers(frame: Frame) -> Floats | None:
 
 def center_key(axes: "Axes") -> Key:
     style: dict[str, Any] = {"marker": "o", "markersize": 8, "color": "white", "linestyle": ""}
-    return key(axes, "centre", **style | _CENTER)
+    return key(axes, "centre", **style | CENTER)
 
 
 def _fill(axes: "Axes", subject: Subject, dots: Dots) -> list[Key]:
@@ -167,11 +173,11 @@ def _fill(axes: "Axes", subject: Subject, dots: Dots) -> list[Key]:
         codes = np.where(classes.codes < 0, UNASSIGNED, classes.codes)
         final = frame.result.labels if frame.result else frame.labels
         palette = palette.following(final[scene.sample], classes.codes[scene.sample])
-        _draw_dots(axes, dots, codes, palette)
+        draw_dots(axes, dots, codes, palette)
         keys = cluster_keys(axes, palette, codes, classes.names)
         keys += _ring_mismatches(axes, dots, classes.codes, frame.labels)
     else:
-        _draw_dots(axes, dots, frame.labels, palette)
+        draw_dots(axes, dots, frame.labels, palette)
         keys = cluster_keys(axes, palette, frame.labels)
     for overlay in frame.step.overlays:
         keys += _draw_overlay(axes, subject, dots, overlay)
@@ -180,11 +186,11 @@ def _fill(axes: "Axes", subject: Subject, dots: Dots) -> list[Key]:
         places = zip(scene.along(view.x, centers), scene.along(view.y, centers), strict=True)
         for label, place in enumerate(places):
             axes.plot(*place, "o", color="white", markersize=14, markeredgewidth=0, alpha=0.75)
-            axes.plot(*place, **marked(palette, label, 10, **_CENTER))
+            axes.plot(*place, **marked(palette, label, 10, **CENTER))
     return keys
 
 
-def _draw_dots(axes: "Axes", dots: Dots, labels: Ints, palette: Palette) -> None:
+def draw_dots(axes: "Axes", dots: Dots, labels: Ints, palette: Palette) -> None:
     found, shown = np.unique(labels[dots.rows], return_inverse=True)
     looks = [palette.color(label) + palette.marker(label) for label in found.tolist()]
     _, firsts, look_of = np.unique(looks, return_index=True, return_inverse=True)
