@@ -73,3 +73,10 @@ class Regions(Overlay):
 
     centers: Floats
     """(m, d)"""
+
+
+def is_single(overlay: Overlay) -> bool:
+    """Whether it is one circle or one link: the thing that its step is about."""
+    if isinstance(overlay, Segments):
+        return len(overlay.starts) == 1
+    return isinstance(overlay, Circles) and len(overlay.centers) == 1

@@ -9,7 +9,16 @@ from tests.driving import Terminal
 
 ARROWS = ["\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[5~", "\x1b[6~", "\x1b[H", "\x1b[F"]
 # Not q, which quits; nor / and ~, with which an export could leave its folder.
-KEYS = [*"abcdefghijklmnoprstuvwxyzXY1234567+-<>?: ", "\r", "\t", "\x1b[Z", "\x7f", "\x10", *ARROWS]
+KEYS = [
+    *"abcdefghijklmnoprstuvwxyzXYCSU1234567+-<>?: ",
+    "\r",
+    "\t",
+    "\x1b[Z",
+    "\x7f",
+    "\x10",
+    *ARROWS,
+]
+POINTING = [*"uuuuiii    mm1234567+-CSUUbfsy", "\r", "\t", "\t", "\x7f", *ARROWS[:4]]
 SIZES = [(80, 24), (160, 48), (50, 16), (5, 24), (120, 33), (80, 3)]
 # Set it higher for a longer hunt.
 SEEDS = range(int(os.environ.get("GROUPUP_MONKEYS", 4)))
@@ -20,11 +29,18 @@ def click(column, row):
     return f"\x1b[<0;{column};{row}M\x1b[<0;{column};{row}m"
 
 
+def drag(rng, size):
+    button = rng.choice([0, 0, 2])
+    path = [f"{rng.randint(1, size[0])};{rng.randint(1, max(size[1] - 1, 1))}" for _ in range(4)]
+    moves = "".join(f"\x1b[<{32 + button};{place}M" for place in path[1:])
+    return f"\x1b[<{button};{path[0]}M{moves}\x1b[<{button};{path[-1]}m"
+
+
 def survives(terminal):
     terminal.resize(80, 24)
     terminal.wait(0.5)
     assert terminal.process.poll() is None, terminal.received[-3000:].decode(errors="replace")
-    terminal.type("\x11")
+    terminal.type("\x11\x11")  # A drawing that is not saved needs the second.
     assert terminal.exit_status() == 0, terminal.received[-3000:].decode(errors="replace")
 
 
@@ -37,8 +53,9 @@ def folder(tmp_path):
     return deep
 
 
+@pytest.mark.parametrize("keys", [KEYS, POINTING], ids=["any key", "drawing and asking"])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_explorer_survives_a_monkey(seed, folder):
+def test_the_explorer_survives_a_monkey(seed, keys, folder):
     rng, size = random.Random(seed), SIZES[0]
     with Terminal(SAMPLES[seed % len(SAMPLES)], cwd=folder) as terminal:
         terminal.sees("step")
@@ -46,13 +63,15 @@ def test_the_explorer_survives_a_monkey(seed, folder):
             luck = rng.random()
             if luck < 0.04:
                 terminal.resize(*(size := rng.choice(SIZES)))
+            elif luck < 0.1:
+                terminal.type(drag(rng, size))
             elif luck < 0.2:
                 terminal.type(click(rng.randint(1, size[0]), rng.randint(1, max(size[1] - 1, 1))))
             elif luck < 0.3:
                 terminal.type("\x1b")
                 terminal.wait(0.15)
             else:
-                terminal.type(rng.choice(KEYS) * rng.choice([1, 1, 1, 1, 2, 6]))
+                terminal.type(rng.choice(keys) * rng.choice([1, 1, 1, 1, 2, 6]))
             terminal.wait(rng.choice([0, 0.01, 0.08]))
         survives(terminal)
 

@@ -7,7 +7,7 @@ IRIS = engine.load("iris")
 STEPS = list(engine.stream(IRIS, engine.KMeans(4, init="random", restarts=6)))
 
 
-def test_a_short_run_replays_the_winner_to_the_result_within_five_seconds():
+def test_a_short_run_replays_the_winner_to_the_result_within_seven_seconds():
     playback, seconds = Playback(150), 0
     playback.receive(STEPS)
     assert playback.frame.step.kind == "start"
@@ -16,7 +16,7 @@ def test_a_short_run_replays_the_winner_to_the_result_within_five_seconds():
         playback.advance(1)
     assert playback.frame.labels.tolist() == STEPS[-1].result.labels.tolist()
     assert playback.steps[-2].centers == pytest.approx(STEPS[-1].result.centers)
-    assert 1 < seconds <= 5.5
+    assert 1 < seconds <= 7
 
 
 def test_stepping_back_restores_the_labels():

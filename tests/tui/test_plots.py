@@ -45,7 +45,8 @@ def test_points_and_centres_land_where_they_lie():
     )
     low, high = (np.argwhere(picture.chars == mark).mean(axis=0) for mark in "●▲")
     assert low[0] > high[0] and low[1] < high[1]
-    assert picture.chars[picture.styles == Palette().badge(1)].tolist() == ["1"]
+    badged = [style.startswith(Palette().badge(1)) for style in picture.styles.ravel()]
+    assert picture.chars.ravel()[badged].tolist() == ["1"]
 
 
 def test_a_line_through_nan_and_far_outside_is_clipped():

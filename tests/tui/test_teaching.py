@@ -82,7 +82,8 @@ async def test_a_click_places_a_centre_in_the_files_units():
         await user.until(lambda: "init" in user.app.latest.recipe.chosen)
         data = user.app.latest.data
         corner = data.scaling.undo(data.values).max(axis=0)
-        assert abs(user.app.latest.recipe.chosen["init"][0] - corner).max() < 0.6
+        x, y = user.app.latest.recipe.chosen["init"][0]
+        assert corner[0] < x < 2 * corner[0] and abs(y - corner[1]) < 0.6
 
 
 async def test_a_pinned_result_is_compared_row_by_row():

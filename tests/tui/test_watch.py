@@ -60,7 +60,7 @@ async def test_the_textbook_shows_local_optima_and_replays_them():
         await user.sees("Scatter · restart 2")
         await user.press("end")
         total = user.app.latest.report.result.restarts[1].sum_of_squares
-        await user.sees(f"sum of squares of {total:.4g}")
+        await user.sees(f"sum of squares {total:.4g}")
 
 
 async def test_axes_and_known_classes():

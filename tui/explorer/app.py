@@ -1,6 +1,8 @@
 """The explorer: it holds the state, runs recipes, and hands both to the page in front."""
 
 import pkgutil
+import time
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,13 +19,17 @@ from engine.wording import printable
 from tui.explorer import messages, runner
 from tui.explorer.jobs import Jobs
 from tui.explorer.playback import Playback
-from tui.explorer.screens.dialogs import DataDialog, MethodDialog, Prompt
+from tui.explorer.screens.dialogs import DataDialog, MethodDialog, Prompt, Question
 from tui.explorer.screens.file_picker import FilePicker
 from tui.explorer.screens.help import Help, KeyHelp, KeySearch, key_help
 from tui.explorer.screens.index import PAGES
-from tui.explorer.screens.keys import EXPORT
+from tui.explorer.screens.keys import DATA, EXPORT, METHOD, NETWORK, PIN, SETTINGS, TEACHING
 from tui.explorer.screens.page import Page
+from tui.explorer.screens.pointing import Tool
+from tui.explorer.side_effects import side_effects
+from tui.explorer.sketch import Sketch, earlier_labels
 from tui.explorer.state import State
+from tui.explorer.widgets.data_list import DataList
 from tui.report.run import Run
 from tui.terminal.app import TerminalApp
 from tui.terminal.palette import Palette
@@ -31,6 +37,8 @@ from tui.terminal.palette import Palette
 _LEAVING_KEYS = ("q", "ctrl+c", "ctrl+q", "ctrl+z")
 # These need no run, so they can take the user away from a file that is slow to open.
 _KEYS_WITHOUT_A_RUN = ("d", "o", "question_mark", "ctrl+l")
+# While the mouse is dragged, a run gets this long to end before the newest points replace it.
+_PATIENCE_SECONDS, _LOOK_AGAIN_SECONDS = 0.3, 0.02
 _ABOUT_OPTIONS = "Type any option of the command line, such as --scale none."
 
 
@@ -52,17 +60,13 @@ class Explorer(TerminalApp):
             Binding(str(key), f"page('{title}')", tooltip=f"Go to the page {title}", show=False)
             for key, title in enumerate(PAGES, 1)
         ),
-        Binding("d", "choose_data", "data", tooltip="Choose a sample"),
+        DATA,
         Binding("o", "pick_file", "open", tooltip="Open a file"),
-        Binding("m", "choose_method", "method", tooltip="Choose the method"),
+        METHOD,
         EXPORT,
-        Binding("p", "pin", "pin", tooltip="Pin this result to compare others with"),
-        Binding(
-            "n",
-            "dialog('network:NetworkDialog')",
-            "network",
-            tooltip="Compare with a neural network",
-        ),
+        PIN,
+        NETWORK,
+        *(replace(binding, show=False) for binding in (SETTINGS, *TEACHING)),
         Binding("colon", "type_options", tooltip="Type an option, as in a command", show=False),
         Binding("ctrl+p", "search", tooltip="Search these commands", show=False),
         Binding("question_mark", "help", "help", tooltip="Show this help"),
@@ -76,7 +80,12 @@ class Explorer(TerminalApp):
         self.replaying = ""
         self.pinned: Run | None = None
         self.jobs = Jobs(self._show_progress, self.call_later)
-        self._colored: Result | None = None
+        self.sketch: Sketch | None = None
+        self._is_drawing = False
+        self._started = 0.0
+        self._colored: tuple[Run, Result] | None = None
+        self._changed: tuple[Run, set[str]] | None = None
+        """The run before a change that is under way, and the settings that the user meant."""
         self._afresh = False
         self._early_keys: list[events.Key] | None = []
         """Pressed before the first picture; None once they have been acted on."""
@@ -89,7 +98,18 @@ class Explorer(TerminalApp):
     @property
     def page(self) -> Page | None:
         """The page in front, or behind the dialog in front."""
-        return next((s for s in self.screen_stack if isinstance(s, Page) and s.is_mounted), None)
+        pages = [screen for screen in self.screen_stack if isinstance(screen, Page)]
+        return pages[-1] if pages and pages[-1].is_mounted else None
+
+    @property
+    def way_back(self) -> list[str] | None:
+        """The arguments that bring back what is shown; None if that is in no file."""
+        run, sketch = self.latest, self.sketch
+        if run and sketch and sketch.is_blank:
+            run = sketch.opened
+        elif run and sketch:
+            run = replace(run, recipe=sketch.recipe(self.recipe.chosen))
+        return run.recipe.arguments(type(run.method)) if run and run.recipe.table is None else None
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.run_recipe, self.recipe)
@@ -116,14 +136,21 @@ class Explorer(TerminalApp):
 
     def run_recipe(self, recipe: Recipe, afresh: bool = False) -> None:
         """With `afresh`, the file is read again: it may have been edited."""
-        self.recipe = recipe
+        self.recipe, self._started = recipe, time.monotonic()
+        if recipe.table is not None and not len(recipe.table):
+            self.jobs.cancel()
+            return
         work = partial(runner.run, recipe, None if afresh else self.latest)
         self.jobs.start(work, self._receive, self._refuse)
         self._afresh = afresh
 
-    def change(self, **values: Any) -> None:
-        """Run again with these settings; None restores a default."""
+    def change(self, meant: Collection[str] | None = None, /, **values: Any) -> None:
+        """Run again with these settings; None restores a default. Whatever changes besides
+        those that the user `meant`, which are all of them unless given, is told."""
         recipe, run = self.recipe, self.latest
+        if run:
+            before, names = self._changed or (run, set())
+            self._changed = before, names | set(values if meant is None else meant)
         if run and run.recipe is recipe:
             self.run_recipe(recipe.changed_within(run.method, run.data, values))
         else:
@@ -134,32 +161,46 @@ class Explorer(TerminalApp):
             self.latest = update
         else:
             if update.begins:
-                if self.latest and self.latest.recipe.source != update.begins.recipe.source:
-                    self._colored, self.palette = None, replace(self.palette, slots=())
+                self._begin(update.begins)
                 self.latest, self.replaying = update.begins, update.replay
                 self.playback = Playback(len(self.latest.data))
             assert self.playback
             self.playback.receive(update.steps)
             if self.playback.result and not self.replaying:
                 self._keep_colors(self.playback.result)
+        if self._changed and self.latest and self.latest.recipe is self.recipe:
+            (before, meant), self._changed = self._changed, None
+            if not self._afresh:
+                self.tell(side_effects(before, self.latest, meant))
         self.present()
         # A quick run is scored in a moment, and some keys need the scores.
         is_live = self.playback and self.playback.result is None
         if self._early_keys is not None and (is_live or isinstance(update, Run)):
             self.call_later(self._press_early_keys)
 
+    def _begin(self, run: Run) -> None:
+        if self._afresh:
+            self.sketch = None
+        if self.latest and self.latest.recipe.source != run.recipe.source and not self.sketch:
+            self._colored, self.palette = None, replace(self.palette, slots=())
+
     def _keep_colors(self, result: Result) -> None:
-        before, self._colored = self._colored, result
-        if self.latest and before and len(before.labels) == len(result.labels):
-            rows = self.latest.scene.sample
-            self.palette = self.palette.following(before.labels[rows], result.labels[rows])
+        assert self.latest
+        before, self._colored = self._colored, (self.latest, result)
+        if before and (earlier := earlier_labels(*before, self.latest)) is not None:
+            self.palette = self.palette.following(earlier, result.labels[self.latest.scene.sample])
 
     def _refuse(self, error: GroupupError) -> None:
         """Say why, and keep the view as it was."""
         if self.latest is None:
             self.exit(error)
             return
-        refused, self.recipe = self.recipe, self.latest.recipe
+        refused, shown, self._changed = self.recipe, self.latest.recipe, None
+        if self._is_drawing and (refused.source, refused.table) != (shown.source, shown.table):
+            if self.page:  # The points stay: the next stroke may bring enough of them.
+                self.page.refuse(error)
+            return
+        self.recipe = shown
         if self._afresh and (option := named_option(str(error))):
             prompt = Prompt("This file needs an option", str(error), f"{option} ")
             self.push_screen(prompt, partial(self._apply_options, refused))
@@ -198,12 +239,16 @@ class Explorer(TerminalApp):
         if source is None:
             self.action_pick_file()
         else:
-            self.run_recipe(Recipe(source), afresh=True)
+            self._unless_unsaved("open without saving", partial(self._open, source))
+
+    def _open(self, source: str) -> None:
+        self._leave_tool()
+        self.run_recipe(Recipe(source), afresh=True)
 
     @on(messages.Change)
     async def _on_change(self, asked: messages.Change) -> None:
         if change := asked.change(self.recipe) if callable(asked.change) else asked.change:
-            self.change(**change)
+            self.change(asked.meant, **change)
         if asked.watch:
             await self.action_page("Watch")
 
@@ -227,7 +272,11 @@ class Explorer(TerminalApp):
 
     def action_choose_data(self) -> None:
         dialog = DataDialog(self.recipe.source)
-        self.push_screen(dialog, lambda chosen: self.open(chosen.source) if chosen else None)
+        self.push_screen(dialog, self._data_chosen)
+
+    def _data_chosen(self, chosen: DataList.Chosen | None) -> None:
+        if chosen:
+            self.post_message(messages.Draw(None) if chosen.draws else messages.Open(chosen.source))
 
     def action_pick_file(self) -> None:
         self.push_screen(FilePicker(), lambda path: self.open(path) if path else None)
@@ -268,8 +317,102 @@ class Explorer(TerminalApp):
 
     async def action_page(self, title: str) -> None:
         self.clear_notifications()
+        self._leave_tool()
         await self.switch_mode(title)
         self.present()  # Now, so that the next key finds the page filled.
+
+    async def action_on_watch(self, action: str) -> None:
+        if self.current_mode != "Watch" or isinstance(self.screen, Tool):
+            await self.action_page("Watch")
+        await self.run_action(action, self.screen)
+
+    def _leave_tool(self) -> None:
+        if isinstance(self.screen, Tool):
+            self.pop_screen()
+        if self._is_drawing and (sketch := self.sketch) and self.latest:
+            self._is_drawing = False
+            if sketch.is_blank:
+                self.sketch = None
+                self.run_recipe(sketch.opened.recipe)
+            elif self.latest.recipe.table is not sketch.table:  # A refusal is now told as any is.
+                self.run_recipe(sketch.recipe(self.recipe.chosen))
+
+    async def _take_tool(self, tool: Tool) -> None:
+        await self.push_screen(tool)
+        self.present()
+
+    async def action_ask(self) -> None:
+        from tui.explorer.screens.asking import AskingPage
+
+        was_asking = isinstance(self.screen, AskingPage)
+        await self.action_page("Watch")
+        if not was_asking and (run := self.latest) and self.page:
+            view = self.page.shown(run).view or run.scene.opening_view
+            await self._take_tool(AskingPage(run.scene, view))
+
+    async def action_draw(self, empty: bool = False) -> None:
+        from tui.explorer.screens.drawing import DrawingPage
+
+        was_drawing = self._is_drawing
+        await self.action_page("Watch")
+        if (run := self.latest) and (empty or not was_drawing):
+            sketch = self.sketch or Sketch.on(run, empty)
+            if empty and self.sketch:
+                sketch = Sketch.on(sketch.opened, empty)
+            self.sketch, self._is_drawing, self._changed = sketch, True, None
+            self.run_recipe(sketch.recipe(sketch.choices(run)))
+            await self._take_tool(DrawingPage(sketch))
+
+    @on(messages.Draw)
+    def _on_draw(self, asked: messages.Draw) -> None:
+        if asked.sketch is None:
+            start = partial(self.call_later, self.action_draw, empty=True)
+            self._unless_unsaved("begin again without saving", start)
+        elif self.sketch:
+            self.sketch = replace(asked.sketch, saved=self.sketch.saved, path=self.sketch.path)
+            self._run_sketch(self.sketch)
+
+    def _run_sketch(self, sketch: Sketch) -> None:
+        if sketch is not self.sketch:
+            return
+        if self.jobs.busy and time.monotonic() - self._started < _PATIENCE_SECONDS:
+            self.set_timer(_LOOK_AGAIN_SECONDS, partial(self._run_sketch, sketch))
+        elif not self._afresh:
+            self.run_recipe(sketch.recipe(self.recipe.chosen))
+
+    def action_save_drawing(self, then: Callable[[], object] | None = None) -> None:
+        from tui.explorer.screens.saving import save_drawing
+
+        def saved(path: str) -> None:
+            assert sketch
+            self.sketch = replace(sketch, saved=sketch.points, path=path)
+            self.tell(f"Saved {path}")
+            if then:
+                then()
+            else:  # From now on the file is the data, and every command names it.
+                self.run_recipe(self.sketch.recipe(self.recipe.chosen))
+
+        if (sketch := self.sketch) and len(sketch.points):
+            save_drawing(self, sketch, saved)
+
+    def _unless_unsaved(self, anyway: str, then: Callable[[], object]) -> None:
+        def answered(key: str | None) -> None:
+            if key == "s":
+                self.action_save_drawing(then)
+            elif key:
+                then()
+
+        if self.sketch and self.sketch.is_unsaved:
+            answers = {"s": "save it first", "y": anyway}
+            self.push_screen(Question("Drawing", "Your drawing is not saved.", answers), answered)
+        else:
+            then()
+
+    async def action_quit(self) -> None:
+        if isinstance(self.screen, Question):  # Asked twice.
+            self.exit()
+        else:
+            self._unless_unsaved("quit without saving", self.exit)
 
     def action_nudge(self, name: str, direction: int) -> None:
         if not self.latest or name not in self.latest.settings:
@@ -288,7 +431,7 @@ class Explorer(TerminalApp):
 
     def action_new_start(self) -> None:
         if self.latest and (change := self.latest.method.fresh_start()):
-            self.change(**change)
+            self.change((), **change)
         else:
             self.action_nudge("seed", 1)
 

@@ -8,6 +8,7 @@ from textual.notifications import SeverityLevel
 
 from engine.methods.base import Choices, Method
 from engine.recipe import Recipe
+from tui.explorer.sketch import Sketch
 
 
 @dataclass
@@ -18,6 +19,8 @@ class Change(Message):
     """A function gets what was last asked for, so that quick keys add up."""
     watch: bool = False
     """Whether to go to the page Watch."""
+    meant: tuple[str, ...] | None = None
+    """The settings that the user knows to be changing, if not all of these."""
 
 
 @dataclass
@@ -30,6 +33,12 @@ class Nudge(Message):
 class Open(Message):
     source: str | None
     """A sample's name or a path; None to pick a file."""
+
+
+@dataclass
+class Draw(Message):
+    sketch: Sketch | None
+    """The drawing after an edit; None to begin on an empty sheet."""
 
 
 @dataclass

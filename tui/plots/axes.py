@@ -33,6 +33,8 @@ _Run = tuple[int, int, str, int]
 # plotext takes about 20 µs a point; past this many dots, the fullest cells are drawn solid.
 _MOST_DOTS = 1500
 _MARGIN = 0.04
+# A plot of more rows than this can spare one for the line of its x axis.
+_TALL = 12
 _STYLED_RUN = re.compile(r"(?:\x1b\[38;2;(\d+);(\d+);\d+m)?(?:\x1b\[48[\d;]*m)?([^\x1b]*)\x1b\[0m")
 
 PLOTTING = threading.Lock()
@@ -77,6 +79,34 @@ def _steps(values: Floats, start: float, end: float, count: int) -> Ints:
     return np.clip(places, 0, count - 1, out=places).astype(np.int32)
 
 
+def _margins(
+    width: int, height: int, y_limits: Limits, y_ticks: Ticks | None = None
+) -> tuple[int, int, Ticks]:
+    """The rows left to plot in, the columns that the y axis takes, and its ticks."""
+    rows = max(1, height - 1 - (height > _TALL))
+    if y_ticks is None:
+        y_ticks = round_ticks(y_limits, min(rows // 2, 7))
+    left = min(max((cell_len(text) for _, text in y_ticks), default=0) + 1, width // 2)
+    return rows, left, y_ticks
+
+
+def equal_limits(
+    width: int, height: int, x_limits: Limits, y_limits: Limits, ratio: float
+) -> tuple[Limits, Limits]:
+    """Limits widened until `ratio` units across look as long as one unit up. Dots are square."""
+    limits = x_limits, y_limits
+    for _ in range(2):  # New limits may have longer ticks, which leave fewer columns.
+        rows, left, _ = _margins(width, height, limits[1])
+        shape = ratio * max(1, width - left) / (2 * rows)
+        across, up = x_limits[1] - x_limits[0], y_limits[1] - y_limits[0]
+        more_x, more_y = max(up * shape - across, 0) / 2, max(across / shape - up, 0) / 2
+        limits = (
+            (x_limits[0] - more_x, x_limits[1] + more_x),
+            (y_limits[0] - more_y, y_limits[1] + more_y),
+        )
+    return limits
+
+
 class Axes:
     """A plotting area with a y axis on the left and x labels below."""
 
@@ -91,18 +121,14 @@ class Axes:
         y_ticks: Ticks | None = None,
     ) -> None:
         self.palette, self.x_limits, self.y_limits = palette, x_limits, y_limits
-        has_x_axis = height > 12
-        self.rows = max(1, height - 1 - has_x_axis)
-        if y_ticks is None:
-            y_ticks = round_ticks(y_limits, min(self.rows // 2, 7))
-        self.left = min(max((cell_len(text) for _, text in y_ticks), default=0) + 1, width // 2)
+        self.rows, self.left, y_ticks = _margins(width, height, y_limits, y_ticks)
         self.columns = max(1, width - self.left)
         if x_ticks is None:
             x_ticks = round_ticks(x_limits, self.columns // 8)
         self._empty = Picture.blank(width, height)
         self._last_lines: list[_Line] = []
         self._last_runs: list[_Run] = []
-        self._draw_axes(has_x_axis, x_ticks, y_ticks)
+        self._draw_axes(height - self.rows > 1, x_ticks, y_ticks)
 
     def picture(self) -> tuple[Picture, Picture]:
         """A new picture with these axes, and the window on it in which to draw."""
@@ -124,14 +150,6 @@ class Axes:
         (left, right), (bottom, top) = self.x_limits, self.y_limits
         x = left + (column + 0.5) / self.columns * (right - left)
         return x, top - (row + 0.5) / self.rows * (top - bottom)
-
-    def inside(self, x: Floats, y: Floats) -> Iterator[Path]:
-        """The stretches of a line that lie within the limits."""
-        (left, right), (bottom, top) = self.x_limits, self.y_limits
-        within = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
-        for stretch in np.split(np.arange(len(x)), np.flatnonzero(np.diff(within)) + 1):
-            if within[stretch[0]]:
-                yield x[stretch], y[stretch]
 
     def glyphs(self, lit: NDArray[np.bool_]) -> NDArray[np.str_]:
         """(4 rows, 2 columns) flags of dots -> (rows, columns) braille characters."""

@@ -50,11 +50,12 @@ class Cloud:
 
     def mark(
         self, window: Picture, dots: Flags, char: str | None, style: str | None = None
-    ) -> None:
-        """Change each cell in which at least half of the dots are flagged in `dots`."""
+    ) -> bool:
+        """Change each cell with at least half of its `dots` flagged. False if there is none."""
         flagged = 2 * np.bincount(self._cell_of_dot, dots) >= np.bincount(self._cell_of_dot)
         cells = self._cells[0][flagged], self._cells[1][flagged]
         if char is not None:
             window.chars[cells] = char
         if style is not None:
             window.styles[cells] = style
+        return bool(flagged.any())

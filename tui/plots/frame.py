@@ -16,6 +16,8 @@ class Frame:
     """(n,) valid until playback moves on."""
     result: Result | None
     """Where the steps lead; None while the run is still going."""
+    measures: bool = False
+    """Whether some step of the run shows a distance, so that all need equal axes."""
 
     @property
     def step(self) -> Step:

@@ -39,5 +39,9 @@ class Plot(ABC):
         """A line that says how to read the picture."""
         return Text()
 
+    def edges(self, frame: Frame, room: int) -> tuple[Text, Text]:
+        """The caption for a pane: up to `room` cells after its title, and its lower edge."""
+        return Text(), self.caption(frame)
+
     @abstractmethod
     def draw(self, frame: Frame) -> Picture: ...

@@ -1,132 +1,164 @@
-"""The scatter: points on two axes, with the centres and their trails on top."""
+"""The scatter: points on two axes, under a step's shapes, with a legend of all that shows."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 from rich.text import Text
 
 from engine.analysis.agreement import cross_table
-from engine.data.arrays import Flags, Floats, Ints
+from engine.data.arrays import Flags, Ints
 from engine.data.dataset import Classes
 from engine.methods.base import OUTLIER, UNASSIGNED
-from engine.methods.overlays import Mark, Overlay, Points, Rows
-from tui.plots.axes import Axes, limits_around
+from engine.methods.overlays import Circles, Overlay, Points, Regions, Rows, Segments, is_single
+from tui.plots.axes import Axes, Limits, equal_limits, limits_around
 from tui.plots.cloud import Cloud
 from tui.plots.frame import Frame
-from tui.plots.outlines import outlines
+from tui.plots.legend import Legend, write_in_a_corner
 from tui.plots.picture import Picture, shorten
 from tui.plots.plot import Plot
+from tui.plots.scene import Scene, View
+from tui.plots.shapes import MARKS, Shapes
 from tui.terminal.palette import Palette
 
-_TRAIL_POINTS = 400
 _MISMATCH = "!"
-# With all characters, and in ASCII.
-_MARKS: dict[Mark, str] = {"dot": "•O", "ring": "○c", "plus": "++"}
+_MOST_CLASSES = 12
 _CELLS_PER_MARKER = 6
+# Up to this many picked rows each get their mark. More would hide the rows that share their cells.
+_FEW_ROWS = 100
+# Two columns get equal axes unasked while the rows still fill this share of each, and the plot
+# has this many lines. Short of that, the lost detail costs more than true angles gain.
+_LEAST_FILL, _LEAST_LINES = 1 / 3, 16
+# Beyond this, equal axes would leave the rows less than a dot, and may overflow.
+_MOST_STRETCH = 1e4
+_EDGE = 4  # The rule and space on each side of a pane's caption.
 
 
 @dataclass(eq=False)
 class Scatter(Plot):
     name = "Scatter"
 
+    limits: tuple[Limits, Limits] | None = None
+    """Of x and y, if they are not to follow the rows."""
+
     def __post_init__(self) -> None:
+        self._classes = self.scene.data.classes if self.view.by_class else None
+        self._counted = self.scene.sample
+        self._measures: bool | None = None
+        self._drawn: tuple[Frame, Legend] | None = None
+
+    def lay_out(self, measures: bool) -> None:
+        """Make `axes` and `cloud`. To show a distance, both axes need the same scale."""
+        if measures == self._measures:
+            return
         x, y = self.scene.along(self.view.x), self.scene.along(self.view.y)
+        limits = self.limits or self._fitted(limits_around(x), limits_around(y), measures)
         # A few single dots in a large pane are too faint to see.
         sparse = len(x) * _CELLS_PER_MARKER <= self.width * self.height
-        self._marked = replace(self.palette, prefer_markers=self.palette.prefer_markers or sparse)
-        self.axes = Axes(self.width, self.height, self._marked, limits_around(x), limits_around(y))
+        marked = replace(self.palette, prefer_markers=self.palette.prefer_markers or sparse)
+        self._measures, self.axes = measures, Axes(self.width, self.height, marked, *limits)
         across, down = self.axes.dots_at(x, y)
-        self._counted = self.scene.sample
-        self.cloud = Cloud(
-            self.axes, across, down, np.arange(len(x), dtype=np.int32), self._counted
-        )
-        self._classes = self.scene.data.classes if self.view.by_class else None
+        rows = np.arange(len(x), dtype=np.int32)
+        self.cloud = Cloud(self.axes, across, down, rows, self._counted)
+
+    def _fitted(self, x: Limits, y: Limits, measures: bool) -> tuple[Limits, Limits]:
+        data = self.scene.data
+        if len(data.columns) == 1 or not (ratio := _unit_ratio(self.scene, self.view)):
+            return x, y
+        equal = equal_limits(self.width, self.height, x, y, ratio)
+        fill = min(np.ptp(old) / np.ptp(new) for old, new in zip((x, y), equal, strict=True))
+        is_cheap = len(data.columns) == 2 and fill >= _LEAST_FILL and self.height >= _LEAST_LINES
+        return equal if is_cheap or (measures and fill * _MOST_STRETCH > 1) else (x, y)
+
+    def _axis_names(self, room: int) -> str:
+        names = self.scene.axis_names()
+        if len(names[self.view.x] + names[self.view.y]) + 6 > room:
+            names = self.scene.axis_names(brief=True)
+        x = shorten(names[self.view.x], max(room - 6 - len(names[self.view.y]), room // 2 - 3))
+        return f"→ {x}  ↑ {shorten(names[self.view.y], room - 6 - len(x))}"
+
+    def _legend(self, frame: Frame) -> Legend:
+        if self._drawn is None or self._drawn[0] is not frame:
+            self.draw(frame)
+        assert self._drawn
+        return self._drawn[1]
 
     def caption(self, frame: Frame) -> Text:
-        if self._classes:
-            palette, names = self._class_palette(self._classes, frame), self._classes.names
-            room = max(3, (self.width - 14) // len(names) - 3)
-            legend = [
-                Text(f"{palette.marker(code)} {shorten(name, room)}", palette.color(code))
-                for code, name in enumerate(names)
-            ]
-            return Text(" ").join([Text(f"{_MISMATCH} mismatch", self.palette.alert), *legend])
-        axes = [
-            shorten(name, self.width // 2 - 5) for name in self.scene.axis_names(self.width < 36)
-        ]
-        caption = f"→ {axes[self.view.x]}  ↑ {axes[self.view.y]}"
-        key = "  ".join(self._legend(frame))
-        return Text(
-            key if key and len(key + caption) + 6 > self.width else f"{key}  {caption}".strip()
-        )
+        parts = (*self._legend(frame).lines(), Text(self._axis_names(self.width)))
+        return Text("  ").join(part for part in parts if part)
 
-    def _legend(self, frame: Frame) -> Iterator[str]:
-        for overlay in frame.step.overlays:
-            if isinstance(overlay, Rows | Points):
-                yield f"{self._mark(overlay.mark)} {overlay.word}"
-            elif next(outlines(overlay, self.scene, self.view), None):
-                yield f"{'*' if self.palette.ascii else '⠒'} {overlay.word}"
-        if (frame.labels[self.cloud.rows] == OUTLIER).any():
-            yield f"{self.palette.marker(OUTLIER)} outlier"
-
-    def _mark(self, mark: Mark) -> str:
-        return _MARKS[mark][self.palette.ascii]
+    def edges(self, frame: Frame, room: int) -> tuple[Text, Text]:
+        names = Text(self._axis_names(room), f"not bold {self.palette.muted}")
+        return names, self._legend(frame).lines(self.width - _EDGE)[0]
 
     def draw(self, frame: Frame) -> Picture:
-        picture, window = self.axes.picture()
-        labels = frame.labels[self.cloud.rows]
-        for overlay in frame.step.overlays:
-            self._draw_outlines(window, overlay)
+        overlays = frame.step.overlays
+        self.lay_out(frame.measures or any(isinstance(each, Circles) for each in overlays))
+        (picture, window), legend = self.axes.picture(), Legend()
+        shapes = Shapes(window, legend, self.axes, self.scene, self.view, self.palette)
+        on_top = [each for each in overlays if _is_about_one_row(each)]
+        for overlay in overlays:
+            if overlay not in on_top:
+                shapes.outline(overlay)
         if self._classes:
-            known = self._classes.codes[self.cloud.rows]
-            self.cloud.draw(
-                window,
-                np.where(known < 0, UNASSIGNED, known),
-                self._class_palette(self._classes, frame),
-            )
-            wrong = self._mismatches(self._classes, frame.labels)
-            self.cloud.mark(window, wrong, _MISMATCH, self.palette.alert)
+            self._draw_classes(shapes, frame, self._classes)
         else:
-            self.cloud.draw(window, labels, self.palette)
-            self._mark_rows(window, frame, labels)
-        for overlay in frame.step.overlays:
-            if isinstance(overlay, Points):
-                self._draw_points(window, overlay)
-        if frame.step.centers is not None and (
-            not frame.result or frame.result.method.marks_centers
-        ):
-            self._draw_trails(window, frame)
-            self._draw_centers(window, frame.step.centers)
+            self._draw_clusters(shapes, frame)
+        for overlay in on_top:
+            shapes.outline(overlay)
+        for overlay in overlays:
+            if isinstance(overlay, Rows) and not self._classes:
+                self._mark_rows(shapes, overlay, frame.labels)
+            elif isinstance(overlay, Points):
+                shapes.points(overlay)
+        centers = frame.step.centers
+        if centers is not None and (not frame.result or frame.result.method.marks_centers):
+            if not frame.step.result:
+                shapes.trails(frame.history)
+            shapes.centers(centers)
+        for overlay in overlays:
+            if isinstance(overlay, Regions):
+                shapes.tint(overlay)
+        if more := legend.lines(self.width - _EDGE)[1:]:  # The first is on the pane's edge.
+            write_in_a_corner(window, more, self.palette.muted)
+        self._drawn = frame, legend
         return picture
 
-    def _mark_rows(self, window: Picture, frame: Frame, labels: Ints) -> None:
-        for overlay in frame.step.overlays:
-            if isinstance(overlay, Rows):
-                picked = np.isin(self.cloud.rows, overlay.rows, kind="table")
-                # Among fine dots, a dot stands out by its colour alone.
-                plain = overlay.mark == "dot" and not self._marked.markers
-                self.cloud.mark(window, picked, None if plain else self._mark(overlay.mark))
-                self.cloud.mark(window, picked & (labels < 0), None, self.palette.alert)
-        self.cloud.mark(window, labels == OUTLIER, self.palette.marker(OUTLIER), self.palette.alert)
+    def _draw_clusters(self, shapes: Shapes, frame: Frame) -> None:
+        labels, palette = frame.labels[self.cloud.rows], self.palette
+        self.cloud.draw(shapes.window, labels, palette)
+        mark, gray = palette.marker(OUTLIER), palette.color(OUTLIER)
+        if self.cloud.mark(shapes.window, labels == OUTLIER, mark, gray):
+            shapes.legend.add(mark, "outlier", gray)
+        if (labels == UNASSIGNED).any():
+            mark = palette.marker(UNASSIGNED) if self.axes.palette.markers else "⠪"
+            shapes.legend.add(mark, "unassigned", gray)
 
-    def _draw_points(self, window: Picture, points: Points) -> None:
-        for index, place in enumerate(zip(*self.place(points.places), strict=True)):
-            style = self.palette.alert
-            if points.labels is not None:
-                style = f"bold {self.palette.color(int(points.labels[index]))}"
-            window.write(*self.axes.cell_at(*place), self._mark(points.mark), style)
+    def _mark_rows(self, shapes: Shapes, picked: Rows, labels: Ints) -> None:
+        window, palette = shapes.window, self.palette
+        mark = MARKS[picked.mark][palette.ascii]
+        if len(picked.rows) <= _FEW_ROWS:
+            cells, theirs = shapes.cells(self.scene.data.values[picked.rows]), labels[picked.rows]
+            window.chars[cells] = mark
+            window.styles[cells] = [
+                palette.alert if label == UNASSIGNED else f"bold {palette.color(label)}"
+                for label in theirs.tolist()
+            ]
+            shows = len(theirs) > 0
+        else:
+            dots = np.isin(self.cloud.rows, picked.rows, kind="table")
+            shows = self.cloud.mark(window, dots, mark)
+        if shows:
+            shapes.legend.add(mark, picked.word)
 
-    def _draw_outlines(self, window: Picture, overlay: Overlay) -> None:
-        pieces = [
-            (label, piece)
-            for label, x, y in outlines(overlay, self.scene, self.view)
-            for piece in self.axes.inside(x, y)
-        ]
-        if pieces:
-            styles = [self.palette.color(label) for label, _ in pieces]
-            self.axes.draw_lines(window, [piece for _, piece in pieces], styles)
+    def _draw_classes(self, shapes: Shapes, frame: Frame, classes: Classes) -> None:
+        known, palette = classes.codes[self.cloud.rows], self._class_palette(classes, frame)
+        self.cloud.draw(shapes.window, np.where(known < 0, UNASSIGNED, known), palette)
+        self.cloud.mark(shapes.window, self._mismatches(classes, frame.labels), _MISMATCH)
+        shapes.legend.add(_MISMATCH, "mismatch")
+        for code, name in enumerate(classes.names[:_MOST_CLASSES]):
+            shapes.legend.add(palette.marker(code), shorten(name, 16), palette.color(code))
+        if (more := len(classes.names) - _MOST_CLASSES) > 0:
+            shapes.legend.add("…", f"{more} more")
 
     def _class_palette(self, classes: Classes, frame: Frame) -> Palette:
         """A class takes the colour of the cluster that it ends up in."""
@@ -144,27 +176,16 @@ class Scatter(Plot):
         dominant = cross_table(classes.codes[self._counted], counted, shape).argmax(axis=0)
         return (known >= 0) & (shown >= 0) & (dominant[np.maximum(shown, 0)] != known)
 
-    def place(self, centers: Floats) -> tuple[Floats, Floats]:
-        return self.scene.along(self.view.x, centers), self.scene.along(self.view.y, centers)
 
-    def _draw_trails(self, window: Picture, frame: Frame) -> None:
-        visited = [step.centers for step in frame.history if step.centers is not None]
-        visited = [centers for centers in visited if len(centers) == len(visited[-1])]
-        trail = visited[:1] + [now for before, now in pairwise(visited) if (now != before).any()]
-        if len(trail) < 2 or len(trail[0]) > _TRAIL_POINTS // 8:
-            return
-        stops = np.unique(np.linspace(0, len(trail) - 1, _TRAIL_POINTS // len(trail[0])).round())
-        x, y = np.array([self.place(trail[int(stop)]) for stop in stops]).transpose(1, 2, 0)
-        marks = ["·"] * len(x) if self.palette.markers else []
-        styles = [self.palette.alert.removeprefix("bold ")] * len(x)
-        self.axes.draw_lines(window, list(zip(x, y, strict=True)), styles, marks)
+def _is_about_one_row(overlay: Overlay) -> bool:
+    """Such a shape is drawn over the points; any other lies under them."""
+    return is_single(overlay) or (isinstance(overlay, Segments) and len(overlay.starts) == 2)
 
-    def _draw_centers(self, window: Picture, centers: Floats) -> None:
-        if len(centers) > window.chars.size // 3:
-            return  # Their numbers would hide the points, and each other.
-        across, down = self.axes.dots_at(*self.place(centers))
-        padding = " " if len(centers) <= 12 and window.width >= 60 else ""
-        for label, (column, row) in enumerate(zip(across // 2, down // 4, strict=True)):
-            text = f"{padding}{label}{padding}"
-            start = max(0, min(column - len(text) // 2, window.width - len(text)))
-            window.write(row, start, text, self.palette.badge(label))
+
+def _unit_ratio(scene: Scene, view: View) -> float | None:
+    """The units of x that make the same distance as one unit of y; None if there is no telling."""
+    lengths = []
+    for axis in (view.x, view.y):
+        step = scene.direction(axis) * (np.abs(scene.data.values[0]).max() or 1)
+        lengths.append(np.ptp(scene.along(axis, np.array([-step, step]))))
+    return float(lengths[0] / lengths[1]) if all(lengths) else None

@@ -14,12 +14,12 @@ from engine.errors import SettingError
 from engine.methods.base import Choices, Method, Step, k_setting, numbers_by_first_row, seed_setting
 from engine.methods.kmeans.lloyd import lloyd
 from engine.methods.kmeans.meter import Meter
+from engine.methods.kmeans.narration import beside_best, regions, with_regions
 from engine.methods.kmeans.partition import Partition
 from engine.methods.kmeans.points import Points
 from engine.methods.kmeans.refine import SAME_OPTIMUM, refine
 from engine.methods.kmeans.restarts import KMeansResult, Restart, restarts_table
 from engine.methods.kmeans.starts import STARTS, parse_centers, random_points, spread_out_points
-from engine.methods.overlays import Points as Places
 from engine.progress import Progress
 from engine.settings import setting
 from engine.wording import count, number
@@ -50,7 +50,7 @@ class KMeans(Method):
         "start": "put k centres on data points",
         "assign": "give each point its nearest centre; stop if none changed",
         "move": "move each centre to the mean of its points, and assign again",
-        "relocate": "refine: try a wasted centre elsewhere; keep what is better",
+        "relocate": "refine: try a wasted centre elsewhere, and keep what is better",
         "done": "of several starts, keep the lowest sum of squares",
     }
 
@@ -198,18 +198,11 @@ class KMeans(Method):
         yield settings._done(best, tuple(restarts), best.sum_of_squares < lowest)
 
     def narrated_steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
-        """A start by hand is shown beside the best that the default search finds."""
-        if not self.starts_given:
-            yield from self.steps(data, progress)
-            return
-        *_, best = KMeans(self.k).steps(data, progress)
-        assert best.centers is not None and best.objective is not None
-        best_known = Places("best known", best.centers)
-        for step in self.steps(data, progress):
-            sentence = step.sentence
-            if step.result and step.result.converged and step.objective is not None:
-                sentence = _against_best(step.objective, best.objective)
-            yield replace(step, sentence=sentence, overlays=(*step.overlays, best_known))
+        """A given start is shown beside the best that the default search finds."""
+        steps = self.steps(data, progress)
+        if self.starts_given:
+            steps = beside_best(steps, KMeans(self.k).steps(data, progress))
+        return with_regions(steps)
 
     def _start(self, points: Points, restart: int, meter: Meter) -> tuple[Floats, str]:
         centers = count(self.k, "centre")
@@ -249,6 +242,7 @@ class KMeans(Method):
             tables=(restarts_table(restarts, total),),
             renumbering=numbers,
             notes=notes,
+            overlays=(regions(centers),),
         )
         return Step.done(
             sentence,
@@ -258,11 +252,3 @@ class KMeans(Method):
             restart=best.restart,
             best_restart=best.restart,
         )
-
-
-def _against_best(total: float, lowest: float) -> str:
-    if total > lowest * (1 + SAME_OPTIMUM):
-        return (
-            f"Stuck in a local optimum: {number(total, 6)}, where {number(lowest, 6)} is possible."
-        )
-    return f"Done: your start reached the best known sum of squares, {number(total, 6)}."

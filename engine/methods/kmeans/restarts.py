@@ -1,10 +1,17 @@
 """How each start ended, so that the local optima can be compared."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from engine.data.dataset import Dataset
 from engine.methods.base import Method, Result, ResultTable
+from engine.methods.kmeans.narration import nearest_centers
 from engine.methods.kmeans.refine import SAME_OPTIMUM
+from engine.methods.reasons import Reason
 from engine.wording import number
+
+if TYPE_CHECKING:
+    from engine.methods.rules import Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +30,14 @@ class KMeansResult(Result):
     @property
     def restarts(self) -> tuple[Restart, ...]:
         return self.ended
+
+    def rule(self, data: Dataset) -> "Rule":
+        from engine.methods.rules import Nearest
+
+        return Nearest.center(data, self.centers, self.metric)
+
+    def explain(self, data: Dataset, row: int) -> Reason:
+        return nearest_centers(data.values[row], self.centers, int(self.labels[row]))
 
 
 def restarts_table(restarts: tuple[Restart, ...], best: float) -> ResultTable:

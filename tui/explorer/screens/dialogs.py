@@ -1,14 +1,16 @@
 """Small dialogs: a line of text, a list narrowed by typing, and the choice of data or method."""
 
+from collections.abc import Mapping
 from typing import TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Input, Label
+from textual.widgets import Input, Label, Static
 
 from engine import Dataset, Method
 from engine.methods import METHODS
@@ -56,6 +58,29 @@ class Prompt(Dialog[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value.strip())
+
+
+class Question(Dialog[str]):
+    """Closes with the key of one of the answers."""
+
+    def __init__(self, title: str, question: str, answers: Mapping[str, str]) -> None:
+        super().__init__()
+        self._title, self._question, self._answers = title, question, answers
+
+    def compose(self) -> ComposeResult:
+        with dialog_box(self._title, "esc cancel"):
+            yield Label(Text(printable(self._question)))
+            yield Static(
+                Text("   ").join(
+                    Text.assemble((key, "bold"), f" {answer}")
+                    for key, answer in self._answers.items()
+                )
+            )
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in self._answers:
+            event.stop()
+            self.dismiss(event.key)
 
 
 class Finder(Dialog[T]):

@@ -32,11 +32,25 @@ def key_help(screen: Screen[Any]) -> list[KeyHelp]:
         if binding.tooltip and enabled:
             entry = KeyHelp(binding.tooltip, [], node, binding.action)
             entries.setdefault(entry.text, entry).keys.append(_key_name(screen.app, binding))
-    return sorted(entries.values(), key=lambda entry: entry.node is not screen)
+    order = {
+        binding.tooltip: place
+        for place, binding in enumerate(Binding.make_bindings(screen.BINDINGS))
+    }
+    # The page's own first, in its order; then what all pages, its widgets and the app add.
+    return sorted(
+        entries.values(),
+        key=lambda entry: order.get(entry.text, len(order) if entry.node is not screen else -1),
+    )
 
 
 def _key_name(app: App[Any], binding: Binding) -> str:
     return app.get_key_display(Binding(binding.key, "")).replace("^", "ctrl+")
+
+
+def _joined(keys: list[str]) -> str:
+    if len(keys) > 1 and all(key.startswith("shift+") for key in keys):
+        return "shift+" + " ".join(key.removeprefix("shift+") for key in keys)
+    return " ".join(keys)
 
 
 class Help(Dialog[None]):
@@ -50,7 +64,7 @@ class Help(Dialog[None]):
         table = Table.grid(padding=(0, 2))
         table.add_column(justify="right", style="bold")
         for entry in self._entries:
-            table.add_row(Text(" ".join(entry.keys)), Text(entry.text))
+            table.add_row(Text(_joined(entry.keys)), Text(entry.text))
         with VerticalScroll(classes="pane box") as box:
             box.border_title, box.border_subtitle = "Help", "↑↓ scroll · esc close"
             yield Static(Text(f"{self._about}\n"))

@@ -32,12 +32,15 @@ class Page(Screen[None]):
         Binding(
             "plus,equals_sign",
             "app.nudge_main(1)",
-            "k/eps",
+            "more",
             key_display="+-",
-            tooltip="More clusters, or a larger eps",
+            tooltip="More or fewer clusters; or the method's main setting",
         ),
         Binding(
-            "minus", "app.nudge_main(-1)", tooltip="Fewer clusters, or a smaller eps", show=False
+            "minus",
+            "app.nudge_main(-1)",
+            tooltip="More or fewer clusters; or the method's main setting",
+            show=False,
         ),
     ]
 
@@ -69,7 +72,11 @@ class Page(Screen[None]):
         state = self.state = state or self.state
         self.query_one(Heading).present(state.run)
         if state.run:
+            self.name_main_setting(state.run)
             self.present(state.run, state.palette)
+
+    def name_main_setting(self, run: Run) -> None:
+        self.query_one(KeyBar).main_setting = run.method.main_setting.replace("_", " ")
 
     def show_progress(self, progress: tuple[str, float] | None) -> None:
         for bar in self.query(PageBar):

@@ -8,8 +8,9 @@ from textual.binding import Binding
 
 from engine import Step
 from engine.data.arrays import Floats, squared_lengths
-from engine.methods.overlays import Points
+from engine.methods.overlays import Points, Regions
 from tui.explorer.screens.dialogs import Dialog
+from tui.explorer.screens.pointing import ARROWS, Cell, draw_cursor, pointed_cell, within
 from tui.explorer.widgets.bars import KeyBar
 from tui.explorer.widgets.picture_view import PictureView
 from tui.plots.frame import Frame
@@ -24,14 +25,7 @@ class Placing(Dialog[Floats]):
 
     BINDINGS = [
         Binding("enter", "run", "run", key_display="enter"),
-        Binding("left", "move(0, -1)", "move", key_display="←↑↓→"),
-        Binding("right", "move(0, 1)", show=False),
-        Binding("up", "move(-1, 0)", show=False),
-        Binding("down", "move(1, 0)", show=False),
-        Binding("shift+left", "move(0, -8)", "leap", key_display="shift"),
-        Binding("shift+right", "move(0, 8)", show=False),
-        Binding("shift+up", "move(-4, 0)", show=False),
-        Binding("shift+down", "move(4, 0)", show=False),
+        *ARROWS,
         Binding("tab", "choose(1)", "next centre"),
         Binding("shift+tab", "choose(-1)", show=False),
     ]
@@ -58,32 +52,33 @@ class Placing(Dialog[Floats]):
     def _paint(self, width: int, height: int) -> Picture:
         if not self._scatter or (self._scatter.width, self._scatter.height) != (width, height):
             self._scatter = Scatter(self._scene, self._view, self._palette, width, height)
+            self._scatter.lay_out(measures=False)
         scatter, values = self._scatter, self._scene.data.values
         # Only the rows that stand for a dot need a colour.
         rows, labels = scatter.cloud.rows, np.zeros(len(values), dtype=np.int32)
         points = values[rows]
         labels[rows] = np.argmin([squared_lengths(points - c) for c in self._centers], axis=0)
-        frame = Frame(
-            [Step("start", "", centers=self._centers, overlays=self._marks)], labels, None
-        )
+        regions = Regions("border", self._centers, labels=np.arange(len(self._centers)))
+        step = Step("start", "", centers=self._centers, overlays=(regions, *self._marks))
+        picture = scatter.draw(frame := Frame([step], labels, None))
         title = f"Place centre {self._chosen} with the arrows or a click"
-        self.query_one(PictureView).label(Text(title), scatter.caption(frame))
-        picture = scatter.draw(frame)
-        row, column = self._cell(self._chosen)
-        text = f"[{self._chosen}]"
-        start = min(scatter.axes.left + column - len(text) // 2, width - len(text))
-        picture.write(row, start, text, f"{self._palette.alert} reverse")
+        names, legend = scatter.edges(frame, width - len(title) - 6)
+        self.query_one(PictureView).label(Text.assemble(title, "  ", names), legend)
+        draw_cursor(picture, scatter.axes, self._cell(self._chosen))
         return picture
 
-    def _cell(self, center: int) -> tuple[int, int]:
+    def _cell(self, center: int) -> Cell:
         assert self._scatter
-        x, y = self._scatter.place(self._centers[[center]])
+        x, y = (
+            self._scene.along(axis, self._centers[[center]])
+            for axis in (self._view.x, self._view.y)
+        )
         return self._scatter.axes.cell_at(x[0], y[0])
 
     def _put(self, row: int, column: int) -> None:
         assert self._scatter
         axes = self._scatter.axes
-        x, y = axes.point_at(min(max(row, 0), axes.rows - 1), min(max(column, 0), axes.columns - 1))
+        x, y = axes.point_at(*within(axes, row, column))
         center = self._scene.moved(self._centers[self._chosen], self._view.y, y)
         self._centers[self._chosen] = self._scene.moved(center, self._view.x, x)
         self._draw()
@@ -100,11 +95,9 @@ class Placing(Dialog[Floats]):
     def action_run(self) -> None:
         self.dismiss(self._centers)
 
-    def _pointed_cell(self, event: events.MouseEvent) -> tuple[int, int] | None:
-        pane = self.query_one(PictureView).content_region
-        if self._scatter is None or not pane.contains(*event.screen_offset):
-            return None
-        return event.screen_y - pane.y, event.screen_x - pane.x - self._scatter.axes.left
+    def _pointed_cell(self, event: events.MouseEvent) -> Cell | None:
+        axes = self._scatter.axes if self._scatter else None
+        return pointed_cell(self.query_one(PictureView), axes, event)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """A press on a centre takes it; one elsewhere puts the chosen centre there."""

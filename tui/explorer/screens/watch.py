@@ -11,58 +11,74 @@ from textual.timer import Timer
 
 from engine import GroupupError, SettingError
 from engine.data.arrays import Floats
-from tui.explorer.messages import Change, Open
+from tui.explorer.messages import Change, Draw, Open, Tell
 from tui.explorer.playback import SPEEDS
 from tui.explorer.screens.dialogs import Prompt
+from tui.explorer.screens.keys import DATA, METHOD, NETWORK, PIN, SETTINGS, TEACHING
 from tui.explorer.screens.page import Page
 from tui.explorer.screens.placing import Placing
 from tui.explorer.widgets.bars import StepBar
 from tui.explorer.widgets.data_list import DataList
 from tui.explorer.widgets.form import Form
+from tui.explorer.widgets.outline_pane import OutlinePane
 from tui.explorer.widgets.plot_pane import PlotPane
 from tui.explorer.widgets.report_pane import ReportPane
 from tui.plots.companions import companions
 from tui.plots.curve import Descent
+from tui.plots.plot import Plot
+from tui.plots.profile import ProfilePlot
 from tui.plots.scatter import Scatter
 from tui.plots.scene import View
 from tui.report.on_screen import OnScreen
 from tui.report.run import Run
 from tui.terminal.palette import Palette
 
+_AXES = "Change the scatter's axes, forward or back"
+# The table shows this many rows whole, within its border and header, if the plots keep theirs.
+_TABLE_ROWS, _AROUND_TABLE, _ABOVE_TABLE = (3, 6), 3, 15
 _ZOOMS = ("", "-zoom-scatter", "-zoom-companion", "-zoom-report")
+
+
+def _beside_the_scatter(run: Run) -> list[type[Plot] | None]:
+    """None leaves it the whole width. A profile of two columns says nothing that it does not."""
+    suitable = companions(run.data, run.method)
+    if len(run.data.columns) > 2 or run.data.levels:
+        return list(suitable)
+    plain = [kind for kind in suitable if kind in (ProfilePlot, Descent)]
+    return [*(kind for kind in suitable if kind not in plain), None, *plain]
 
 
 class WatchPage(Page):
     ABOUT = (
-        "Watch the clusters form. The scatter shows each row as a point, and the profile as a "
-        "line across the columns. Numbered boxes are the centres. The tables below are about the "
-        "final result. Any change runs at once."
+        "Watch the clusters form. A plot's lower edge explains its marks. The tables are about "
+        "the final result. Any change runs at once."
     )
     AUTO_FOCUS = "ReportPane"
+    # The first screen of help ends with tab, and the bottom line with u.
     BINDINGS = [
         Binding("space", "play", "play", tooltip="Play or pause"),
-        Binding("left", "step(-1)", "step", key_display="←→", tooltip="Step back or forward"),
+        Binding("left", "step(-1)", tooltip="Step back or forward", show=False),
         Binding("right", "step(1)", tooltip="Step back or forward", show=False),
-        Binding("home", "jump(0)", tooltip="Go to the first step", show=False),
-        Binding("end", "jump(-1)", tooltip="Go to the last step", show=False),
-        Binding("less_than_sign", "speed(-1)", tooltip="Play slower", show=False),
-        Binding("greater_than_sign", "speed(1)", tooltip="Play faster", show=False),
-        Binding("s", "settings", "settings", tooltip="Go to the settings, or leave them"),
-        Binding("d", "app.choose_data", "data", tooltip="Choose a sample"),
+        DATA,
+        SETTINGS,
+        *TEACHING[:2],
+        METHOD,
+        *TEACHING[2:],
+        Binding("c", "by_class", "classes", tooltip="Colour by known class and mark mismatches"),
+        NETWORK,
+        PIN,
+        Binding("z", "zoom", "zoom", tooltip="Zoom each pane in turn"),
+        Binding("v", "companion", "view", tooltip="Change the plot beside the scatter"),
+        Binding("x", "axis('x', 1)", "axes", key_display="x y", tooltip=_AXES),
+        Binding("y", "axis('y', 1)", tooltip=_AXES, show=False),
+        Binding("X", "axis('x', -1)", tooltip=_AXES, show=False),
+        Binding("Y", "axis('y', -1)", tooltip=_AXES, show=False),
         Binding("tab", "table(1)", "table", tooltip="Show the next or previous table"),
         Binding("shift+tab", "table(-1)", tooltip="Show the next or previous table", show=False),
-        Binding("z", "zoom", "zoom", tooltip="Zoom each pane in turn"),
-        Binding("r", "app.new_start", "new start", tooltip="Start again with another seed"),
-        Binding(
-            "x", "axis('x', 1)", "axes", key_display="x y", tooltip="Change the scatter's x axis"
-        ),
-        Binding("X", "axis('x', -1)", tooltip="Change the scatter's x axis", show=False),
-        Binding("y", "axis('y', 1)", tooltip="Change the scatter's y axis", show=False),
-        Binding("Y", "axis('y', -1)", tooltip="Change the scatter's y axis", show=False),
-        Binding("c", "by_class", "classes", tooltip="Colour by known class and mark mismatches"),
-        Binding("v", "companion", "view", tooltip="Change the plot beside the scatter"),
-        Binding("t", "app.textbook", "textbook", tooltip="Textbook k-means: 10 random starts"),
-        Binding("b", "by_hand", "by hand", tooltip="Place the starting centres by hand"),
+        Binding("home", "jump(0)", tooltip="Go to the first or last step", show=False),
+        Binding("end", "jump(-1)", tooltip="Go to the first or last step", show=False),
+        Binding("less_than_sign", "speed(-1)", tooltip="Play slower or faster", show=False),
+        Binding("greater_than_sign", "speed(1)", tooltip="Play slower or faster", show=False),
         Binding("escape", "back", tooltip="Leave the settings or the zoom", show=False),
     ]
 
@@ -86,6 +102,7 @@ class WatchPage(Page):
                     yield PlotPane(Scatter.name, id="scatter")
                     yield PlotPane(id="companion")
                 yield StepBar()
+                yield OutlinePane()
                 with Horizontal(id="below"):
                     yield ReportPane()
                     yield PlotPane(id="descent")
@@ -103,12 +120,22 @@ class WatchPage(Page):
         self.query_one(DataList).point_at(run.recipe.source)
         self.query_one(Form).present(run)
         self.query_one(ReportPane).present(run, palette)
+        self._fit_table()
         self._draw()
+
+    def _fit_table(self) -> None:
+        if result := self.state.playback and self.state.playback.result:
+            rows = min(result.clusters + bool(result.labels.min() < 0), _TABLE_ROWS[1])
+            lines = min(rows + _AROUND_TABLE, self.size.height - _ABOVE_TABLE)
+            self.query_one("#below").styles.min_height = max(lines, _TABLE_ROWS[0] + _AROUND_TABLE)
+
+    def on_resize(self) -> None:
+        self._fit_table()
 
     def shown(self, run: Run) -> OnScreen:
         playback, beside = self.state.playback, self.query_one("#companion", PlotPane).plot
         paused = playback.frame if playback and not playback.playing else None
-        first = type(beside) if beside and not self.has_class("-zoom-scatter") else None
+        first = type(beside) if beside and self.query_one("#companion").display else None
         is_chosen = self._companion or self.has_class("-zoom-companion")
         return OnScreen(self._view_of(run), paused, first if is_chosen else None)
 
@@ -123,29 +150,25 @@ class WatchPage(Page):
             self._timer.stop()
         if run is None or playback is None:
             return
-        frame, suitable = playback.frame, companions(run.data, run.method)
+        frame, choices = playback.frame, _beside_the_scatter(run)
         restart = self.state.replaying
         if frame.result is None and frame.step.restart:
             restart = f"restart {frame.step.restart + 1}"
         title = Text(" · ".join(filter(None, (Scatter.name, restart))))
         scatter, companion, descent = self.query(PlotPane)
-        scatter.play(Scatter, run.scene, self._view_of(run), palette, frame, title)
         still = View(0, 0)  # The other plots need no rebuilding when the scatter's view changes.
-        kind = suitable[self._companion % len(suitable)]
-        self.query_one("#plots").set_class(kind.needs_width, "-broad")
-        place = (
-            f"  v {self._companion % len(suitable) + 1}/{len(suitable)}"
-            if len(suitable) > 1
-            else ""
-        )
-        companion.play(
-            kind,
-            run.scene,
-            still,
-            palette,
-            frame,
-            Text.assemble(kind.title(run.method), (place, f"not bold {palette.muted}")),
-        )
+        place = self._companion % len(choices)
+        kind, faint = choices[place], f"not bold {palette.muted}"
+        self.query_one("#plots").set_class(bool(kind and kind.needs_width), "-broad")
+        self.query_one("#plots").set_class(kind is None, "-alone")
+        hint = f"  v {place + 1}/{len(choices)}" if len(choices) > 1 else ""
+        if kind:
+            name = Text.assemble(kind.title(run.method), (hint, faint))
+            companion.play(kind, run.scene, still, palette, frame, name)
+        else:
+            title.append(hint, faint)
+        scatter.play(Scatter, run.scene, self._view_of(run), palette, frame, title)
+        self.query_one(OutlinePane).present(run.method, frame.step.kind)
         descent.play(Descent, run.scene, still, palette, frame, Text(Descent.title(run.method)))
         self.query_one(StepBar).present(playback, self._speed, run.method.objective)
         if playback.playing and playback.result:
@@ -160,7 +183,7 @@ class WatchPage(Page):
         run = self.state.run
         if action == "by_class":
             return bool(run and run.data.classes)
-        return action != "by_hand" or bool(run and run.method.started_at(run.data.values[:1]))
+        return True
 
     def action_play(self) -> None:
         if playback := self.state.playback:
@@ -201,28 +224,39 @@ class WatchPage(Page):
 
     def action_by_hand(self) -> None:
         run, playback = self.state.run, self.state.playback
-        if run is None or playback is None or playback.steps[0].centers is None:
+        if run is None or playback is None:
+            return
+        if playback.steps[0].centers is None or not run.method.started_at(run.data.values[:1]):
+            self.post_message(Tell(f"{run.method.title} takes no start by hand. Press t first."))
             return
 
         def placed(centers: Floats | None) -> None:
             if centers is not None:
-                self.post_message(
-                    Change(run.method.started_at(run.data.scaling.undo(centers)) or {})
-                )
+                change = run.method.started_at(run.data.scaling.undo(centers)) or {}
+                self.post_message(Change(change, meant=tuple(change)[:1]))
 
         self.app.push_screen(
             Placing(run.scene, self._view_of(run), self.state.palette, playback.steps[0]), placed
         )
+
+    def action_outline(self) -> None:
+        self.toggle_class("-outlined")
 
     def action_companion(self) -> None:
         self._companion += 1
         self._draw()
 
     def action_table(self, direction: int) -> None:
-        self.query_one(ReportPane).turn(direction)
+        if self.has_class("-outlined") and self.has_class("-short"):  # It lies over the tables.
+            self.remove_class("-outlined")
+        else:
+            self.query_one(ReportPane).turn(direction)
 
     def action_zoom(self) -> None:
-        self._set_zoom((self._zoom + 1) % len(_ZOOMS))
+        zoom = self._zoom + 1
+        if self.query_one("#plots").has_class("-alone") and zoom == _ZOOMS.index("-zoom-companion"):
+            zoom += 1
+        self._set_zoom(zoom % len(_ZOOMS))
 
     def _set_zoom(self, zoom: int) -> None:
         self.remove_class(*_ZOOMS[1:], "-zoomed", "-editing")
@@ -256,4 +290,4 @@ class WatchPage(Page):
     @on(DataList.Chosen)
     def _open(self, event: DataList.Chosen) -> None:
         self.action_back()
-        self.post_message(Open(event.source))
+        self.post_message(Draw(None) if event.draws else Open(event.source))

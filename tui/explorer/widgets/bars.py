@@ -17,7 +17,7 @@ from tui.plots.picture import shorten
 from tui.report.run import Run
 
 _PROGRESS_CELLS = 8
-_TRACK_CELLS = 16
+_TRACK_CELLS = 10
 
 
 class Bar(Widget):
@@ -47,17 +47,29 @@ def _pressing(content: Content, key: str) -> Content:
     return content.stylize(Style.from_meta({"key": key}))
 
 
+def _key(shown: str, meaning: str, key: str) -> Content:
+    return _pressing(
+        Content.assemble((shown, "bold $primary"), (f" {meaning}", "$text-muted")), key
+    )
+
+
 class Heading(Bar):
     _run: Run | None = None
+    _words = "Opening…"
 
     def present(self, run: Run | None) -> None:
         self._run = run
         self.on_resize()
 
+    def say(self, words: str) -> None:
+        """In place of a run."""
+        self._words = words
+        self.present(None)
+
     def on_resize(self) -> None:
         brand = Content.styled("groupup  ", "bold $primary")
         if self._run is None:
-            self.set_parts(brand + "Opening…")
+            self.set_parts(brand + self._words)
             return
         data, method = self._run.data, self._run.method.summary
         summary, wanted = f" · {data.summary}", min(len(data.name), 20)
@@ -130,9 +142,15 @@ class StepBar(Vertical):
             descent = Content.assemble(
                 (f"{objective} ", "$text-muted"),
                 (f"{number(frame.step.objective)} ", "bold"),
-                (sparkline(objectives(frame.history), 16), "$primary"),
+                (sparkline(objectives(frame.history), 8), "$primary"),
             )
-        position.set_parts(_pressing(transport, "space"), descent)
+        keys = [_key("←→", "step", "right"), _key("f", "outline", "f")]
+        while (
+            keys
+            and Content("  ").join([transport, *keys, descent]).cell_length > self.size.width > 0
+        ):
+            keys.pop(0)
+        position.set_parts(Content("  ").join([_pressing(transport, "space"), *keys]), descent)
         sentence.set_parts(Content(printable(frame.step.sentence)))
 
 
@@ -143,16 +161,17 @@ def _meter(done: int, cells: int) -> Content:
 class KeyBar(Bar):
     """As many of the keys that work here as fit. Help and quit always do."""
 
+    main_setting = "k"
+    """What + and - change."""
+
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.on_resize())
 
     def on_resize(self) -> None:
         entries = {
-            binding.description: _pressing(
-                Content.assemble(
-                    (self.app.get_key_display(binding), "bold $primary"),
-                    (f" {binding.description}", "$text-muted"),
-                ),
+            binding.description: _key(
+                self.app.get_key_display(binding),
+                self.main_setting if "nudge_main" in binding.action else binding.description,
                 binding.key,
             )
             for _, binding, enabled, _ in self.screen.active_bindings.values()

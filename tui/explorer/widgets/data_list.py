@@ -1,4 +1,4 @@
-"""The list of samples, ending in a way to open a file."""
+"""The list of samples, ending in ways to draw data and to open a file."""
 
 from dataclasses import dataclass
 
@@ -19,6 +19,8 @@ class DataList(ChoiceList):
     class Chosen(Message):
         source: str | None
         """A sample's name; None to pick a file."""
+        draws: bool = False
+        """Whether the user would rather draw the data."""
 
     def __init__(self, described: bool) -> None:
         samples = catalogue()
@@ -31,11 +33,14 @@ class DataList(ChoiceList):
             )
             for sample in samples
         ]
-        super().__init__([*lines, Text("Open a file...", "italic")], classes="pane")
+        lines += [Text("Draw your own...", "italic"), Text("Open a file...", "italic")]
+        super().__init__(lines, classes="pane")
         self.border_title = "Data"
 
     def point_at(self, source: str) -> None:
         self.action_jump(self._names.index(source) if source in self._names else -1)
 
     def action_pick(self) -> None:
-        self.post_message(self.Chosen([*self._names, None][self.cursor]))
+        self.post_message(
+            self.Chosen([*self._names, None, None][self.cursor], self.cursor == len(self._names))
+        )

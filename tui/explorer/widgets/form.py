@@ -9,10 +9,10 @@ from textual.message import Message
 from textual.widget import Widget
 
 from engine import SettingError
-from engine.methods import METHODS
 from engine.settings import Setting
 from engine.wording import printable
 from tui.explorer.messages import Change, Nudge
+from tui.explorer.side_effects import value_text
 from tui.plots.picture import shorten
 from tui.report.run import Run
 
@@ -67,11 +67,7 @@ class Form(Widget, can_focus=True):
     def _value_text(self, setting: Setting) -> str:
         assert self._run
         value = self._run.values[setting.name]
-        if setting.name == "method":
-            return METHODS[value].title
-        if setting.choices and value is not None and value not in setting.choices:
-            return "by hand"
-        text = setting.format(value) or "none"
+        text = value_text(self._run, setting.name)
         automatic = setting.default is None and setting.name not in self._run.recipe.values
         return f"auto {text}" if automatic and value is not None else text
 

@@ -6,6 +6,7 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -18,18 +19,22 @@ Painter = Callable[[int, int], Picture]
 _SMALLEST = (8, 3)
 
 
+def _is_same(one: Text | Content, other: Text | Content) -> bool:
+    return (one.plain, one.spans) == (other.plain, other.spans)
+
+
 class PictureView(Widget):
     def __init__(self, title: str = "", id: str | None = None) -> None:
         super().__init__(id=id, classes="pane")
         self._painter: Painter = Picture.blank
         self._picture = Picture.blank(0, 0)
-        self._labels = (Text(), Text())
+        self._labels: tuple[Text | Content, Text] = (Text(), Text())
         self._base_style = Style()
         self.label(Text(title), Text())
 
-    def label(self, title: Text, caption: Text) -> None:
+    def label(self, title: Text | Content, caption: Text) -> None:
         # Setting either repaints the whole pane, so leave them alone when they are the same.
-        if title != self._labels[0]:
+        if not _is_same(title, self._labels[0]):
             self.border_title = title
         if caption != self._labels[1]:
             self.border_subtitle = caption

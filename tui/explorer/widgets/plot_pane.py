@@ -1,5 +1,6 @@
 """A pane that plays a run in one kind of plot."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from rich.text import Text
@@ -10,6 +11,8 @@ from tui.plots.picture import Picture
 from tui.plots.plot import Plot
 from tui.plots.scene import Scene, View
 from tui.terminal.palette import Palette
+
+_AROUND_TITLE = 6
 
 
 class PlotPane(PictureView):
@@ -24,6 +27,7 @@ class PlotPane(PictureView):
         palette: Palette,
         frame: Frame,
         title: Text | None = None,
+        retouch: Callable[[Picture], None] | None = None,
     ) -> None:
         def paint(width: int, height: int) -> Picture:
             # Dots are drawn once; which cluster has which colour matters only to each step.
@@ -31,7 +35,11 @@ class PlotPane(PictureView):
             if self.plot is None or self._built_for != wanted:
                 self.plot, self._built_for = kind(*wanted[1:]), wanted
             self.plot.palette = palette
-            self.label(title or Text(kind.name), self.plot.caption(frame))
-            return self.plot.draw(frame)
+            picture, name = self.plot.draw(frame), title or Text(kind.name)
+            more, caption = self.plot.edges(frame, width - name.cell_len - _AROUND_TITLE)
+            self.label(Text("  ").join([name, more]) if more else name, caption)
+            if retouch:
+                retouch(picture)
+            return picture
 
         self.show(paint)

@@ -1,0 +1,127 @@
+"""The shapes over a scatter: where they lie, and that the legend names them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import engine
+from engine.data.dataset import as_dataset
+from engine.methods.overlays import Circles, Rows, Segments
+from engine.progress import unwatched
+from tui.explorer.playback import Playback
+from tui.plots.axes import Axes
+from tui.plots.frame import Frame
+from tui.plots.scatter import Scatter
+from tui.plots.scene import Scene, View
+from tui.plots.strokes import SLOPES, Strokes
+from tui.terminal.palette import Palette
+
+BLOBS = engine.load("blobs")
+
+
+def played(data, method):
+    playback = Playback(len(data))
+    playback.receive(method.narrated_steps(data, unwatched))
+    for index in range(len(playback.steps)):
+        playback.seek(index)
+        yield playback.frame
+
+
+def scatter(data, size=(76, 20), palette=None, view=None):
+    scene = Scene.of(data)
+    return Scatter(scene, view or scene.opening_view, palette or Palette(), *size)
+
+
+def showing(data, *overlays):
+    step = engine.Step("look", "", overlays=overlays)
+    return Frame([step], np.zeros(len(data), dtype=int), None)
+
+
+@pytest.mark.parametrize("view", [View(0, 1), View(1, 0)], ids=str)
+def test_each_cell_is_tinted_by_its_nearest_centre_at_every_step(view):
+    data = engine.load("blobs", scale="range")
+    plot, layouts = scatter(data, view=view), set()
+    for frame in played(data, engine.KMeans(4, init="random", restarts=1)):
+        styles = plot.draw(frame).styles[: plot.axes.rows, plot.axes.left :]
+        places = np.array([plot.axes.point_at(*cell) for cell in np.ndindex(styles.shape)])
+        places = data.scaling.apply(places[:, [view.x, view.y]])
+        nearest = np.linalg.norm(places[:, None] - frame.step.centers, axis=2).argmin(axis=1)
+        papers = [style.split(" on ")[1] for style in styles.ravel()]
+        assert len(set(zip(nearest, papers, strict=True))) == len(set(papers)) == 4
+        layouts.add(tuple(papers))
+    assert len(layouts) > 2
+
+
+def test_a_projection_gets_no_borders():
+    iris = engine.load("iris")
+    plot = scatter(iris)
+    for frame in played(iris, engine.KMeans(3)):
+        assert not any(" on " in style for style in plot.draw(frame).styles.ravel())
+        assert "border" not in plot.caption(frame).plain
+
+
+def test_the_points_marked_are_those_that_changed_sides():
+    before, marked = None, 0
+    for frame in played(BLOBS, engine.KMeans(4, init="random", restarts=1)):
+        rows = [row for o in frame.step.overlays if isinstance(o, Rows) for row in o.rows]
+        if before is not None:
+            assert sorted(rows) == np.flatnonzero((before >= 0) & (before != frame.labels)).tolist()
+        before, marked = frame.labels.copy(), marked + len(rows)
+    assert marked
+
+
+@pytest.mark.parametrize("size", [(36, 9), (76, 10), (130, 40), (30, 40)])
+def test_a_circle_is_round_whatever_the_pane_and_the_units(size):
+    data = engine.load("penguins", columns="bill length,body mass", scale="zscore")
+    plot = scatter(data, size)
+    picture = plot.draw(showing(data, Circles("eps", np.zeros((1, 2)), 1.5)))
+    rows, columns = np.nonzero(picture.styles[: plot.axes.rows] == Palette().alert)
+    assert abs(2 * np.ptp(rows) - np.ptp(columns)) <= 2 < np.ptp(rows)
+
+
+@pytest.mark.parametrize("palette", [Palette(), Palette(ascii=True), Palette(colors=0)], ids=str)
+@pytest.mark.parametrize("method", engine.methods.METHODS.values(), ids=lambda each: each.name)
+def test_the_legend_names_every_mark_in_a_narrow_pane(method, palette):
+    data = engine.load("moons", points=150)
+    plot = scatter(data, (36, 10), palette)
+    clusters = {palette.marker(label) for label in range(11)}
+    for frame in played(data, method.pick({"k": 3} if "k" in method.declared() else {})):
+        picture, whole = plot.draw(frame), plot.caption(frame).plain
+        edge = plot.edges(frame, 20)[1].plain
+        for entry in whole.split("  ")[:-2]:
+            assert entry in edge or entry in picture.plain()
+        marks = set(picture.chars[: plot.axes.rows, plot.axes.left :].ravel()) - clusters - {" "}
+        lines = {mark for mark in marks if mark in SLOPES or "\u2800" <= mark <= "⣿"}
+        arrows = marks & set("→↗↑↖←↙↓↘")
+        assert all(mark in whole or mark.isdigit() for mark in marks - lines - arrows)
+        assert not arrows or "trail" in whole
+
+
+def test_lines_are_cut_at_the_edge_and_bad_ones_are_dropped():
+    x = np.array([[-5, 1e12], [0.5, np.nan], [2, 3], [0.5, 0.5], [0, np.inf]])
+    y = np.array([[0.9, 0.9], [0.1, 0.1], [0.5, 0.5], [-1, 0.48], [0.2, 0.2]])
+    axes = Axes(30, 11, Palette(), (0, 1), (0, 1))
+    strokes = Strokes(axes, x, y)
+    drawn = list(zip(strokes.lines.tolist(), strokes.chars(SLOPES), strict=True))
+    assert set(drawn) == {(0, "-"), (3, "|")}
+    assert (drawn.count((0, "-")), drawn.count((3, "|"))) == (axes.columns, 5)
+
+
+def test_a_huge_graph_is_thinned_to_what_the_cells_can_show():
+    data = as_dataset(np.random.default_rng(0).uniform(size=(50_000, 2)))
+    plot, frame = scatter(data), showing(data, Segments("link", data.values, data.values[::-1]))
+    assert "link" in plot.caption(frame).plain
+
+
+def test_a_step_about_one_point_stays_long_enough_to_be_read():
+    *steps, last = engine.stream(BLOBS, engine.KMeans(4, init="random", restarts=1))
+    steps = steps * 20
+    steps[70] = replace(steps[70], overlays=(Circles("eps", np.zeros((1, 2)), 1),))
+    playback, pauses = Playback(len(BLOBS)), {}
+    playback.receive([*steps, last])
+    assert playback.frame.measures
+    while playback.playing:
+        pauses[playback.index] = playback.pause(1)
+        playback.advance(1)
+    assert pauses[70] >= 1.5 and sum(pauses.values()) < 10

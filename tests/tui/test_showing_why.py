@@ -1,0 +1,131 @@
+"""The room on a small screen, the outline, and asking a point, by keys."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+import engine
+from engine.methods import METHODS
+from engine.progress import unwatched
+from engine.wording import number
+from tests.driving import exploring
+from tui.explorer.screens.index import PAGES
+
+
+async def test_two_columns_leave_the_scatter_the_width_and_six_clusters_their_rows():
+    async with exploring("blobs", k=6) as user:
+        await user.sees("Scatter", *(user.app.palette.tag(label).plain for label in range(6)))
+        assert "Profile" not in user.screen
+        await user.press("v")
+        await user.sees("Scatter", "Profile")
+
+
+async def test_the_teaching_keys_are_on_the_first_screen_of_help():
+    async with exploring("iris") as user:
+        await user.press("question_mark")
+        await user.sees("Help")
+        assert [key for key in "tbcnpfium" if f" {key}  " not in user.screen] == []
+
+
+async def test_a_letter_means_one_thing_but_where_the_manual_has_long_said_otherwise():
+    meanings = defaultdict(set)
+    async with exploring("iris") as user:
+        for key in range(1, len(PAGES) + 1):
+            await user.press(str(key))
+            for letter, active in user.app.screen.active_bindings.items():
+                if len(letter) == 1 and letter.isalpha() and key != 2:
+                    meanings[letter].add(active.binding.description)
+        await user.press("4", "t")
+        await user.sees("textbook k-means")
+    assert {letter for letter, words in meanings.items() if len(words) > 1} == {"v"}
+
+
+async def test_a_change_says_what_else_it_changed():
+    async with exploring("iris", init="5,3,1,0;6,3,5,2") as user:
+        await user.press("plus")
+        await user.sees("k = 3", "start is now kmeans++, not by hand")
+        user.app.clear_notifications()
+        await user.press("plus")
+        await user.sees("k = 4")
+        assert "is now" not in user.screen
+    async with exploring("iris", method="hierarchical") as user:
+        user.app.change(metric="manhattan")
+        await user.sees("linkage is now average, not ward")
+
+
+async def test_the_outline_marks_the_line_of_the_step():
+    async with exploring("iris") as user:
+        await user.press("f", "home")
+        await user.sees("How k-means works", "▶ put k centres", "  move each centre")
+        await user.press("right", "right")
+        await user.sees("  put k centres", "▶ move each centre")
+        await user.press("f")
+        await user.sees("homogeneity")
+
+
+@pytest.mark.parametrize("method", METHODS.values(), ids=lambda each: each.name)
+def test_every_step_has_a_line_that_fits(method):
+    data = engine.load("moons", points=200)
+    settings = method.pick({"k": 3} if "k" in method.declared() else {}).resolved(data)
+    assert {step.kind for step in settings.narrated_steps(data, unwatched)} <= {
+        *settings.outline,
+        "done",
+    }
+    assert max(map(len, settings.outline.values())) <= 74
+
+
+def test_k_means_names_the_two_nearest_centres():
+    data = engine.load("wine")
+    result = engine.cluster(data, engine.KMeans(4))
+    for row in range(0, len(data), 9):
+        distances = np.linalg.norm(result.centers - data.values[row], axis=1)
+        first, second = distances.argsort()[:2]
+        reason = result.explain(data, row)
+        assert reason.second == second
+        assert f"Centre {first} is the nearest, {number(distances[first], 3)}" in reason.sentence
+
+
+def test_a_run_cut_short_never_calls_a_farther_centre_the_nearest():
+    data = engine.load("blobs")
+    result = engine.cluster(data, engine.KMeans(9, restarts=1, refine=False, max_iter=1))
+    nearest = np.linalg.norm(data.values[:, None] - result.centers, axis=2).argmin(axis=1)
+    for row in range(len(data)):
+        assert ("is the nearest" in result.explain(data, row).sentence) == (
+            nearest[row] == result.labels[row]
+        )
+
+
+async def test_a_point_is_named_and_explained_in_the_files_units(tmp_path):
+    rows = [
+        "Ann,150,0.1",
+        "Bo [b],152,0.3",
+        "Cy,154,0.2",
+        "Di,190,0.9",
+        "Ed,194,0.7",
+        "Flo,199,0.8",
+    ]
+    (path := tmp_path / "people.csv").write_text("\n".join(["name,height,score", *rows]))
+    async with exploring(path, k=2, scale="zscore") as user:
+        await user.press("i")
+        await user.sees("Ask a point", "is the nearest")
+        await user.pilot.click(offset=(78, 4))
+        await user.sees("Flo is in ▲ 1 · second: ● 0", "height 199   score 0.8")
+        await user.press("left")
+        await user.sees("Ed is in")
+        await user.press("plus")
+        await user.sees("k = 3", "Ed is in")
+        await user.press("escape")
+        await user.sees("Scatter")
+
+
+async def test_tab_reaches_rows_that_share_a_cell(tmp_path):
+    (path := tmp_path / "twins.csv").write_text("a,b\n1.5,1.5\n1.5,1.5\n9.5,9.5\n8.5,9.1\n")
+    async with exploring(path, k=2) as user:
+        await user.press("i")
+        await user.sees(" is in ")
+        await user.pilot.click(offset=(5, 14))
+        await user.until(lambda: "row 1 is" in user.screen or "row 2 is" in user.screen)
+        other = "row 2 is" if "row 1 is" in user.screen else "row 1 is"
+        await user.press("tab")
+        await user.sees(other)

@@ -1,0 +1,160 @@
+"""Ask a point: which row it is, and why it is in its cluster."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Static
+
+from engine import Report
+from engine.data.arrays import Ints
+from engine.data.rows import row_names
+from engine.methods.overlays import Rows
+from engine.methods.reasons import Reason
+from engine.progress import Progress
+from engine.wording import printable
+from tui.explorer.screens.keys import LEAVE
+from tui.explorer.screens.pointing import ARROWS, Cell, Tool, draw_cursor, pointed_cell
+from tui.explorer.widgets.plot_pane import PlotPane
+from tui.plots.frame import Frame
+from tui.plots.picture import Picture, shorten
+from tui.plots.scatter import Scatter
+from tui.plots.scene import Scene, View
+from tui.report.members import members_sheet
+from tui.report.run import Run
+from tui.report.sheet import as_text
+from tui.terminal.palette import Palette
+
+# A step to the side counts as this many steps ahead, so that an arrow mostly keeps its line.
+_SIDEWAYS = 3
+_MOST_VALUES = 40
+
+
+class AskingPage(Tool):
+    ABOUT = (
+        "Move the cursor from point to point, or click one. Below it says which row that is, its "
+        "values in the file, why the method put it where it is, and which cluster came second."
+    )
+    BINDINGS = [
+        *ARROWS,
+        Binding("tab", "turn(1)", "next here", tooltip="The next or previous row in this cell"),
+        Binding(
+            "shift+tab", "turn(-1)", tooltip="The next or previous row in this cell", show=False
+        ),
+        LEAVE,
+    ]
+
+    def __init__(self, scene: Scene, view: View) -> None:
+        super().__init__()
+        self._scene, self._view = scene, View(view.x, view.y)
+        self._report: Report | None = None
+        self._row = int(scene.sample[0])
+        self._placed: tuple[object, Ints] | None = None
+
+    def body(self) -> ComposeResult:
+        yield PlotPane()
+        yield Static(id="answer", classes="pane")
+
+    def present(self, run: Run, palette: Palette) -> None:
+        if run.report:
+            if run.scene.axis_names(brief=True) != self._scene.axis_names(brief=True):
+                self._view = run.scene.opening_view
+            self._scene, self._report = run.scene, run.report
+            self._ask(min(self._row, len(run.data) - 1))
+
+    def _ask(self, row: int) -> None:
+        self._row, scene, report = row, self._scene, self._report
+
+        def work(progress: Progress) -> Iterator[Reason]:
+            assert report
+            yield report.result.explain(report.data, row)
+
+        if report:
+            self.compute(work, lambda reason: self._answer(scene, report, row, reason))
+
+    def _answer(self, scene: Scene, report: Report, row: int, reason: Reason) -> None:
+        palette, frame = self.state.palette, Frame.of_result(report.result)
+        # The result's own marks would compete with those of the answer.
+        shapes = tuple(each for each in frame.step.overlays if not isinstance(each, Rows))
+        step = replace(frame.step, overlays=shapes + reason.overlays)
+        measures = report.result.metric == "euclidean"
+
+        def add_cursor(picture: Picture) -> None:
+            if scatter := self._scatter:
+                draw_cursor(picture, scatter.axes, self._cell(scatter, row))
+
+        frame, title = replace(frame, history=[step], measures=measures), Text("Ask a point")
+        self.query_one(PlotPane).play(Scatter, scene, self._view, palette, frame, title, add_cursor)
+        self._write(report, row, reason, palette)
+
+    def _write(self, report: Report, row: int, reason: Reason, palette: Palette) -> None:
+        pane, label = self.query_one("#answer", Static), int(report.result.labels[row])
+        name = shorten(row_names(report.data, np.array([row]))[0], 24)
+        title = Text.assemble(name, " is in ", palette.tag(label))
+        if label < 0:
+            title = Text(f"{name} is an outlier")
+        if reason.second is not None:
+            more = " · nearest: " if label < 0 else " · second: "
+            title = Text.assemble(title, (more, "not bold"), palette.tag(reason.second))
+        pane.border_title = title
+        sheet = members_sheet("", report, np.array([row]), palette)
+        first = 2 + len(report.result.row_columns)  # After its name and what the method adds.
+        pairs = list(zip(sheet.headers, sheet.rows[0], strict=True))[first:][:_MOST_VALUES]
+        values = Text("   ").join(
+            Text.assemble((f"{as_text(header).plain} ", palette.muted), as_text(cell) or "-")
+            for header, cell in pairs
+        )
+        pane.update(Text("\n").join([Text(printable(reason.sentence), "bold"), values]))
+
+    def on_resize(self) -> None:
+        self._ask(self._row)
+
+    @property
+    def _scatter(self) -> Scatter | None:
+        plot = self.query_one(PlotPane).plot
+        return plot if isinstance(plot, Scatter) and plot.scene is self._scene else None
+
+    def _cells(self, scatter: Scatter) -> Ints:
+        """(n,) the number of each row's cell, counted along the lines."""
+        if self._placed is None or self._placed[0] is not scatter.axes:
+            scene, view = scatter.scene, scatter.view
+            across, down = scatter.axes.dots_at(scene.along(view.x), scene.along(view.y))
+            self._placed = scatter.axes, down // 4 * scatter.axes.columns + across // 2
+        return self._placed[1]
+
+    def _cell(self, scatter: Scatter, row: int) -> Cell:
+        return divmod(int(self._cells(scatter)[row]), scatter.axes.columns)
+
+    def _offsets(self, scatter: Scatter, cell: Cell) -> tuple[Ints, Ints]:
+        """From a cell to each dot, down and across. A line is two columns tall."""
+        rows, columns = np.divmod(self._cells(scatter)[scatter.cloud.rows], scatter.axes.columns)
+        return 2 * (rows - cell[0]), columns - cell[1]
+
+    def action_move(self, down: int, across: int) -> None:
+        if scatter := self._scatter:
+            rows, columns = self._offsets(scatter, self._cell(scatter, self._row))
+            ahead, aside = (
+                (rows * np.sign(down), columns) if down else (columns * np.sign(across), rows)
+            )
+            costs = np.abs(ahead - abs(2 * down + across)) + _SIDEWAYS * np.abs(aside)
+            if (ahead > 0).any():
+                self._ask(int(scatter.cloud.rows[ahead > 0][costs[ahead > 0].argmin()]))
+
+    def action_turn(self, direction: int) -> None:
+        if scatter := self._scatter:
+            cells = self._cells(scatter)
+            here = np.flatnonzero(cells == cells[self._row])
+            self._ask(int(here[(here.searchsorted(self._row) + direction) % len(here)]))
+
+    def on_mouse_down(self, event: events.MouseEvent) -> None:
+        scatter = self._scatter
+        if scatter and (cell := pointed_cell(self.query_one(PlotPane), scatter.axes, event)):
+            self._ask(int(scatter.cloud.rows[np.hypot(*self._offsets(scatter, cell)).argmin()]))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button:
+            self.on_mouse_down(event)
