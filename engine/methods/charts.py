@@ -32,8 +32,8 @@ class KDistances(Chart):
 class CondensedTree(Chart):
     """Branches that lose rows as the distance within reach shrinks, and now and then split.
 
-    Draw branch b as a band around `middles[b]`, `sizes[b]` wide at `distances[b]`, on an axis of
-    1 / distance. Its area is then its stability. Parents come before their children.
+    Draw branch b as a band around `middles[b]`, `sizes[b]` wide at `distances[b]`. On an axis of
+    1 / distance, its area is its stability. Parents come before their children.
     """
 
     parents: Ints
@@ -48,6 +48,8 @@ class CondensedTree(Chart):
     """(b,) the cluster that it is, or lies within; -1 for a branch above the clusters."""
     kept: Flags
     """(b,) whether it was chosen as a cluster."""
+    last_rows: Ints
+    """(b,) a row that is in it to the end."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,10 +34,11 @@ def test_ward_refuses_other_distances(metric):
         Hierarchical(2, "ward", metric)
 
 
-def test_other_distances_default_to_average_linkage():
+def test_sequences_default_to_average_linkage_with_any_distance():
     data = Dataset(POINTS, ("a", "b", "c"), metric="hamming")
     assert Hierarchical.suited_to(data, {}) == {"metric": "hamming", "linkage": "average"}
-    assert Hierarchical.suited_to(data, {"metric": "Euclidean"})["linkage"] == "ward"
+    assert Hierarchical.suited_to(data, {"metric": "Euclidean"})["linkage"] == "average"
+    assert Hierarchical.suited_to(as_dataset(POINTS), {})["linkage"] == "ward"
 
 
 def test_a_cut_at_exactly_a_merges_height_includes_it():

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.data.arrays import Floats
+import numpy as np
+
+from engine.data.arrays import Floats, Ints
+from engine.methods.tree import follow
 
 
 @dataclass
@@ -62,6 +65,16 @@ def condense(merges: Floats, lines: int, clusters: int) -> tuple[list[Branch], l
     for fork in reversed(forks):
         fork.line = (fork.children[0].line + fork.children[1].line) // 2
     return forks[::-1], ends
+
+
+def merges_within(merges: Floats, ends: Sequence[Branch]) -> list[Ints]:
+    """For each end, the merges that made it, ascending."""
+    leaves, nodes = len(merges) + 1, [end.node for end in ends]
+    above = np.arange(2 * leaves - 1)
+    above[merges[:, :2].astype(np.intp)] = np.arange(leaves, len(above))[:, None]
+    above[nodes] = nodes
+    tops = follow(above)[leaves:]
+    return [np.flatnonzero(tops == node) for node in nodes]
 
 
 def _share_out(branches: Sequence[Branch], lines: int) -> list[tuple[Branch, int]]:

@@ -1,6 +1,8 @@
 """The plots that can stand beside the scatter."""
 
 from engine import Dataset, Method
+from tui.plots.condensed import CondensedPlot
+from tui.plots.embedding import NewSpace
 from tui.plots.curve import Descent
 from tui.plots.dendrogram import Dendrogram, DistanceMap
 from tui.plots.images import CenterImages, ExampleImages
@@ -12,6 +14,8 @@ from tui.plots.profile import ProfilePlot
 # The most particular first: the first that suits is the one shown.
 _COMPANIONS: list[type[Plot]] = [
     KDistance,
+    CondensedPlot,
+    NewSpace,
     Dendrogram,
     DistanceMap,
     Letters,

@@ -10,17 +10,21 @@ from engine import Dataset, Method, Result
 from engine.data.arrays import Floats, Ints
 from engine.data.distances import between
 from engine.methods.charts import MergeTree
-from engine.wording import number
-from tui.plots.branches import Branch, condense
+from engine.data.rows import id_column, row_names
+from engine.methods.staged import stage_of
+from engine.wording import number, printable
+from tui.plots.branches import Branch, condense, merges_within
 from tui.plots.columns import ROWS_MEASURED, column_ticks, common_scale, scale_caption
 from tui.plots.frame import Frame
-from tui.plots.picture import Picture
+from tui.plots.picture import Picture, shorten
 from tui.plots.plot import Plot
 from tui.plots.shades import shade
 
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _JOINTS = " ╵╷│─╯╮┤─╰╭├─┴┬┼"
 _TREE_SHARE = 0.45
+_NAMES_SHARE = 0.42
+_NAMED_PER_LINE, _SHORTEST_NAME = 6, 6
 _ROWS_PER_PIXEL = 12
 _MOST_ROWS_COMPARED = 600
 _SCALE_CELLS = 8
@@ -50,48 +54,81 @@ class Dendrogram(Plot):
         if self._laid_out_for is not result:
             self._laid_out_for, self._tree = result, tree
             self._forks, self._ends = condense(self._tree.merges, self.height - 2, result.clusters)
-            self._tree_width = max(2, round(self.width * _TREE_SHARE))
+            self._names = self._row_names()
+            self._names_width = max(map(cell_len, self._names), default=-1) + 1
+            self._tree_width = max(2, round((self.width - self._names_width) * _TREE_SHARE))
+            self._inner_merges = merges_within(tree.merges, self._ends)
             self._top = float(self._tree.merges[:, 2].max(initial=0))
             self._background = self._draw_beside(result)
         return result
 
+    def _row_names(self) -> list[str]:
+        """What to write on each line: its rows' names, or as many as fit. None for a crowd."""
+        data, room = self.scene.data, int(self.width * _NAMES_SHARE)
+        most = len(self._ends) * (_NAMED_PER_LINE if id_column(data) else 1)
+        if len(data) > most or room < _SHORTEST_NAME:
+            return []
+        names = [printable(name) for name in row_names(data, self._tree.order)]
+        return [_listed(names[end.first : end.last + 1], room) for end in self._ends]
+
     def draw(self, frame: Frame) -> Picture:
-        if (result := self._lay_out(frame)) is None:
+        if self._lay_out(frame) is None:
             return Picture.blank(self.width, self.height)
-        picture, in_order = self._background.copy(), frame.labels[self._tree.order]
-        cut = self._cut(result, 1 + int(np.count_nonzero(np.diff(in_order))))
+        palette, merges, stage = self.palette, self._tree.merges, stage_of(frame.step)
+        picture, rows = self._background.copy(), len(merges) + 1
+        made = stage.merges if stage else len(merges)
+        level = self._tree.cut if stage is None else float(merges[made - 1, 2]) if made else 0.0
+        front = self._column(level)
         joints = np.zeros((len(self._ends), self._tree_width), dtype=int)
         tree = picture.part(0, 0, self._tree_width, len(self._ends))
-        tree.chars[:, self._column(cut)], tree.styles[:] = "┊", self.palette.rule
+        tree.chars[:, front], tree.styles[:] = "┊", palette.rule
+
+        def label(branch: Branch) -> int | None:
+            """None for one that is not yet whole, or lies above the cut."""
+            first, last = frame.labels[self._tree.order[[branch.first, branch.last]]].tolist()
+            return first if first == last and branch.node < rows + made else None
 
         def color(branch: Branch) -> str:
-            whole = in_order[branch.first] == in_order[branch.last]
-            return self.palette.color(int(in_order[branch.first])) if whole else self.palette.muted
+            return palette.muted if (own := label(branch)) is None else palette.color(own)
 
         for fork in self._forks:
             column, (upper, lower) = self._column(fork.height), fork.children
-            joints[upper.line : lower.line, column] |= _DOWN
-            joints[upper.line + 1 : lower.line + 1, column] |= _UP
+            merged = fork.node < rows + made
             for child in fork.children:
-                stop = self._column(child.height) if child.children else self._tree_width
-                joints[child.line, column:stop] |= _RIGHT
-                joints[child.line, column + 1 : stop + 1] |= _LEFT
-                tree.styles[child.line, column:stop] = color(child)
-            tree.styles[upper.line : lower.line + 1, column] = color(fork)
+                if child.node < rows + made:  # It has grown as far as the merges have come.
+                    start = column if merged else front
+                    stop = self._column(child.height) if child.children else self._tree_width
+                    joints[child.line, start:stop] |= _RIGHT
+                    joints[child.line, start + 1 : stop + 1] |= _LEFT
+                    tree.styles[child.line, start:stop] = color(child)
+            if merged:
+                joints[upper.line : lower.line, column] |= _DOWN
+                joints[upper.line + 1 : lower.line + 1, column] |= _UP
+                newest = stage and fork.node == rows + made - 1
+                tree.styles[upper.line : lower.line + 1, column] = palette.alert if newest else color(fork)
         tree.chars[joints > 0] = np.array(list(_JOINTS))[joints[joints > 0]]
         for end in self._ends:
-            label = int(in_order[end.first])
-            mark = self.palette.marker(label) if label == in_order[end.last] else "…"
+            mark = "…" if (own := label(end)) is None else palette.marker(own)
             picture.write(end.line, self._tree_width, mark, color(end))
-        picture.write(len(self._ends) + 1, 0, f"┊ cut at {number(cut, 3)}", self.palette.muted)
+            if self._names:
+                picture.write(end.line, self._tree_width + 2, self._names[end.line], color(end))
+        if stage:
+            self._draw_unfinished(tree, made, front)
+        words = f"┊ {'cut at' if stage is None else 'up to'} {number(level, 3)}"
+        picture.write(len(self._ends) + 1, 0, words, palette.muted)
         return picture
 
-    def _cut(self, result: Result, clusters: int) -> float:
-        """The height at which the tree has this many clusters."""
-        if clusters == result.clusters:
-            return self._tree.cut
-        merged = len(self._tree.merges) + 1 - clusters
-        return float(self._tree.merges[max(merged - 1, 0) : merged + 1, 2].mean())
+    def _draw_unfinished(self, tree: Picture, made: int, front: int) -> None:
+        """A line that stands for many rows says how many clusters they still are."""
+        rows = len(self._tree.order)
+        for end, inner in zip(self._ends, self._inner_merges, strict=True):
+            done = int(np.searchsorted(inner, made))
+            if end.node >= rows + made:
+                newest = done and inner[done - 1] == made - 1
+                style = self.palette.alert if newest else self.palette.muted
+                words = f"{end.size - done:,} parts "
+                tree.write(end.line, max(front - len(words), 0), words, style)
+                tree.write(end.line, front, "╌" * tree.width, style)
 
     def _column(self, height: float) -> int:
         return round((self._tree_width - 1) * (1 - min(height / self._top, 1))) if self._top else 0
@@ -101,12 +138,12 @@ class Dendrogram(Plot):
         picture = Picture.blank(self.width, self.height)
         lines, muted = len(self._ends), self.palette.muted
         halves = [half for end in self._ends for half in _halves(self._tree.order, end)]
-        left = self._tree_width + 2
+        left = self._tree_width + 2 + self._names_width
         if self.scene.data.classes:
             self._draw_classes(picture.part(0, self.width - 2, 2, lines), halves, result)
             picture.write(lines, self.width - 1, "↑", muted)
             picture.write(lines + 1, self.width - 5, "class", muted)
-        strip = 3 * bool(self.scene.data.classes)
+        strip = 3 if self.scene.data.classes else 0
         width = max(1, self.width - left - strip)
         names = picture.part(lines, left, width, 1)
         values = self._heat(halves, result, names, width)
@@ -176,6 +213,15 @@ class DistanceMap(Dendrogram):
         rows = np.concatenate([half[np.arange(each) * len(half) // each] for half in halves])
         distances = between(self.scene.data, result.metric, rows, rows)
         return distances.reshape(len(halves), each, len(halves), each).mean(axis=(1, 3))
+
+
+def _listed(names: list[str], room: int) -> str:
+    """Ohio, Utah +3"""
+    for shown in range(min(len(names), room), 0, -1):
+        rest = f" +{len(names) - shown}" if shown < len(names) else ""
+        if cell_len(words := ", ".join(names[:shown]) + rest) <= room:
+            return words
+    return shorten(names[0], room - len(rest)) + rest
 
 
 def _halves(order: Ints, branch: Branch) -> tuple[Ints, Ints]:

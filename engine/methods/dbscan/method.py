@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -28,15 +28,29 @@ from engine.methods.dbscan.k_distances import k_distances
 from engine.methods.dbscan.tiles import Tiles
 from engine.methods.disjoint_sets import DisjointSets
 from engine.methods.overlays import Rows
+from engine.methods.reasons import Reason
 from engine.progress import Progress, unwatched
 from engine.settings import setting
 from engine.wording import count, number
+
+if TYPE_CHECKING:
+    from engine.methods.dbscan.story import Story
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DensityResult(Result):
     core: Flags
     """(n,) whether each row is a core point. The other rows of a cluster are its border."""
+
+    def explain(self, data: Dataset, row: int) -> Reason:
+        return self.story(data).reason(row)
+
+    def story(self, data: Dataset) -> "Story":
+        from engine.methods.dbscan.story import Story
+
+        method, space = self.method, checked_space(data, self.metric)
+        assert isinstance(method, DBSCAN) and method.eps
+        return Story(data, space, method.eps, method.min_samples, self.labels, self.core)
 
 
 @dataclass(frozen=True)
@@ -129,6 +143,14 @@ class DBSCAN(Method):
         outliers = count(int((labels == OUTLIER).sum()), "outlier")
         sentence = f"Done: {count(len(roots), 'cluster')} and {outliers}."
         yield Step.done(sentence, result)
+
+    def narrated_steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
+        *steps, last = self.steps(data, progress)
+        assert isinstance(last.result, DensityResult)
+        for step in last.result.story(data).retold(steps):
+            progress("growing clusters", 1)
+            yield step
+        yield last
 
     def _notes(
         self, space: Space, eps: float, clusters: int, progress: Progress

@@ -45,6 +45,13 @@ class Condensed:
     def sizes(self) -> Ints:
         return self.spans[:, 1] - self.spans[:, 0]
 
+    @property
+    def heirs(self) -> Ints:
+        """(b,) each branch's largest child; itself if it has none."""
+        heirs, by_size = np.arange(len(self.parents)), np.argsort(self.sizes[1:], kind="stable") + 1
+        heirs[self.parents[by_size]] = by_size
+        return heirs
+
     def rows(self, branch: int) -> Ints:
         return self.order[slice(*self.spans[branch])]
 
@@ -93,18 +100,22 @@ class Condensed:
         return np.where(homes > 0, np.minimum(self.ends[homes] / self.exits, 1), 0)
 
     def chart(self, space: Space) -> CondensedTree:
-        densities = np.linspace(1 / self.births, 1 / self.ends, _LEVELS_DRAWN, axis=1)
+        distances = np.geomspace(self.births, self.ends, _LEVELS_DRAWN, axis=1)
         own = self.last_branches
-        first, last = densities[own, 0], densities[own, -1]
-        share = np.divide(
-            1 / self.exits - first, last - first, np.ones(len(own)), where=last > first
-        )
+        lived, span = np.log(self.births[own] / self.exits), np.log(self.births / self.ends)[own]
+        share = np.divide(lived, span, np.ones(len(own)), where=span > 0)
         gone_at = own * (_LEVELS_DRAWN + 1) + (share * (_LEVELS_DRAWN - 1)).astype(np.intp) + 1
-        gone = np.bincount(gone_at, minlength=len(densities) * (_LEVELS_DRAWN + 1))
-        sizes = self.sizes[:, None] - gone.reshape(len(densities), -1).cumsum(axis=1)[:, :-1]
-        distances = space.in_data_units(1 / densities)
+        gone = np.bincount(gone_at, minlength=len(distances) * (_LEVELS_DRAWN + 1))
+        sizes = self.sizes[:, None] - gone.reshape(len(distances), -1).cumsum(axis=1)[:, :-1]
+        distances = space.in_data_units(np.minimum.accumulate(distances, axis=1))
         middles = self.spans.mean(axis=1)
-        return CondensedTree(self.parents, middles, distances, sizes, self.branch_labels, self.kept)
+        last_rows = np.empty(len(middles), dtype=np.intp)
+        lasting = np.flatnonzero(self.exits == self.ends[own])
+        last_rows[own[lasting]] = lasting
+        last_rows = last_rows[follow(self.heirs)]
+        return CondensedTree(
+            self.parents, middles, distances, sizes, self.branch_labels, self.kept, last_rows
+        )
 
 
 def condense(space: Space, min_size: int, min_samples: int, progress: Progress) -> Condensed:

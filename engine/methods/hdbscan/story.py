@@ -71,9 +71,7 @@ def splitting(tree: Condensed, space: Space) -> Iterator[Step]:
 
 def _colors(tree: Condensed) -> Ints:
     """(b,) a label for each branch. It shares one with its largest child, so few colours change."""
-    by_size = np.argsort(tree.sizes[1:], kind="stable") + 1
-    heirs = np.zeros(len(tree.parents), dtype=np.intp)
-    heirs[tree.parents[by_size]] = by_size
+    heirs = tree.heirs
     colors, unused = np.maximum(tree.branch_labels, 0), int(tree.kept.sum())
     for branch in np.flatnonzero(tree.branch_labels == OUTLIER)[::-1]:
         colors[branch] = colors[heirs[branch]]

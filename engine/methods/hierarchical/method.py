@@ -14,13 +14,14 @@ from engine.errors import SettingError
 from engine.methods.any_distance import checked_space, summary_fields
 from engine.methods.base import (
     Choices,
-    Method,
     Result,
     Step,
     k_setting,
     numbers_by_first_row,
 )
 from engine.methods.charts import MergeTree
+from engine.methods.reasons import Reason
+from engine.methods.staged import Retold
 from engine.progress import Progress
 from engine.settings import setting
 from engine.wording import count, number
@@ -35,12 +36,17 @@ class TreeResult(Result):
         """(n - 1, 4) the whole tree, in SciPy's linkage format."""
         return self.tree.merges
 
+    def explain(self, data: Dataset, row: int) -> Reason:
+        from engine.methods.hierarchical.story import why_there
+
+        return Reason(*why_there(self.tree, self.labels, row))
+
     def reached(self, name: str) -> Any:
         return {"k": self.clusters, "height": self.tree.cut}.get(name)
 
 
 @dataclass(frozen=True)
-class Hierarchical(Method):
+class Hierarchical(Retold):
     name = "hierarchical"
     title = "hierarchical"
     good_for = "groups of groups, as a tree; any distance"
@@ -96,8 +102,12 @@ class Hierarchical(Method):
     @classmethod
     def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
         metric = cls.declared()["metric"].parse(chosen.get("metric", data.metric))
-        linkage = "ward" if metric == "euclidean" else "average"
+        linkage = "ward" if metric == data.metric == "euclidean" else "average"
         return {"metric": metric, "linkage": "genie" if "gini" in chosen else linkage, **chosen}
+
+    def held(self, change: Choices) -> Choices:
+        """Ward cannot follow to another distance. There a note tells what took its place."""
+        return {"linkage": self.linkage} if "metric" in change and self.linkage != "ward" else {}
 
     @property
     def idle_settings(self) -> tuple[str, ...]:
@@ -122,9 +132,9 @@ class Hierarchical(Method):
             )
         return replace(self, k=min(2, rows)) if self.k is None and self.height is None else self
 
-    def steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
+    def _steps(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
         from engine.methods.hierarchical.linkages import merge_tree
-        from engine.methods.hierarchical.story import last_merges
+        from engine.methods.hierarchical.story import Story
 
         settings, space = self.resolved(data), checked_space(data, self.metric)
         tree, gaps = merge_tree(space, self.linkage, self.gini, progress)
@@ -136,20 +146,25 @@ class Hierarchical(Method):
         clusters = len(data) - merges
         labels = tree.labels(merges)
         labels = numbers_by_first_row(labels, clusters)[labels]
-        yield from last_merges(tree, gaps, self.linkage, merges, labels)
+        yield from Story(tree, gaps, self.linkage, merges, labels).steps(narrated)
 
         cut = _height_after(tree.heights, merges) if self.height is None else self.height
         chart = MergeTree(tree.merges, tree.order, cut)
         result = TreeResult(
             settings,
             **summary_fields(data, self.metric, labels, clusters),
-            notes=_tie_notes(gaps, merges),
+            notes=(*self._linkage_notes(data), *_tie_notes(gaps, merges)),
             charts=(chart,),
             tree=chart,
         )
         sentence = f"Done: cutting the tree at height {number(cut)} leaves"
         sentence += f" {count(clusters, 'cluster')}."
         yield Step.done(sentence, result)
+
+    def _linkage_notes(self, data: Dataset) -> tuple[str, ...]:
+        if self.linkage == "average" and data.metric == "euclidean" != self.metric:
+            return (f"The linkage is average: ward cannot use {self.metric} distance.",)
+        return ()
 
 
 def _height_after(heights: Floats, merges: int) -> float:

@@ -1,13 +1,22 @@
 """A finished tree, retold as steps."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
-from engine.methods.base import Step
-from engine.methods.tree import Tree
+from engine.methods.base import UNASSIGNED, Step
+from engine.methods.charts import MergeTree, Stage
+from engine.methods.overlays import Rows
+from engine.methods.staged import StagedStep
+from engine.methods.tree import Tree, follow
 from engine.wording import count, number
 
-_MERGES_SHOWN = 10
+_FIRST_MERGES, _LEAPS, _LAST_MERGES = 3, 6, 10
+# While there are more clusters than this, their labels repeat and a row alone has none.
+_MOST_LABELS = 30
 _WHY_MERGED = {
     "ward": "least added sum of squares, height {}",
     "average": "on average their points are {} apart",
@@ -15,19 +24,99 @@ _WHY_MERGED = {
     "single": "their nearest points are {} apart",
     "genie": "their nearest points are {} apart",
 }
+_WHY_EARLY = "sizes are too unequal, so a smallest goes first"
 
 
-def last_merges(tree: Tree, gaps: Floats, linkage: str, merges: int, final: Ints) -> list[Step]:
-    """Undo merges from the cut downward. The larger side of each keeps its number."""
-    labels, steps, clusters = final.copy(), [], len(final) - merges
-    for merge in range(merges - 1, max(merges - _MERGES_SHOWN, 0) - 1, -1):
-        larger, smaller = tree.sides(merge)
-        why = _WHY_MERGED[linkage].format(number(gaps[merge], 3))
-        sentence = f"Merged {len(larger):,} + {count(len(smaller), 'row')}: {why}."
-        steps.append(Step("merge", sentence, smaller, labels[smaller]))
-        labels[smaller], clusters = clusters, clusters + 1
-    sentence = "Every row starts alone. The two nearest clusters merge, again and again."
-    if earlier := len(final) - clusters:
-        sentence = f"Rows began alone; {count(earlier, 'merge')} of the nearest two left"
-        sentence += f" {clusters:,} clusters."
-    return [Step("start", sentence, np.arange(len(final)), labels), *reversed(steps)]
+@dataclass(frozen=True, eq=False)
+class Story:
+    tree: Tree
+    gaps: Floats
+    linkage: str
+    merges: int
+    """How many are made before the cut."""
+    final: Ints
+
+    def steps(self, from_the_first: bool) -> Iterator[Step]:
+        """The last merges one by one; for a watcher the first too, and leaps in between."""
+        rows, last = len(self.final), max(self.merges - _LAST_MERGES, 0)
+        stops = list(range(last, self.merges + 1))
+        if from_the_first:
+            first = min(_FIRST_MERGES, last)
+            leaps = rows - np.geomspace(rows - first, rows - last, _LEAPS + 1).round().astype(int)
+            stops = sorted({*range(first), *leaps.tolist(), *stops})
+        labels = self._labels(stops[0])
+        sentence = "Every row starts alone. The two nearest clusters merge, again and again."
+        if stops[0]:
+            sentence = f"Rows began alone; {count(stops[0], 'merge')} of the nearest two left"
+            sentence += f" {rows - stops[0]:,} clusters."
+        stage = Stage(merges=stops[0])
+        yield StagedStep("start", sentence, np.arange(rows), labels.copy(), stage=stage)
+
+        for before, made in zip(stops, stops[1:], strict=False):
+            larger, smaller = self.tree.sides(made - 1)
+            if made == before + 1 and rows - before <= _MOST_LABELS:
+                changed, joined = smaller, np.full(len(smaller), labels[larger[0]])
+            else:
+                after = self._labels(made)
+                changed = np.flatnonzero(after != labels)
+                joined = after[changed]
+            labels[changed] = joined
+            marks: tuple[Rows, ...] = ()
+            if made == before + 1:
+                why = _WHY_MERGED[self.linkage].format(number(self.gaps[before], 3))
+                why = _WHY_EARLY if self.gaps[before] > self.tree.heights[before] else why
+                sentence = f"Merged {len(larger):,} + {count(len(smaller), 'row')}: {why}."
+                marks = Rows("this cluster", larger, "ring"), Rows("takes this", smaller, "plus")
+            else:
+                height = number(self.tree.heights[made - 1], 3)
+                sentence = f"{made - before:,} more merges, up to height {height}, leave"
+                sentence += f" {rows - made:,} clusters."
+            stage = Stage(merges=made)
+            yield StagedStep("merge", sentence, changed, joined, overlays=marks, stage=stage)
+
+    def _labels(self, made: int) -> Ints:
+        """(n,) after `made` merges. The larger side of each later merge keeps its label."""
+        order, k = self.tree.order, len(self.final) - self.merges
+        starts = np.sort(np.append(0, self.tree.bounds[made:, 1]))
+        sizes = np.diff(starts, append=len(order))
+        waits = self.merges - 1 - np.maximum.reduceat(self._taken_at, starts)
+        labels = np.where(waits < 0, self.final[order[starts]], k + waits % _MOST_LABELS)
+        if len(starts) > _MOST_LABELS and made < self.merges:
+            labels[(sizes == 1) & (waits >= 0)] = UNASSIGNED
+        by_row = np.empty(len(order), dtype=np.int32)
+        by_row[order] = labels.repeat(sizes)
+        return by_row
+
+    @cached_property
+    def _taken_at(self) -> Ints:
+        """(n,) in the tree's order: the merge at which the cluster that a row leads is taken in."""
+        rows, (start, middle, stop) = len(self.final), self.tree.bounds.T
+        left, right = self.tree.merges[:, :2].astype(np.intp).T
+        left_leads = middle - start >= stop - middle
+        leaders = follow(np.append(np.arange(rows), np.where(left_leads, left, right)))
+        taken = np.full(rows, rows)
+        taken[leaders[np.where(left_leads, right, left)]] = np.arange(rows - 1)
+        return taken[self.tree.order]
+
+
+def why_there(tree: MergeTree, labels: Ints, row: int) -> tuple[str, int | None]:
+    """A row's first merge and its cluster's next; and the cluster that this one would join."""
+    rows, label = len(labels), int(labels[row])
+    made, sides = rows - int(labels.max()) - 1, tree.merges[:, :2].astype(np.intp)
+    above = np.arange(2 * rows - 1)
+    above[sides] = np.arange(rows, len(above))[:, None]
+    top = follow(np.where(above < rows + made, above, np.arange(len(above))))[row]
+    sentence = "It is still alone at the cut."
+    if top != row:
+        first, whole = (number(tree.merges[node - rows, 2], 3) for node in (above[row], top))
+        sentence = f"It first merged at height {first}, and its cluster was whole at {whole}."
+    if above[top] == top:
+        return sentence, None
+    merge = above[top] - rows
+    other = int(sides[merge].sum() - top)
+    with_others = other >= rows + made
+    while other >= rows:
+        other = int(sides[other - rows, 0])
+    whom = f"cluster {labels[other]}{' and others' if with_others else ''}"
+    height = number(tree.merges[merge, 2], 3)
+    return f"{sentence} Next, cluster {label} would join {whom}, at {height}.", int(labels[other])

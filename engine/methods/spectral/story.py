@@ -47,7 +47,8 @@ def linking(data: Dataset, graph: Graph, k: int) -> Iterator[Step]:
         "link", f"All {count(len(starts), 'link')} make a graph, in {pieces}.", overlays=(links,)
     )
     axes = count(k, "new axis", "new axes")
-    yield Step("lift", f"The graph gives {axes}, on which linked points lie close together.")
+    sentence = f"The graph gives {axes}, on which linked points lie close together."
+    yield StagedStep("lift", sentence, stage=Stage())
 
 
 def grouping(tries: Sequence[Step], last: Step, view: Floats) -> Iterator[Step]:
