@@ -1,12 +1,14 @@
-"""DBSCAN, Ward's linkage and the silhouette beside their peers."""
+"""DBSCAN, HDBSCAN, the linkages, spectral clustering and the silhouette beside their peers."""
 
 from functools import partial
 
 import numpy as np
 
 import engine
-from benchmarks.timing import Race, Table, peer, timed
-from benchmarks.workloads import crowded_plane, eight_columns, same_groups, shape
+from benchmarks.timing import Race, Table, duration, peer, timed
+from benchmarks.workloads import blobs, crowded_plane, eight_columns, same_groups, shape
+from engine.data.arrays import Ints
+from engine.wording import count
 
 
 def dbscan() -> Table:
@@ -38,6 +40,67 @@ def ward() -> Table:
         theirs, merges = timed(partial(linkage, points, "ward"))
         equal = same_groups(result.labels, hierarchy.fcluster(merges, 8, "maxclust"))
         race.add(name, theirs, equal and np.allclose(result.merges[:, 2:], merges[:, 2:]), target)
+    return race
+
+
+def hdbscan() -> Table:
+    race = Race("HDBSCAN")
+    for points, target in ((crowded_plane(50_000), 10), (eight_columns(20_000), 1.5)):
+        ours, result = timed(partial(engine.cluster, points, engine.HDBSCAN(100, 10)))
+        race.enter(f"{shape(points)}, min size 100, min samples 10", ours)
+        if sklearn := peer("sklearn.cluster"):
+            theirs, model = timed(partial(sklearn.HDBSCAN(100, 10, copy=True).fit, points))
+            race.add("scikit-learn", theirs, _nearly_equal(result.labels, model.labels_), target)
+        if package := peer("hdbscan"):  # It does not count the point itself.
+            theirs, model = timed(partial(package.HDBSCAN(100, 9, core_dist_n_jobs=1).fit, points))
+            race.add("hdbscan", theirs, _nearly_equal(result.labels, model.labels_))
+    return race
+
+
+def _nearly_equal(ours: Ints, theirs: Ints) -> bool | str:
+    """A few rows may differ where links tie, which the peers settle by the order of the rows."""
+    if same_groups(ours, theirs):
+        return True
+    pairs, counts = np.unique(np.column_stack([ours, theirs]), axis=0, return_counts=True)
+    differing = len(ours) - sum(counts[pairs[:, 0] == each].max() for each in np.unique(ours))
+    near = ours.max() == theirs.max() and differing < len(ours) / 1000
+    return f"but for {count(differing, 'row')}" if near else False
+
+
+def spanning() -> Table:
+    race, points = Race("Single linkage and Genie"), crowded_plane(50_000)
+    for linkage, gini in (("single", 1.0), ("genie", 0.3)):
+        ours, result = timed(partial(engine.cluster, points, engine.Hierarchical(8, linkage)))
+        race.enter(f"{shape(points)}, {linkage}", ours)
+        if genie := peer("genieclust"):
+            # A new model each time, since it keeps its tree.
+            theirs, model = timed(lambda g=gini: genie.Genie(8, gini_threshold=g).fit(points))
+            race.add("genieclust", theirs, same_groups(result.labels, model.labels_), 1 / 8)
+    return race
+
+
+def large_trees() -> Table:
+    table = Table("The spanning tree as rows grow", ("work", "100,000 rows", "1,000,000 rows"))
+    for columns in (2, 3):
+        for method in (engine.Hierarchical(8, "genie"), engine.HDBSCAN()):
+            runs = (
+                partial(engine.cluster, blobs(10**e, columns, 8).points, method) for e in (5, 6)
+            )
+            times = [duration(timed(run, 1)[0]) for run in runs]
+            table.rows.append((f"{method.summary}, {columns} columns", *times))
+    return table
+
+
+def spectral() -> Table:
+    race = Race("Spectral clustering")
+    for points in (blobs(20_000, 2, 3, 1.5).points, blobs(5_000, 8, 3, 4).points):
+        ours, result = timed(partial(engine.cluster, points, engine.Spectral(3)))
+        race.enter(shape(points), ours)
+        if sklearn := peer("sklearn.cluster"):
+            model = sklearn.SpectralClustering(3, affinity="nearest_neighbors", random_state=0)
+            theirs, labels = timed(partial(model.fit_predict, points))
+            agreement = peer("sklearn.metrics").adjusted_rand_score(result.labels, labels)
+            race.add("scikit-learn", theirs, f"other weights; adjusted Rand {agreement:.2f}")
     return race
 
 

@@ -1,7 +1,7 @@
 """Each row's nearest rows, under any distance, in memory linear in the rows."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -59,6 +59,13 @@ def searchable(space: Space) -> bool:
     return space.metric in MINKOWSKI_POWERS and space.points.shape[1] <= _MOST_COLUMNS
 
 
+def search_tree(points: Floats) -> Any:
+    """SciPy's k-d tree. Measured: the more columns, the larger its leaves should be."""
+    from scipy.spatial import KDTree
+
+    return KDTree(points, min(12 * points.shape[1], 80), balanced_tree=False)
+
+
 def first_copies(points: Floats) -> Ints:
     """(n,) for each row, the first row that equals it."""
     if np.diff(np.sort(points[:, 0])).all():
@@ -75,13 +82,11 @@ def nearest_blocks(space: Space, k: int, progress: Progress) -> Iterator[tuple[I
 
 
 def _by_tree(space: Space, k: int, progress: Progress) -> Iterator[tuple[Ints, Floats, Ints]]:
-    from scipy.spatial import KDTree
-
     # A tree cannot divide copies, and would compare each with all. No search needs more than k.
     points, copies = space.points, first_copies(space.points)
     order = np.argsort(copies, kind="stable")
     kept = np.append(order[:k], order[k:][copies[order[k:]] != copies[order[:-k]]])
-    tree = KDTree(points[kept], balanced_tree=False)
+    tree = search_tree(points[kept])
     # In the tree's order, one search finds in the cache what the last one left there.
     order = kept[tree.indices] if len(kept) == len(points) else order
     for block in blocks(len(points), BLOCK_CELLS // (k * points.shape[1])):

@@ -47,4 +47,4 @@ class Spirals(Generator):
     def columns(self, rng: np.random.Generator) -> list[Column]:
         turns = np.pi * np.sqrt(np.linspace(0.3, 7, 300))
         arm = np.column_stack([turns * np.cos(turns), turns * np.sin(turns)])
-        return _columns({"one arm": rng.normal(arm, 0.35), "other arm": rng.normal(-arm, 0.35)})
+        return _columns({"one arm": rng.normal(arm, 0.3), "other arm": rng.normal(-arm, 0.3)})

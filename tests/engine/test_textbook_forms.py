@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 import engine
 from engine.methods.dbscan.textbook import dbscan
-from engine.methods.hierarchical.textbook import merge_until
+from engine.methods.hierarchical.textbook import genie, merge_until
 from engine.methods.kmeans.points import Points
 from engine.methods.kmeans.starts import spread_out_points
 from engine.methods.kmeans.textbook import k_means
@@ -42,6 +42,13 @@ def test_trees(seed, linkage):
     points = scattered(seed, 24)
     result = engine.cluster(points, engine.Hierarchical(4, linkage))
     assert together(result.labels) == together(merge_until(points, 4, linkage))
+
+
+@pytest.mark.parametrize("gini", [0.15, 0.3])
+def test_genie(seed, gini):
+    points = scattered(seed, 31)
+    result = engine.cluster(points, engine.Hierarchical(4, "genie", gini=gini))
+    assert together(result.labels) == together(genie(points, 4, gini))
 
 
 def test_greedy_starts_beat_drawing_one_candidate(seed):

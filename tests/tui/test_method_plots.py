@@ -3,12 +3,15 @@ import pytest
 
 import engine
 from engine.data.dataset import as_dataset
+from engine.progress import unwatched
 from engine.recipe import Recipe
 from tests.tui.test_plots import AWKWARD
 from tui.explorer.playback import Playback
 from tui.plots.branches import condense
 from tui.plots.companions import companions
+from tui.plots.condensed import CondensedPlot
 from tui.plots.dendrogram import Dendrogram
+from tui.plots.embedding import NewSpace
 from tui.plots.frame import Frame
 from tui.plots.images import CenterImages
 from tui.plots.k_distance import KDistance
@@ -26,7 +29,7 @@ def still(kind, data, method, size=(46, 10), palette=None):
 
 def play_through(data, method, sizes, palette):
     scene, playback = Scene.of(data), Playback(len(data))
-    playback.receive(engine.stream(data, method))
+    playback.receive(method.narrated_steps(data, unwatched))
     for kind in (Scatter, *companions(data, method)):
         for size in sizes:
             plot = kind(scene, scene.opening_view, palette, *size)
@@ -39,7 +42,7 @@ def play_through(data, method, sizes, palette):
 @pytest.mark.parametrize(
     "palette", [Palette(), Palette(ascii=True, colors=0)], ids=["colour", "ascii"]
 )
-@pytest.mark.parametrize("method", ["kmeans", "dbscan", "hierarchical"])
+@pytest.mark.parametrize("method", ["kmeans", "dbscan", "hierarchical", "hdbscan", "spectral"])
 @pytest.mark.parametrize("sample", ["iris", "sites", "digits"])
 def test_every_plot_plays_every_method(sample, method, palette):
     recipe = Recipe(sample, {"method": method, "restarts": 1})
@@ -47,17 +50,59 @@ def test_every_plot_plays_every_method(sample, method, palette):
     play_through(data, recipe.plan(data).method, [(8, 3), (46, 10)], palette)
 
 
-@pytest.mark.parametrize("method", [engine.DBSCAN(), engine.Hierarchical(1)], ids=lambda m: m.name)
+@pytest.mark.parametrize(
+    "method",
+    [engine.DBSCAN(), engine.Hierarchical(1), engine.HDBSCAN(), engine.Spectral(1)],
+    ids=lambda m: m.name,
+)
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_data_draws(name, method):
-    play_through(as_dataset(AWKWARD[name]), method, [(46, 10)], Palette())
+    data = as_dataset(AWKWARD[name])
+    if len(data) > 1 or method.name != "hdbscan":  # Which refuses a single row.
+        play_through(data, method, [(46, 10)], Palette())
 
 
 def test_a_tree_worked_on_paper():
-    lines = still(Dendrogram, [0, 1, 5], engine.Hierarchical(2), (24, 5)).plain().splitlines()
-    assert sorted(line[11] for line in lines[:3]) == ["▲", "●", "●"]
+    lines = still(Dendrogram, [0, 1, 5], engine.Hierarchical(2), (30, 5)).plain().splitlines()
+    assert sorted(line[11:18] for line in lines[:3]) == ["▲ row 3", "● row 1", "● row 2"]
     assert [line[8] in "╭╰┬┴" for line in lines[:3]].count(True) == 2  # height 1 of 5.2
     assert lines[3].startswith("5.2")
+
+
+def test_the_tree_grows_from_nothing_with_a_fork_for_each_merge():
+    data, method = as_dataset([0, 1, 5, 8, 20]), engine.Hierarchical(1, "single")
+    scene, playback = Scene.of(data), Playback(5)
+    playback.receive(method.narrated_steps(data, unwatched))
+    plot, forks = Dendrogram(scene, scene.opening_view, Palette(), 100, 7), []
+    for index in range(len(playback.steps)):
+        playback.seek(index)
+        forks.append(sum(plot.draw(playback.frame).plain().count(top) for top in "╭┬"))
+    assert forks == [0, 1, 2, 3, 4, 4]
+
+
+def test_the_tree_names_its_rows_as_far_as_they_fit(tmp_path):
+    towns = ["Aix", "Bonn", "Cork", "Derby", "Essen", "Faro[b]"]
+    rows = zip(towns, [1.5, 1.7, 2.1, 8.2, 8.6, 9.3], [4.1, 3.6, 4.4, 0.2, 0.9, 0.5], strict=True)
+    (file := tmp_path / "towns.csv").write_text(
+        "name,x,y\n" + "".join(f"{a},{x},{y}\n" for a, x, y in rows)
+    )
+    data, method = engine.load(file), engine.Hierarchical(2)
+    roomy, tight = (still(Dendrogram, data, method, size).plain() for size in [(60, 8), (30, 4)])
+    assert all(sum(town in line for line in roomy.splitlines()) == 1 for town in towns)
+    assert tight.count(" +") == 2
+    assert "row" not in still(Dendrogram, engine.load("iris"), method).plain()
+
+
+def test_the_condensed_tree_numbers_the_branches_that_are_kept():
+    picture = still(CondensedPlot, engine.load("densities"), engine.HDBSCAN())
+    bands = [line[6:] for line in picture.plain().splitlines()[:-1]]
+    assert sorted(char for line in bands for char in line if char.isdigit()) == ["0", "1", "2"]
+    assert "░" in bands[0] and "░" not in bands[-1]
+
+
+def test_in_the_new_space_each_ring_is_one_spot():
+    text = still(NewSpace, engine.load("rings"), engine.Spectral(2)).plain()
+    assert (text.count("●"), text.count("▲"), text.count("300 rows")) == (1, 1, 2)
 
 
 def test_a_chain_of_three_thousand_merges_draws():

@@ -2,9 +2,9 @@
 
 from engine import Dataset, Method
 from tui.plots.condensed import CondensedPlot
-from tui.plots.embedding import NewSpace
 from tui.plots.curve import Descent
 from tui.plots.dendrogram import Dendrogram, DistanceMap
+from tui.plots.embedding import NewSpace
 from tui.plots.images import CenterImages, ExampleImages
 from tui.plots.k_distance import KDistance
 from tui.plots.letters import Letters

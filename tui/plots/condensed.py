@@ -60,7 +60,9 @@ class CondensedPlot(Plot):
                 link = window.part(first, left, right - left + 1, 1)
                 link.styles[link.chars == " "], link.chars[link.chars == " "] = palette.muted, "─"
             for line in range(first, cell(branch, levels[branch, -1])[0] + 1):
-                size = np.interp(-lines[line : line + 2].mean(), -levels[branch], chart.sizes[branch])
+                size = np.interp(
+                    -lines[line : line + 2].mean(), -levels[branch], chart.sizes[branch]
+                )
                 cells = max(1, round(_BAND * size / rows * window.width))
                 band = window.part(line, max(middle - cells // 2, 0), cells, 1)
                 solid = palette.marker(label) if palette.markers else "█"
@@ -76,5 +78,7 @@ class CondensedPlot(Plot):
             rule = window.part(line, 0, window.width, 1)
             rule.styles[rule.chars == " "], rule.chars[rule.chars == " "] = palette.muted, "╌"
         else:
-            window.write(window.height // 2, 2, "It grows once the points are linked.", palette.muted)
+            window.write(
+                window.height // 2, 2, "It grows once the points are linked.", palette.muted
+            )
         return picture

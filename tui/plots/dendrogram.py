@@ -9,8 +9,8 @@ from rich.text import Text
 from engine import Dataset, Method, Result
 from engine.data.arrays import Floats, Ints
 from engine.data.distances import between
-from engine.methods.charts import MergeTree
 from engine.data.rows import id_column, row_names
+from engine.methods.charts import MergeTree
 from engine.methods.staged import stage_of
 from engine.wording import number, printable
 from tui.plots.branches import Branch, condense, merges_within
@@ -105,7 +105,9 @@ class Dendrogram(Plot):
                 joints[upper.line : lower.line, column] |= _DOWN
                 joints[upper.line + 1 : lower.line + 1, column] |= _UP
                 newest = stage and fork.node == rows + made - 1
-                tree.styles[upper.line : lower.line + 1, column] = palette.alert if newest else color(fork)
+                tree.styles[upper.line : lower.line + 1, column] = (
+                    palette.alert if newest else color(fork)
+                )
         tree.chars[joints > 0] = np.array(list(_JOINTS))[joints[joints > 0]]
         for end in self._ends:
             mark = "…" if (own := label(end)) is None else palette.marker(own)
@@ -159,11 +161,11 @@ class Dendrogram(Plot):
         picture.write(lines, self._tree_width, "0", muted)
         if self._tree_width > 16:
             picture.write(lines, self._tree_width // 2 - 2, "height", muted)
-        start = left + len(number(low, 2)) + 1
-        picture.write(
-            lines + 1, left, f"{number(low, 2)} {' ' * _SCALE_CELLS} {number(high, 2)}", muted
-        )
-        scale = picture.part(lines + 1, start, _SCALE_CELLS, 1)
+        least, most = number(low, 2), number(high, 2)
+        room = self.width - left - len(least) - len(most) - 2 - (6 if strip else 0)
+        cells = max(2, min(_SCALE_CELLS, room))
+        picture.write(lines + 1, left, f"{least} {' ' * cells} {most}", muted)
+        scale = picture.part(lines + 1, left + len(least) + 1, cells, 1)
         shade(scale, np.tile(np.linspace(0, 1, scale.width), (2 * scale.height, 1)), self.palette)
         return picture
 

@@ -47,7 +47,9 @@ class NewSpace(Plot):
         places = [divmod(cell, window.width) for cell in cells.tolist()]
         for (line, column), label in zip(places, frame.labels[rows[firsts]].tolist(), strict=True):
             window.write(line, column, palette.marker(label), palette.color(label))
-        for label, center in enumerate(() if stage is None or stage.centers is None else stage.centers):
+        for label, center in enumerate(
+            () if stage is None or stage.centers is None else stage.centers
+        ):
             line, column = axes.cell_at(*center)
             window.write(line, column, str(label), palette.badge(label))
         for pile in np.flatnonzero(counts > max(len(rows) / 12, 1)).tolist():

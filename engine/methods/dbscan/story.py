@@ -14,6 +14,7 @@ from engine.methods.reasons import Reason
 from engine.wording import count, number
 
 _SINGLE_STEPS = 3
+_MOST_CANDIDATES = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Story:
                 yield from self._counting()
             elif step.kind == "grow":
                 if not joined.any():
-                    yield from self._first_growth(joined)
+                    yield from self._first_growth(self._central(step.changed), joined)
                     others = count(len(step.changed) - 1, "more cluster")
                     step = replace(step, sentence=f"Started {others}, each from one core point.")
                 elif len(fresh := step.changed[~joined[step.changed]]):
@@ -44,9 +45,11 @@ class Story:
                 if len(fresh := step.changed[~joined[step.changed]]):
                     joined[fresh] = True
                     waiting = Rows("core", np.flatnonzero(self.core & ~joined), "dot")
-                    yield replace(step, changed=fresh, joined=self.labels[fresh], overlays=(waiting,))
+                    yield replace(
+                        step, changed=fresh, joined=self.labels[fresh], overlays=(waiting,)
+                    )
             elif step.kind in ("border", "outliers") and len(step.changed):
-                row = int(step.changed[0])
+                row = self._central(step.changed)
                 yield replace(step, overlays=(*step.overlays, *self._circle(row, self._near(row))))
             else:
                 yield step
@@ -55,15 +58,21 @@ class Story:
         """One point that is a core point, and one that is not."""
         for kind in (self.core, ~self.core):
             if kind.any():
-                near = self._near(row := int(kind.argmax()))
-                sentence = f"This point has {len(near):,} within eps = {number(self.eps)}, with itself"
+                near = self._near(row := self._central(np.flatnonzero(kind)))
+                sentence = (
+                    f"This point has {len(near):,} within eps = {number(self.eps)}, with itself"
+                )
                 verdict = "a core point" if self.core[row] else "not core"
-                shapes = (Rows("neighbours", near, "dot"), *self._circle(row, near))
-                yield Step("start", f"{sentence}, and needs {self.min_samples:,}: {verdict}.", overlays=shapes)
+                shapes = (*self._circle(row, near), Rows("near", near, "dot"))
+                yield Step(
+                    "start",
+                    f"{sentence}, and needs {self.min_samples:,}: {verdict}.",
+                    overlays=shapes,
+                )
 
-    def _first_growth(self, joined: Flags) -> Iterator[Step]:
+    def _first_growth(self, row: int, joined: Flags) -> Iterator[Step]:
         """The first cluster's first core points, each taking in its neighbours. Marks `joined`."""
-        row, visited = int(self.core.argmax()), np.zeros_like(joined)
+        visited = np.zeros_like(joined)
         remoteness, sentence = self._distances(row), "A cluster starts at a core point, and takes"
         for _ in range(_SINGLE_STEPS):
             near, visited[row] = self._near(row), True
@@ -73,7 +82,7 @@ class Story:
             taken = f"the {count(len(fresh), 'core point')} within eps"
             if visited.sum() > 1:
                 taken = f"{count(len(fresh), 'more core point')} within its own eps"
-            shapes = (waiting, *self._circle(row, near))
+            shapes = (*self._circle(row, near), waiting)
             yield Step("grow", f"{sentence} {taken}.", fresh, self.labels[fresh], overlays=shapes)
             if not len(members := np.flatnonzero(joined & ~visited)):
                 return
@@ -98,6 +107,14 @@ class Story:
             sentence += f" Cluster {second}'s nearest core point is {gap} away."
         return Reason(sentence, second, self._circle(row, near)[:-1])
 
+    def _central(self, rows: Ints) -> int:
+        """One of these that is far from the plot's edges, so that its circle shows whole."""
+        rows = rows[:: len(rows) // _MOST_CANDIDATES + 1]
+        values = self.data.values
+        some = values[:: len(values) // _MOST_CANDIDATES + 1]
+        middle = some.min(axis=0) / 2 + some.max(axis=0) / 2
+        return int(rows[np.abs(values[rows] / 2 - middle / 2).max(axis=1).argmin()])
+
     def _distances(self, row: int) -> Floats:
         return self.space.between(self.space.points[[row]], self.space.points)[0]
 
@@ -107,7 +124,7 @@ class Story:
     def _circle(self, row: int, near: Ints) -> tuple[Overlay, ...]:
         """Under another distance, what is within eps is no circle."""
         word = f"{len(near):,} within eps"
-        itself = Rows("this point", np.array([row]), "plus")
+        itself = Rows("point", np.array([row]), "plus")
         if self.space.metric == "euclidean":
             return Circles(word, self.data.values[[row]], self.eps), itself
         return Rows(word, near), itself

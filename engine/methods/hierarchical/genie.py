@@ -11,7 +11,6 @@ import numpy as np
 
 from engine.data.arrays import Ints
 from engine.data.distances import Space
-from engine.methods.base import numbers_by_first_row
 from engine.methods.disjoint_sets import DisjointSets
 from engine.methods.spanning import spanning_tree
 from engine.methods.tree import follow
@@ -25,10 +24,7 @@ _ORDERS: WeakKeyDictionary[Space, dict[float, Ints]] = WeakKeyDictionary()
 def genie_labels(space: Space, k: int, gini: float = 0.3, progress: Progress = unwatched) -> Ints:
     """(n,) k clusters. A threshold of 1 gives single linkage."""
     size, pairs = len(space.points), spanning_tree(space, 1, progress).pairs
-    groups = DisjointSets(size)
-    groups.join(*pairs[genie_order(space, gini, progress)[: size - k]].T)
-    labels = np.unique(groups.roots(np.arange(size)), return_inverse=True)[1]
-    return numbers_by_first_row(labels, k)[labels]
+    return _joined(pairs[genie_order(space, gini, progress)[: size - k]], size)
 
 
 def genie_order(space: Space, gini: float, progress: Progress = unwatched) -> Ints:
@@ -40,20 +36,33 @@ def genie_order(space: Space, gini: float, progress: Progress = unwatched) -> In
     return orders[gini]
 
 
+def _joined(pairs: Ints, rows: int) -> Ints:
+    """(rows,) the clusters that these edges make, numbered by their first rows."""
+    groups, every = DisjointSets(rows), np.arange(rows)
+    groups.join(*pairs.T)
+    roots = groups.roots(every)
+    return (np.cumsum(roots == every) - 1)[roots]
+
+
 def _order(pairs: Ints, gini: float, progress: Progress) -> Ints:
-    rows = clusters = len(pairs) + 1
-    larger, squares = [rows] + [0] * rows, rows * rows  # N(t), and the sum of their squares
-    edges, ends, weights = np.arange(rows - 1), pairs.T, np.ones(rows, dtype=np.intp)
-    order = [edges[:0]]
+    rows = len(pairs) + 1
+    # After m merges the index is at most m / n, so the first ones are sure to be single linkage's.
+    free = int(gini * (rows - 1))
+    labels = _joined(pairs[:free], rows)
+    order, edges, ends = [np.arange(free)], np.arange(free, rows - 1), labels[pairs[free:].T]
+    weights, clusters = np.bincount(labels), rows - free
+    counts = clusters - np.bincount(weights, minlength=rows + 1).cumsum()
+    larger, squares = counts.tolist(), int(counts @ counts)  # N(t), and the sum of their squares
     # A round lasts while the smallest size stays the same. Then clusters and edges are renumbered.
     while clusters > 1:
         least = int(weights.min())
         of_smallest = iter(np.flatnonzero((weights[ends] == least).any(axis=0)).tolist())
         (first, second), sizes = ends.tolist(), weights.tolist()
         above, used, shortest = list(range(clusters)), [False] * clusters, 0
+        progress("merging", 1 - clusters / rows)
         taken: list[int] = []
         while clusters > 1 and larger[least] < clusters:
-            if not len(taken) % _MERGES_PER_REPORT:
+            if not clusters % _MERGES_PER_REPORT:
                 progress("merging", 1 - clusters / rows)
             if (clusters * rows - squares) / ((clusters - 1) * rows) > gini:
                 for edge in of_smallest:
@@ -71,10 +80,15 @@ def _order(pairs: Ints, gini: float, progress: Progress) -> Ints:
             if small > large:
                 a, b, small, large = b, a, large, small
             above[a], sizes[a], sizes[b], used[edge] = b, 0, small + large, True
-            for t in range(small):
-                squares += 2 * (larger[large + t] - larger[t] + 1)
-                larger[t] -= 1
-                larger[large + t] += 1
+            # Below the smallest size, N(t) is the number of clusters and needs no keeping.
+            squares -= least * (2 * clusters - 1)
+            if small > least:
+                for t in range(least, small):
+                    larger[t] -= 1
+                    squares -= 2 * larger[t] + 1
+            for t in range(large, large + small):
+                squares += 2 * larger[t] + 1
+                larger[t] += 1
             taken.append(edge)
             clusters -= 1
         order.append(edges[taken])

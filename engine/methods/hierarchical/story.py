@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Story:
         stage = Stage(merges=stops[0])
         yield StagedStep("start", sentence, np.arange(rows), labels.copy(), stage=stage)
 
-        for before, made in zip(stops, stops[1:], strict=False):
+        for before, made in pairwise(stops):
             larger, smaller = self.tree.sides(made - 1)
             if made == before + 1 and rows - before <= _MOST_LABELS:
                 changed, joined = smaller, np.full(len(smaller), labels[larger[0]])
@@ -66,7 +67,7 @@ class Story:
                 why = _WHY_MERGED[self.linkage].format(number(self.gaps[before], 3))
                 why = _WHY_EARLY if self.gaps[before] > self.tree.heights[before] else why
                 sentence = f"Merged {len(larger):,} + {count(len(smaller), 'row')}: {why}."
-                marks = Rows("this cluster", larger, "ring"), Rows("takes this", smaller, "plus")
+                marks = Rows("one side", larger, "ring"), Rows("the other", smaller, "plus")
             else:
                 height = number(self.tree.heights[made - 1], 3)
                 sentence = f"{made - before:,} more merges, up to height {height}, leave"

@@ -17,7 +17,26 @@ def merge_until(points: Floats, k: int, linkage: str) -> Ints:
         )
         clusters.remove(second)
         first.extend(second)
-    labels = np.empty(len(points), dtype=int)
+    return labelled(clusters)
+
+
+def genie(points: Floats, k: int, limit: float) -> Ints:
+    """Single linkage, but a smallest cluster must take part while sizes are too unequal."""
+    clusters = [[row] for row in range(len(points))]
+    while len(clusters) > k:
+        pairs = list(combinations(clusters, 2))
+        gini = sum(abs(len(a) - len(b)) for a, b in pairs) / ((len(clusters) - 1) * len(points))
+        if gini > limit:
+            smallest = min(map(len, clusters))
+            pairs = [pair for pair in pairs if smallest in map(len, pair)]
+        first, second = min(pairs, key=lambda pair: gap(points[pair[0]], points[pair[1]], "single"))
+        clusters.remove(second)
+        first.extend(second)
+    return labelled(clusters)
+
+
+def labelled(clusters: list[list[int]]) -> Ints:
+    labels = np.empty(sum(map(len, clusters)), dtype=int)
     for label, rows in enumerate(clusters):
         labels[rows] = label
     return labels

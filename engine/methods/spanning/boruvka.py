@@ -11,13 +11,13 @@ import numpy as np
 
 from engine.data.arrays import Floats, Ints
 from engine.data.distances import BLOCK_CELLS, MINKOWSKI_POWERS, Space, blocks
-from engine.methods.neighbours import first_copies
+from engine.methods.neighbours import first_copies, search_tree
 from engine.methods.spanning.boxes import Boxes, Exits
 from engine.methods.tree import follow
 from engine.progress import Progress
 
 # Measured: with fewer neighbours listed the searches cost more than the shorter lists save.
-_LISTED = 10
+_LISTED = 11
 _TASK = "building the tree"
 
 
@@ -41,10 +41,8 @@ def _list_neighbours(
     boxes: Boxes, counts: Ints, min_samples: int, progress: Progress
 ) -> tuple[Floats, Ints, Floats]:
     """(m, listed) distances and places of each point's nearest, and (m,) core distances."""
-    from scipy.spatial import KDTree
-
     points = np.ascontiguousarray(boxes.columns.T)
-    size, tree = len(points), KDTree(points, balanced_tree=False, compact_nodes=False)
+    size, tree = len(points), search_tree(points)
     listed = min(_LISTED, size)
     asked = min(max(listed, min_samples), size)
     distances, nearest = np.empty((size, listed)), np.empty((size, listed), dtype=np.int32)
