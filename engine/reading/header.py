@@ -99,8 +99,8 @@ def _has_row_names(sample: list[Record]) -> bool:
 
 def read_header(rows: list[list[str]]) -> Header:
     """The names come from the first row that tells the columns apart best."""
-    if len(rows) > 1 and _has_parts(*rows[-2:]):
-        return _joined(*rows[-2:])
+    if len(rows) == 2 and _has_parts(*rows):
+        return _joined(*rows)
     distinct = [len({folded(cell) for cell in [row[0], *filled(row)]}) for row in rows]
     best = distinct.index(max(distinct))
     others = rows[best + 1 :] + rows[:best]
@@ -142,7 +142,8 @@ def _carried(row: list[str]) -> list[str]:
 
 def _joined(upper: list[str], lower: list[str]) -> Header:
     """A part that no other column has is name enough, and its label says whose part it is."""
-    parts = ["" if folded(cell) in _NO_PART else tidy(cell) for cell in lower]
+    pairs = zip(upper, lower, strict=True)
+    parts = ["" if tidy(own) and folded(cell) in _NO_PART else tidy(cell) for own, cell in pairs]
     times, headings, labels = Counter(parts), [], []
     for own, whole, part in zip(upper, _carried(upper), parts, strict=True):
         both = " - ".join(dict.fromkeys(filter(None, (whole, part)))) if part else own

@@ -5,8 +5,10 @@ from itertools import islice
 
 from engine.errors import DataError
 from engine.progress import Progress
+from engine.reading.cells import is_number
 from engine.reading.dialect import Dialect, Record, line_number
-from engine.reading.kinds import filled, is_comment
+from engine.reading.header import looks_like_header
+from engine.reading.kinds import column_kinds, filled, is_comment
 from engine.reading.layout import excerpt, first_records, usual_width
 from engine.reading.limits import MOST_COLUMNS
 from engine.wording import count
@@ -18,10 +20,12 @@ def transposed(
     name: str, text: str, start: int, dialect: Dialect, progress: Progress
 ) -> tuple[str, Dialect, tuple[str, ...]]:
     """The new text, its dialect, and notes. It is then read as if it had been saved that way."""
-    width = usual_width([r for r in first_records(name, text, start, dialect) if _is_row(r)])
+    top = list(filter(_is_row, first_records(name, text, start, dialect)))
+    width = usual_width(top)
     mark = dialect.delimiter if dialect.delimiter in (",", ";") else "\t"
     skipped: list[Record] = []
     rows = _rows(text, dialect.records(text, start), width, skipped, progress)
+    rows = _with_worded_names(rows, [r.cells for r in top if len(r.cells) == width])
     lines: list[list[str]] = [[] for _ in range(width)]
     taken = 0
     while block := list(islice(rows, _CELLS_AT_ONCE // width + 1)):
@@ -65,6 +69,15 @@ def _rows(
                 f"Line {line_number(text, record.start):,} has {count(len(row), 'value')} where "
                 f"the table has {width}, so it cannot be transposed."
             )
+
+
+def _with_worded_names(rows: Iterator[list[str]], top: list[list[str]]) -> Iterator[list[str]]:
+    """Numbers that name the columns, such as times, must not become a column to cluster on."""
+    for first in islice(rows, 1):
+        below = [row for row in top if row != first]
+        is_header = bool(below) and looks_like_header(first, below, column_kinds(below))
+        yield [f"column {c.strip()}" if is_header and is_number(c) else c for c in first]
+    yield from rows
 
 
 def _quoted(cell: str, mark: str) -> str:

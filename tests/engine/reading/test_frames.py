@@ -118,12 +118,8 @@ def test_an_index_that_names_the_rows_is_a_column(saved, index, is_kept):
 
 @pytest.mark.parametrize("library", [pd, pl])
 def test_a_series_is_one_column_and_long_ids_keep_their_digits(library):
-    (column,) = table_of(library.Series(name="id", **_data(library, [2**60 + 1, 5]))).columns
+    (column,) = table_of(library.DataFrame({"id": [2**60 + 1, 5]})["id"]).columns
     assert (column.name, column.cells(np.arange(2))) == ("id", [str(2**60 + 1), "5"])
-
-
-def _data(library, values):
-    return {"data" if library is pd else "values": values}
 
 
 @pytest.mark.parametrize("library", [pd, pl])

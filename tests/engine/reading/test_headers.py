@@ -75,6 +75,11 @@ def test_a_first_row_that_is_odd_in_one_way_is_data(table, first, values):
             [""] * 5,
         ),
         ("ID,Happy?,Calm?\n,Response,Response", ["ID", "Happy?", "Calm?"], [""] * 3),
+        (
+            'q1,q2,q3\nWhy,Why,Why\n"{""Id"":1}","{""Id"":2}","{""Id"":3}"',
+            ["q1", "q2", "q3"],
+            [""] * 3,
+        ),
         ("a,b,c\ncm,cm,kg", ["a", "b", "c"], [""] * 3),
     ],
 )
@@ -97,6 +102,12 @@ def test_a_transposed_table_has_the_files_columns_as_rows(table, text):
     assert (first.name, first.numbers.tolist()) == ("a,b", [1.5, 2, 3])
     assert (second.name, second.numbers.tolist()) == ("c", [4, 5, 6.5])
     assert names.cells(np.arange(3)) + kind.cells(np.arange(3)) == ["s1", "s2", "s3", *"xyx"]
+
+
+def test_the_times_that_named_the_columns_are_not_clustered_on(load):
+    data = load("time,40,50,60,70\n" + lines(RATIOS[:, :4], named=True), transpose=True)
+    assert data.columns == tuple(f"g{number}" for number in range(30))
+    assert data.source.table.columns[0].cells(np.arange(2)) == ["column 40", "column 50"]
 
 
 def test_bare_numbers_are_transposed_block_by_block(table, monkeypatch):
