@@ -8,7 +8,7 @@ from engine.data.arrays import Ints
 from engine.data.dataset import Dataset
 from engine.data.rows import row_names
 from engine.methods.base import Method, ResultTable, Step
-from engine.methods.medoids.model import MedoidModel, MedoidResult
+from engine.methods.medoids.result import MedoidResult
 from engine.methods.medoids.search import EXACT_ROWS, Search
 from engine.methods.medoids.swaps import Medoids
 from engine.methods.overlays import Overlay, Points, Regions, Segments
@@ -54,7 +54,6 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
         yield shown("assign", sentence, tied, total)
 
     centers = data.values[rows]
-    ends = np.array([data.values.min(axis=0), data.values.max(axis=0)])
     note = (
         f"With more than {EXACT_ROWS:,} rows, the medoids come from a seeded sample of that many, "
         "and were then improved on all rows."
@@ -69,7 +68,6 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
         scores={"total_distance": total},
         tables=(_medoids_table(data, run, rows, labels),),
         overlays=_overlays(data, metric, rows),
-        model=MedoidModel(metric, centers, np.array(sorted(data.levels), dtype=np.intp), ends),
         medoids=rows,
     )
     sentence = f"Done: {count(k, 'cluster')} with a total distance of {number(total)}"

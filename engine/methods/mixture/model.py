@@ -3,14 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
 from engine.data.arrays import Floats, Ints
-from engine.data.dataset import Dataset
-from engine.methods.base import Result
-from engine.methods.overlays import Segments
-from engine.methods.reasons import Reason
-from engine.wording import count, percent
 
 SHAPES = ("round", "diagonal", "shared", "free")
 TILTED = ("shared", "free")
@@ -64,23 +57,3 @@ class MixtureModel:
             covariances=self.covariances if self.shape == "shared" else self.covariances[clusters],
             shares=self.shares[clusters],
         )
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class MixtureResult(Result):
-    model: MixtureModel
-    memberships: Floats
-    """(n, k) each row's chance of belonging to each cluster."""
-
-    def explain(self, data: Dataset, row: int) -> Reason:
-        chances = self.memberships[row]
-        likeliest = np.argsort(-chances, kind="stable")[:2]
-        own, *others = likeliest.tolist()
-        sentence = f"Cluster {own} is the likeliest to have made it: {percent(chances[own])}."
-        for other in others:
-            sentence += f" Cluster {other} comes second, with {percent(chances[other])}."
-        if data.filled is not None and (gaps := int(data.filled[row].sum())):
-            sentence += f" Its {count(gaps, 'gap')} played no part."
-        starts = data.values[[row] * len(likeliest)]
-        lines = Segments("to the means", starts, self.centers[likeliest], labels=likeliest)
-        return Reason(sentence, others[0] if others else None, (lines,))

@@ -13,6 +13,7 @@ import numpy as np
 
 from engine.data.arrays import Flags, Floats, Ints, safe_unit
 from engine.data.distances import blocks
+from engine.methods.mixture.floors import least_variance
 from engine.methods.mixture.gaps import GapPatterns, like_gaps_together
 from engine.methods.mixture.model import TILTED, MixtureModel
 
@@ -21,10 +22,6 @@ _BLOCK_TERMS = 2**16
 _FEWEST_BLOCK_ROWS = 256
 # Up to this many terms (64 MB) are kept from round to round; more are made anew.
 _KEPT_TERMS = 2**23
-# A variance under this share of the squared range would drown in the rounding of the products.
-_ROUNDING = 1e-12
-# Where no value repeats, this much of the step still keeps sums of columns from being singular.
-_LEAST_REPEATED = 0.05
 
 
 class Block(NamedTuple):
@@ -182,20 +179,6 @@ class Observations:
         return Block(rows, terms, None)
 
 
-def least_variance(column: Floats) -> float:
-    """For sorted values: that of a bell whose deviation is half the step between them.
-
-    A narrower one would gain by sitting on a repeated value, so the step counts as far as values
-    repeat. Where one is repeated among fine steps, as 0 is among amounts, the step is the column's
-    deviation times the chance of a tie.
-    """
-    rows, rises = len(column), np.diff(column)
-    edges = np.flatnonzero(rises)
-    if not len(edges):  # Too fine to tell apart beside another column's numbers.
-        return 1.0
-    repeats = np.diff(edges, prepend=-1, append=rows - 1)
-    tie = float(repeats @ (repeats - 1.0)) / (rows * (rows - 1))
-    middle = (len(edges) - 1) // 2
-    repeated = max(1 - len(repeats) / rows, _LEAST_REPEATED)
-    step = max(np.partition(rises[edges], middle)[middle] * repeated, tie * column.std())
-    return float(max(step * step / 4, _ROUNDING * (column[-1] - column[0]) ** 2, 1e-200))
+def with_gaps(values: Floats, filled: Flags | None) -> Floats:
+    """NaN again wherever a value was filled in."""
+    return values if filled is None else np.where(filled, np.nan, values)

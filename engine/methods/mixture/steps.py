@@ -12,8 +12,9 @@ from engine.methods.base import UNASSIGNED, Method, Step, numbers_by_first_row
 from engine.methods.mixture.em import MixtureFit
 from engine.methods.mixture.expectation import shared_out
 from engine.methods.mixture.maximisation import rows_needed
-from engine.methods.mixture.model import TILTED, MixtureModel, MixtureResult
-from engine.methods.mixture.observations import Observations
+from engine.methods.mixture.model import TILTED, MixtureModel
+from engine.methods.mixture.observations import Observations, with_gaps
+from engine.methods.mixture.result import MixtureResult
 from engine.methods.mixture.search import MOST_ROUNDS, MOST_TRIED_COLUMNS, fit_shapes
 from engine.methods.mixture.tables import shapes_table, shares_table
 from engine.methods.overlays import Ellipses, Overlay, Rows
@@ -34,8 +35,8 @@ def mixture_steps(
     progress: Progress,
 ) -> Iterator[Step]:
     """`named` gives the settings that run one shape. At most `retold` rounds precede the last."""
-    values = data.values if data.filled is None else np.where(data.filled, np.nan, data.values)
-    rows = Observations.of(values, {column: len(names) for column, names in data.levels.items()})
+    level_counts = {column: len(names) for column, names in data.levels.items()}
+    rows = Observations.of(with_gaps(data.values, data.filled), level_counts)
     tried = _worth_trying(rows, k, shapes)
     fits = fit_shapes(rows, k, tried, seed, progress)
     best = fits[0]
@@ -193,8 +194,8 @@ def _notes(data: Dataset, k: int, best: MixtureFit) -> Iterator[str]:
         yield "The mixture used rows with gaps as they are, and none of the values filled in."
     if best.collapsed:
         yield (
-            "In some cluster nearly all rows share a value. It was kept as wide as half the step "
-            "between values, and the BIC depends on that."
+            "In some cluster nearly all rows share a value. It was kept from narrowing onto it, "
+            "and the BIC depends on that."
         )
     if best.rounds >= MOST_ROUNDS:
         yield f"The mixture had not settled after {MOST_ROUNDS:,} rounds. Fewer clusters may do."

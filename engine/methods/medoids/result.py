@@ -1,48 +1,29 @@
-"""What k-medoids found, and the nearest medoid of any row."""
+"""What k-medoids found."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Ints
 from engine.data.dataset import Dataset
-from engine.data.distances import BLOCK_CELLS, between, blocks, make_space
+from engine.data.distances import between
 from engine.data.rows import row_names
-from engine.errors import DataError
 from engine.methods.base import Result
 from engine.methods.overlays import Segments
 from engine.methods.reasons import Reason
+from engine.methods.rules import Nearest
 from engine.wording import number
-
-
-@dataclass(frozen=True, eq=False)
-class MedoidModel:
-    metric: str
-    centers: Floats
-    """(k, d) the medoids' values."""
-    categorical: Ints
-    """Which columns hold the codes of levels."""
-    ends: Floats
-    """(2, d) each column's least and greatest value, whose range Gower's distance divides by."""
-
-
-def nearest_medoids(model: MedoidModel, values: Floats) -> Ints:
-    """(n, d) finite rows -> (n,) labels. A tie goes to the lowest number."""
-    if model.metric == "precomputed":
-        raise DataError("New rows cannot be measured against a matrix of distances.")
-    rows = np.vstack([values, model.centers])
-    space = make_space(rows, model.metric, model.categorical.tolist(), model.ends)
-    medoids, labels = space.points[len(values) :], np.empty(len(values), dtype=np.intp)
-    for block in blocks(len(values), BLOCK_CELLS // len(medoids)):
-        labels[block] = space.between(medoids, space.points[block]).argmin(axis=0)
-    return labels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MedoidResult(Result):
-    model: MedoidModel
     medoids: Ints
     """(k,) each cluster's central row, counted from 0 among the rows clustered."""
+
+    @property
+    def central_rows(self) -> Ints:
+        return self.medoids
+
+    def rule(self, data: Dataset) -> Nearest:
+        return Nearest.center(data, self.centers, self.metric, "medoid", rows=True)
 
     def explain(self, data: Dataset, row: int) -> Reason:
         distances = between(data, self.metric, self.medoids, [row])[:, 0]
