@@ -15,8 +15,10 @@ from engine.data.arrays import sample_rows
 from engine.progress import Progress
 from engine.wording import listing
 from tui.plots.companions import companions
+from tui.plots.condensed import CondensedPlot
 from tui.plots.curve import Descent
 from tui.plots.dendrogram import Dendrogram, DistanceMap
+from tui.plots.embedding import NewSpace
 from tui.plots.frame import Frame
 from tui.plots.images import CenterImages, ExampleImages
 from tui.plots.k_distance import KDistance
@@ -25,7 +27,7 @@ from tui.plots.plot import Plot
 from tui.plots.profile import ProfilePlot
 from tui.plots.scatter import Scatter
 from tui.plots.scene import Scene, View
-from tui.report.figures import Drawing, curves, evidence, pictures, profile, scatter, trees
+from tui.report.figures import Drawing, curves, evidence, pictures, profile, scatter, spaces, trees
 from tui.report.figures.parts import Subject, add_footnote, on_paper
 from tui.report.on_screen import OnScreen
 from tui.report.run import Run
@@ -40,6 +42,8 @@ FIGURES: dict[type[Plot], tuple[str, Callable[[Subject, "Figure", Progress], str
     Dendrogram: ("tree", trees.draw_tree),
     DistanceMap: ("distances", trees.draw_distances),
     KDistance: ("k-distance", curves.draw_k_distances),
+    CondensedPlot: ("condensed-tree", spaces.draw_condensed),
+    NewSpace: ("new-space", spaces.draw_embedding),
     Descent: ("objective", curves.draw_objective),
     CenterImages: ("centres", pictures.draw_centers),
     ExampleImages: ("examples", pictures.draw_examples),

@@ -10,6 +10,7 @@ from engine.data.arrays import Floats, Ints
 from engine.data.distances import between
 from engine.data.rows import row_names
 from engine.methods.charts import MergeTree
+from engine.methods.staged import stage_of
 from engine.progress import Progress
 from engine.wording import number
 from tui.plots.branches import Branch, condense
@@ -37,6 +38,7 @@ _MOST_NAMED, _LINE, _PAGE = 100, 0.125, 9.0
 _MOST_BRANCHES, _MOST_BANDS = 200, 600
 # A cluster with less of the rows has no room for a marker beside its band.
 _LEAST_MARKED_SHARE = 0.015
+_NOT_YET = "#dddddd"
 
 Heat = Callable[["Axes", list[Ints]], tuple[Floats, str]]
 """From bands of rows to (bands, any number of columns) values, and their label."""
@@ -47,7 +49,7 @@ def draw_tree(subject: Subject, figure: "Figure", progress: Progress) -> str:
 
     def heat(axes: "Axes", bands: list[Ints]) -> tuple[Floats, str]:
         scaling, unit = shared_scale(subject.scene)
-        name_columns(axes, data.columns, 36)
+        name_columns(axes, subject.scene.axis_names()[: len(data.columns)], 36)
         return scaling.apply(np.array([data.values[rows].mean(axis=0) for rows in bands])), unit
 
     _draw(subject, figure, heat, "is the mean of")
@@ -104,14 +106,17 @@ def _draw(subject: Subject, figure: "Figure", heat: Heat, band_is: str) -> None:
 
 
 def _draw_branches(axes: "Axes", subject: Subject, tree: MergeTree, labels: Ints) -> Key:
-    clusters = 1 + int(np.count_nonzero(np.diff(labels)))
-    forks, ends = condense(tree.merges, _MOST_BRANCHES, clusters)
+    assert subject.frame.result
+    forks, ends = condense(tree.merges, _MOST_BRANCHES, subject.frame.result.clusters)
+    stage = stage_of(subject.frame.step)
+    made = stage.merges if stage else len(tree.merges)
     middle = {end.node: end.first + end.size / 2 for end in ends}
     lines: dict[str, list[tuple[float, float]]] = {}
 
     def line(branch: Branch, *corners: tuple[float, float]) -> None:
         whole = labels[branch.first] == labels[branch.last]
         color = subject.palette.color(int(labels[branch.first])) if whole else GREY
+        color = color if branch.node < len(labels) + made else _NOT_YET
         lines.setdefault(color, []).extend([*corners, (np.nan, np.nan)])
 
     for fork in forks:
@@ -122,13 +127,11 @@ def _draw_branches(axes: "Axes", subject: Subject, tree: MergeTree, labels: Ints
             line(child, (fork.height, place), (child.height if child.children else 0, place))
     for color, corners in lines.items():
         axes.plot(*np.array(corners).T, color=color, linewidth=0.9 if len(ends) < 100 else 0.6)
-    cut = tree.cut
-    if subject.frame.result and clusters != subject.frame.result.clusters:  # At an earlier step.
-        merged = len(labels) - clusters
-        cut = float(tree.merges[max(merged - 1, 0) : merged + 1, 2].mean())
+    cut = tree.cut if stage is None else float(tree.merges[made - 1, 2]) if made else 0.0
     top = max(float(tree.merges[:, 2].max(initial=0)), cut) or 1
     axes.set(xlim=(1.03 * top, 0), xlabel="height of the merge")
-    return axes.axvline(cut, color=INK, linestyle="--", linewidth=0.7), f"cut at {number(cut, 3)}"
+    words = f"{'merged up to' if stage else 'cut at'} {number(cut, 3)}"
+    return axes.axvline(cut, color=INK, linestyle="--", linewidth=0.7), words
 
 
 def _draw_strip(axes: "Axes", subject: Subject, labels: Ints) -> None:
