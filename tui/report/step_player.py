@@ -9,12 +9,12 @@ import numpy as np
 from engine import Step
 from engine.data.arrays import Floats, Ints
 from engine.methods.base import UNASSIGNED
-from engine.methods.overlays import Points, Rows
+from engine.methods.overlays import Points, Regions, Rows
 from engine.progress import Progress
 from engine.wording import printable
 from tui.plots.frame import Frame
 from tui.plots.outlines import outlines
-from tui.report.figures.parts import Subject, add_footnote, add_legend, cluster_keys, marked
+from tui.report.figures.parts import GREY, Subject, add_footnote, add_legend, cluster_keys, marked
 from tui.report.figures.rendering import blank_figure, saved
 from tui.report.figures.scatter import Dots, center_key, set_up_axes, shown_centers
 from tui.report.steps import steps_to_result
@@ -104,7 +104,10 @@ def _shapes(
             marks.append([overlay.mark, placed(overlay.places[:_MOST_SHAPES])])
             words.append([overlay.mark, overlay.word])
         elif drawn := list(zip(range(_MOST_SHAPES), outlines(overlay, scene, view), strict=False)):
-            lines += [[palette.color(label), place(x, y)] for _, (label, x, y) in drawn]
+            lines += [
+                [GREY if isinstance(overlay, Regions) else palette.color(label), place(x, y)]
+                for _, (label, x, y) in drawn
+            ]
             words.append(["line", overlay.word])
     centers = shown_centers(Frame([step], labels, subject.frame.result))
     return {

@@ -57,7 +57,8 @@ def run_figures(run: Run, palette: Palette, shown: OnScreen) -> list[Drawing]:
     report, palette = run.report, on_paper(palette)
     assert report
     frame = Frame.of_result(report.result)
-    if shown.frame and shown.frame.step.result is not report.result:
+    # Another start, when it is played to its end, may have found other clusters.
+    if shown.frame and not (shown.frame.step.result and (shown.frame.labels == frame.labels).all()):
         frame = shown.frame
     view, method = shown.view or run.scene.opening_view, report.result.method
     subject = Subject(run.scene, view, palette, frame, method)

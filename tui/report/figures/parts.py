@@ -27,7 +27,8 @@ Key = tuple["Artist", str]
 
 # The screen's markers that matplotlib has too. The others are drawn from the font.
 _SHAPES = {"●": "o", "▲": "^", "■": "s", "◆": "D", "▼": "v", "×": "x", "·": "."}
-_MOST_KEYS = 16
+_MOST_KEYS = 20
+_KEY_HEIGHT = 0.175
 _MOST_TICKS = 40
 
 
@@ -78,7 +79,7 @@ def marked(palette: Palette, label: int, size: float = 5, **changes: Any) -> dic
         "marker": shape,
         "markersize": size,
         "color": INK if label == OUTLIER else color,
-        "markeredgewidth": size / 7 if label == OUTLIER else 0,
+        "markeredgewidth": size / 5 if label == OUTLIER else 0,
         **changes,
     }
 
@@ -110,6 +111,8 @@ def cluster_keys(
 def add_legend(figure: "Figure", keys: Sequence[Key], title: str, below: bool = False) -> None:
     """Beside the plots, where it hides nothing."""
     longest = max((len(word) for _, word in keys), default=0)
+    if not below:
+        figure.set_figheight(max(figure.get_figheight(), 0.7 + _KEY_HEIGHT * len(keys)))
     figure.legend(
         [handle for handle, _ in keys],
         [word for _, word in keys],

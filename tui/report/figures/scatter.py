@@ -10,7 +10,7 @@ import numpy as np
 from engine.analysis.agreement import cross_table
 from engine.data.arrays import Floats, Ints
 from engine.methods.base import UNASSIGNED
-from engine.methods.overlays import Mark, Overlay, Points, Rows
+from engine.methods.overlays import Mark, Overlay, Points, Regions, Rows
 from engine.progress import Progress
 from engine.wording import count
 from tui.plots.frame import Frame
@@ -43,8 +43,8 @@ _MOST_VECTOR_POINTS = 3000
 _MOST_POINTS, _GRID = 10_000, 100
 # An axis with so few values is a scale of answers, on which rows lie exactly on one another.
 _FEW_VALUES = 15
-# Axes whose spans differ more would leave most of the figure empty if they had one scale.
-_SQUARE = 1.5
+# Of the rows' width to their height. Beyond these, one scale would leave half of the axes empty.
+_TALLEST, _WIDEST = 0.65, 2.3
 _MARKS: dict[Mark, dict[str, Any]] = {
     "dot": {"marker": "o", "markersize": 2, "markeredgewidth": 0},
     "ring": {"marker": "o", "markersize": 8, "markerfacecolor": "none", "markeredgewidth": 0.7},
@@ -63,29 +63,30 @@ class Dots:
     note: str
 
     @classmethod
-    def of(cls, scene: Scene, view: View, most: int = _MOST_POINTS, grid: int = _GRID) -> "Dots":
-        return cls.at(scene.along(view.x), scene.along(view.y), scene.sample, most, grid)
-
-    @classmethod
     def at(
         cls, x: Floats, y: Floats, sample: Ints, most: int = _MOST_POINTS, grid: int = _GRID
     ) -> "Dots":
         """Of more than `most`, a sample, and a row from each cell of a grid that it misses."""
-        rows, notes = sample[:most], []
+        rows, note = sample[:most], ""
         if len(rows) < len(x):
             cells = _cells(x, grid) * grid + _cells(y, grid)
             lone = np.full(grid * grid, -1)
             lone[cells] = np.arange(len(cells))
             lone[cells[rows]] = -1
             rows = np.concatenate([rows, lone[lone >= 0]])
-            notes.append(f"{len(rows):,} of the {count(len(x), 'row')} are drawn.")
-        x, y = x[rows], y[rows]
-        if 2 * len(np.unique(x + 1j * y)) < len(rows):
-            across, up = np.random.default_rng(0).uniform(-0.3, 0.3, (2, len(rows)))
-            steps = _step(x), _step(y)
-            x, y = x + across * steps[0], y + up * steps[1]
-            notes += ["Rows with equal values are jittered."] if any(steps) else []
-        return cls(rows, x, y, " ".join(notes))
+        if len(rows) < len(x):
+            note = f"{len(rows):,} of the {count(len(x), 'row')} are drawn."
+        return cls(rows, x[rows], y[rows], note)
+
+    @classmethod
+    def of(cls, scene: Scene, view: View, most: int = _MOST_POINTS, grid: int = _GRID) -> "Dots":
+        dots = cls.at(scene.along(view.x), scene.along(view.y), scene.sample, most, grid)
+        x, y = dots.x, dots.y
+        if 2 * len(np.unique(x + 1j * y)) >= len(x) or not (_step(x) or _step(y)):
+            return dots
+        across, up = np.random.default_rng(0).uniform(-0.3, 0.3, (2, len(x)))
+        note = f"{dots.note} Rows with equal values are jittered.".strip()
+        return cls(dots.rows, x + across * _step(x), y + up * _step(y), note)
 
     @property
     def size(self) -> float:
@@ -98,9 +99,12 @@ def _cells(values: Floats, grid: int) -> Ints:
 
 
 def _step(values: Floats) -> float:
-    gaps = np.diff(np.unique(values))
-    is_scale = 0 < len(gaps) < _FEW_VALUES and np.median(gaps) * _FEW_VALUES > gaps.sum()
-    return float(min(np.median(gaps), 1)) if is_scale else 0.0
+    """Between the answers of a scale; 0 for a measurement. A rare value is a filled-in gap."""
+    distinct, counts = np.unique(values, return_counts=True)
+    usual = counts >= len(values) / 100
+    gaps = np.diff(distinct[usual])
+    is_scale = 0 < len(gaps) < _FEW_VALUES and counts[usual].sum() > 0.9 * len(values)
+    return float(np.median(gaps)) if is_scale else 0.0
 
 
 def draw_scatter(subject: Subject, figure: "Figure", progress: Progress) -> str:
@@ -146,8 +150,9 @@ def set_up_axes(axes: "Axes", scene: Scene, view: View, dots: Dots) -> None:
     axes.set_autoscale_on(False)  # An overlay may reach far beyond the rows.
     names, spans = scene.axis_names(), (np.ptp(dots.x), np.ptp(dots.y))
     components = min(view.x, view.y) >= len(scene.data.columns)
-    if (components or scene.data.scaling.kind == "none") and max(spans) < _SQUARE * min(spans):
-        axes.set_aspect("equal", anchor="SW")  # What the method takes for round then looks round.
+    have_one_unit = components or scene.data.scaling.kind == "none"
+    if have_one_unit and _TALLEST * spans[1] < spans[0] < _WIDEST * spans[1]:
+        axes.set_aspect("equal", "datalim")  # What the method takes for round then looks round.
     for axis, index in ((axes.xaxis, view.x), (axes.yaxis, view.y)):
         axis.set_label_text(legible(names[index], 55))
         if 0 < len(levels := scene.data.levels.get(index, ())) <= _FEW_VALUES:
@@ -162,7 +167,7 @@ def shown_centers(frame: Frame) -> Floats | None:
 
 
 def center_key(axes: "Axes") -> Key:
-    style: dict[str, Any] = {"marker": "o", "markersize": 8, "color": "white", "linestyle": ""}
+    style: dict[str, Any] = {"marker": "o", "markersize": 8, "color": "#aaaaaa", "linestyle": ""}
     return key(axes, "centre", **style | CENTER)
 
 
@@ -190,11 +195,11 @@ def _fill(axes: "Axes", subject: Subject, dots: Dots) -> list[Key]:
     return keys
 
 
-def draw_dots(axes: "Axes", dots: Dots, labels: Ints, palette: Palette) -> None:
+def draw_dots(axes: "Axes", dots: Dots, labels: Ints, palette: Palette, size: float = 0) -> None:
     found, shown = np.unique(labels[dots.rows], return_inverse=True)
     looks = [palette.color(label) + palette.marker(label) for label in found.tolist()]
     _, firsts, look_of = np.unique(looks, return_index=True, return_inverse=True)
-    styles = [marked(palette, int(found[first]), dots.size) for first in firsts]
+    styles = [marked(palette, int(found[first]), size or dots.size) for first in firsts]
     many = len(shown) > _MOST_VECTOR_POINTS
     # In turns, so that no cluster lies on top of all the others.
     for turn in np.array_split(np.arange(len(shown)), min(1 + len(shown) // 400, 8)):
@@ -236,14 +241,15 @@ def _draw_overlay(axes: "Axes", subject: Subject, dots: Dots, overlay: Overlay) 
             axes.plot(*(scene.along(axis)[overlay.rows] for axis in (view.x, view.y)), **style)
         else:
             at = np.isin(dots.rows, overlay.rows)
-            few = len(overlay.rows) <= MOST_CENTERS and overlay.mark != "dot"
+            few = len(overlay.rows) <= _FEW_VALUES and overlay.mark != "dot"
             axes.plot(dots.x[at], dots.y[at], **(style if few else _fitted(style, dots)))
         yield key(axes, overlay.word, **style)
         return
     lines: dict[str, list[Floats]] = {}
     for label, x, y in outlines(overlay, scene, view):
         # A gap in the numbers lifts the pen.
-        lines.setdefault(palette.color(label), []).append(np.c_[[x, y], [np.nan, np.nan]])
+        hue = GREY if isinstance(overlay, Regions) else palette.color(label)
+        lines.setdefault(hue, []).append(np.c_[[x, y], [np.nan, np.nan]])
     for hue, pieces in lines.items():
         many = len(pieces) > _MOST_VECTOR_POINTS
         axes.plot(*np.hstack(pieces), color=hue, linewidth=0.9, rasterized=many)

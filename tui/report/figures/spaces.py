@@ -55,7 +55,7 @@ def draw_condensed(subject: Subject, figure: "Figure", progress: Progress) -> st
         if chart.kept[branch]:
             axes.plot(middle, levels[0], **marked(palette, label, 8, **CENTER))
     keys = cluster_keys(axes, palette, result.labels[result.labels >= 0])
-    keys.append(key(axes, "not chosen", color=_UNCHOSEN, linewidth=6))
+    keys.append(key(axes, "not chosen", color=_UNCHOSEN, linewidth=6, solid_capstyle="butt"))
     if (stage := stage_of(subject.frame.step)) and np.isfinite(stage.distance):
         keys.append((axes.axhline(stage.distance, color=INK, linestyle="--"), "eps so far"))
     add_legend(figure, keys, subject.method.summary)
@@ -69,8 +69,10 @@ def draw_embedding(subject: Subject, figure: "Figure", progress: Progress) -> st
     chart = frame.chart(Embedding)
     assert chart
     axes = figure.add_subplot(xlabel=chart.axes[0], ylabel=chart.axes[1])
-    dots = Dots.at(*chart.points.T, subject.scene.sample)
-    draw_dots(axes, dots, frame.labels, palette)
+    axes.set_aspect("equal", "datalim")
+    axes.margins(0.15)
+    dots = Dots.at(chart.points[:, 0], chart.points[:, 1], subject.scene.sample)
+    draw_dots(axes, dots, frame.labels, palette, size=7)
     keys = cluster_keys(axes, palette, frame.labels)
     if (stage := stage_of(frame.step)) and stage.centers is not None:
         keys.append(center_key(axes))

@@ -162,6 +162,12 @@ def _draw_classes(axes: "Axes", subject: Subject, bands: list[Ints]) -> list[Key
     name = legible(classes.column, 16)
     axes.set_xticks([len(classes.names) / 2], [name], rotation=90)
     return [
-        key(axes, f"{name}: {legible(each, 16)}", color=palette.color(code), linewidth=3)
+        key(
+            axes,
+            f"{name}: {legible(each, 16)}",
+            color=palette.color(code),
+            linewidth=6,
+            solid_capstyle="butt",
+        )
         for code, each in enumerate(shown)
     ]
