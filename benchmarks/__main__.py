@@ -10,13 +10,15 @@ from tui.commands import THREAD_VARIABLES
 
 def main() -> int:
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # Before NumPy loads.
-    from benchmarks import commands, growth, kmeans, methods, timing, workloads
+    from benchmarks import commands, growth, kmeans, methods, models, timing, workloads
 
     parts = {
         "quality": lambda: kmeans.quality(sets),
         "lloyd": lambda: kmeans.from_equal_starts(sets),
         "dbscan": methods.dbscan,
         "ward": methods.ward,
+        "mixture": models.mixture,
+        "medoids": models.medoids,
         "silhouette": methods.silhouette,
         "command": commands.small_file,
         "memory": commands.peak_memory,

@@ -110,7 +110,7 @@ class Recipe:
         """The method named, or else the one that the data and the chosen settings imply."""
         if "method" in self.chosen:
             return method_named(self.chosen["method"])
-        usual = DEFAULT if self.metric else usual_method(data)
+        usual = usual_method(data) if self.metric in (None, data.metric) else DEFAULT
         usual = method_named(self.sample.opening.get("method", usual.name))
         return implied_method(self.chosen.keys() - {"seed"}, usual)
 

@@ -206,14 +206,17 @@ def evaluate(data: Dataset, result: Result, progress: Progress = unwatched) -> R
 
 
 def _center_distances(space: Space, result: Result, progress: Progress) -> Floats:
-    labels, points = result.labels, space.points
+    labels, points, central = result.labels, space.points, result.central_rows
     distances = np.full(len(labels), np.nan)
     if space.matrix is not None:
         for cluster in range(result.clusters):
             rows = np.flatnonzero(labels == cluster)
-            distances[rows] = space.matrix[_medoid(space, rows, progress), rows]
+            center = _medoid(space, rows, progress) if central is None else central[cluster]
+            distances[rows] = space.matrix[center, rows]
     elif result.clusters:
-        if space.metric == "hamming":  # To it every column is a category: a mean matches nothing.
+        if central is not None:
+            centers = points[central]
+        elif space.metric == "hamming":  # To it every column is a category: no mean matches.
             centers = np.column_stack([commonest(c, labels, result.clusters) for c in points.T])
         else:
             centers = space.place(result.centers)

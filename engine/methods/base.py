@@ -100,6 +100,11 @@ class Result:
         """How each start ended, for a method that tries several."""
         return ()
 
+    @property
+    def central_rows(self) -> Ints | None:
+        """(clusters,) the rows that the centres are, if they are rows."""
+        return None
+
     def chart(self, kind: type[C]) -> C | None:
         return next((each for each in self.charts if isinstance(each, kind)), None)
 

@@ -15,7 +15,7 @@ from engine.wording import number
 
 # A row is far when it lies this many times further out than all but 1 % of any cluster's own rows:
 # 4.5 standard deviations, for a round normal cluster in two columns.
-_FAR, _USUAL_SHARE = 1.5, 0.99
+FAR, USUAL_SHARE = 1.5, 0.99
 _ROWS_MEASURED = 2000
 # A k-d tree pays for its import and its making only among many points in few columns.
 _MANY_POINTS, _FEW_COLUMNS = 2000, 8
@@ -115,10 +115,10 @@ class Nearest(Rule):
         places, distances, _ = self._search(values, rank, unwatched)
         owners = self.labels[places] if rank == 1 else np.zeros(len(values), dtype=np.intp)
         usual = (
-            np.quantile(distances[owners == each], _USUAL_SHARE, method="lower")
+            np.quantile(distances[owners == each], USUAL_SHARE, method="lower")
             for each in np.unique(owners)
         )
-        return replace(self, reach=_FAR * float(max(usual)))
+        return replace(self, reach=FAR * float(max(usual)))
 
     @property
     def sentence(self) -> str:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from engine.samples.generators import BindingSites, Blobs, Moons, Rings
+from engine.samples.populations import Commuters, Ovals
 from engine.samples.questionnaires import Continuum, RespondentTypes
 from engine.samples.sample import Sample
 from engine.samples.shapes import Densities, Spirals, Stripes
@@ -56,6 +57,20 @@ BUNDLED = (
         generator=Rings,
         opening={"truth": "class", "method": "dbscan"},
         title="simulated rings",
+    ),
+    Sample(
+        "ovals",
+        "Simulated long clouds that overlap, found by a mixture",
+        generator=Ovals,
+        opening={"truth": "class", "scale": "none", "method": "mixture"},
+        title="simulated ovals",
+    ),
+    Sample(
+        "commuters",
+        "Simulated numbers and categories, grouped by medoids",
+        generator=Commuters,
+        opening={"truth": "class", "include": ("goes by", "lives in", "lunch")},
+        title="simulated commuters",
     ),
     Sample(
         "sites",

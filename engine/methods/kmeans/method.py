@@ -94,7 +94,7 @@ class KMeans(Method):
             raise SettingError(
                 "metric",
                 f"k-means cannot use the distance {self.metric!r}: a mean is the best centre only "
-                "for Euclidean distance. Give --method hierarchical or --method dbscan.",
+                "for Euclidean distance. Give --method medoids or --method hierarchical.",
             )
         if self.starts_given and len(self.init) != self.k:
             raise SettingError(

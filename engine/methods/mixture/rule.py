@@ -10,7 +10,7 @@ from engine.data.dataset import Dataset
 from engine.methods.mixture.expectation import shared_out
 from engine.methods.mixture.model import TILTED, MixtureModel
 from engine.methods.mixture.observations import Observations, with_gaps
-from engine.methods.rules import _FAR, _USUAL_SHARE, Placed, Rule
+from engine.methods.rules import FAR, USUAL_SHARE, Placed, Rule
 from engine.progress import Progress
 
 _ROWS_MEASURED = 20_000
@@ -28,7 +28,7 @@ class Likeliest(Rule):
     def of(cls, model: MixtureModel, data: Dataset) -> Self:
         some = with_gaps(data.values, data.filled)[sample_rows(len(data), _ROWS_MEASURED)]
         deviations = _deviations(Observations.for_model(some, model), model)
-        return cls(model, _FAR * float(np.quantile(deviations, _USUAL_SHARE, method="higher")))
+        return cls(model, FAR * float(np.quantile(deviations, USUAL_SHARE, method="higher")))
 
     @property
     def sentence(self) -> str:
