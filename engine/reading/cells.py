@@ -26,6 +26,8 @@ _PLAIN_SIGNS = str.maketrans("−–－．，", "---.,")
 _DRESSED = re.compile(r"'?([-+]?)[$€£¥]?\s?([-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?)\s?[%$€£¥]?")
 # Accountants write -5.00 as (5.00). A bare (5) is as often a footnote or a column's number.
 _OWED = re.compile(r"^([$€£¥]?) ?\((?=.*[.,$€£¥])(.+)\)$")
+# Or as 5.00-. A bare 5- is as often a school grade.
+_MINUS_LAST = re.compile(r"^([\d.,]+[.,]\d+)-$")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ])\d{3}(\1\d{3})*(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' ])\d{3}(\1\d{3})*(,\d*)?"),
@@ -78,7 +80,8 @@ def is_sequence(word: str) -> bool:
 
 def read_with(cell: str, mark: str) -> float:
     """The number that the cell says if `mark` is the decimal mark, or NaN."""
-    found = _DRESSED.fullmatch(_OWED.sub(r"-\1\2", tidy(cell).translate(_PLAIN_SIGNS)))
+    typed = _MINUS_LAST.sub(r"-\1", tidy(cell).translate(_PLAIN_SIGNS))
+    found = _DRESSED.fullmatch(_OWED.sub(r"-\1\2", typed))
     if not found:
         return math.nan
     digits = found[1] + found[2].strip()

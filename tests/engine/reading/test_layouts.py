@@ -236,6 +236,7 @@ def test_a_long_file_reports_progress_and_keeps_late_surprises(tmp_path):
     ("text", "columns", "values"),
     [
         ('"x"\n"1" 1.5\n"2" 3.5\n"3" 9\n', ("x",), [[1.5], [3.5], [9]]),
+        ("net;mass\n1.200,50-;12\n3,00;9", ("net", "mass"), [[-1200.5, 12], [3, 9]]),
         ("name,a,b\nAl,1,2\nBo,5,6\nMax,5,6", ("a", "b"), [[1, 2], [5, 6], [5, 6]]),
         ('net,mass\n"($1,200.50)",12kg\n$3.00,9 kg', ("net", "mass"), [[-1200.5, 12], [3, 9]]),
         (
@@ -245,7 +246,13 @@ def test_a_long_file_reports_progress_and_keeps_late_surprises(tmp_path):
             [[17, 7], [38, 48], [31, 9]],
         ),
     ],
-    ids=["R's one column", "a row named Max", "debts and units", "aligned names with spaces"],
+    ids=[
+        "R's one column",
+        "a minus last",
+        "a row named Max",
+        "debts and units",
+        "aligned names with spaces",
+    ],
 )
 def test_small_tables_are_read_as_their_authors_meant(load, text, columns, values):
     data = load(text, scale="none")
