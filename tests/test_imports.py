@@ -18,8 +18,12 @@ ROOMS = [
     *(f"engine.{name}" for name in ("writing", "samples", "checker", "recipe", "options", "api")),
     "engine",
     *(f"tui.{name}" for name in ("terminal", "plots", "report")),
-    *(f"tui.explorer.{name}" for name in ("playback", "state", "messages", "jobs", "runner")),
+    *(
+        f"tui.explorer.{name}"
+        for name in ("playback", "state", "sketch", "messages", "jobs", "runner")
+    ),
     "tui.explorer.column_remarks",
+    "tui.explorer.side_effects",
     "tui.explorer.widgets",
     "tui.explorer.screens",
     "tui.explorer.app",

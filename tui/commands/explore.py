@@ -47,11 +47,13 @@ def explore(recipe: Recipe) -> None:
         app = Explorer(recipe, palette)
         if refusal := app.run_on(line):
             raise refusal
-    if app.latest:
-        source, *options = app.latest.recipe.arguments(type(app.latest.method))
+    if arguments := app.way_back:
+        source, *options = arguments
         mistakable = source in COMMANDS
         words = ["groupup", *(["explore"] if mistakable else []), source, *options]
         print_text(f"To come back to this:\n{shell_command(words, app.palette.ascii)}")
+    elif app.sketch:
+        print_text("The drawing was not saved, so no command brings it back.")
     raise SystemExit(app.return_code or 0)
 
 

@@ -93,6 +93,10 @@ def _tabled(sheet: Sheet) -> Section:
 
 
 def _needs(run: Run) -> list[str]:
+    if run.recipe.table is not None:
+        return [
+            f"The data is in no file. Save it, and name that file in place of {run.recipe.source}."
+        ]
     return ["Give the same data on standard input."] if run.recipe.source == "-" else []
 
 

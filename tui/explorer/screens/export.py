@@ -62,7 +62,10 @@ class ExportDialog(ResultDialog):
                 yield steady_input(self._usual_stem + self._chosen.endings[0])
                 yield Label(id="formats")
             yield Label(id="status")
-            yield Label("The command that gives this result:", id="reproduce", classes="-muted")
+            once = "" if self.run.recipe.table is None else ", with a saved file for the drawing"
+            yield Label(
+                f"The command that gives this result{once}:", id="reproduce", classes="-muted"
+            )
             yield Label(
                 Text(reproducing_command(self.run, ascii_only=self.palette.ascii)), id="command"
             )
