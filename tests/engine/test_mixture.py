@@ -175,6 +175,21 @@ def test_categories_alone_make_a_latent_class_analysis():
     assert table.rows[0] == ("x0", "a", *(f"{100 * share:.0f} %" for share in shares[:, 0, 0]))
 
 
+@pytest.mark.parametrize(
+    "words, options",
+    [(("no", "yes"), ()), ((1, 2), ("--scale", "zscore")), ((3, 7), ("--metric", "hamming"))],
+)
+def test_yes_and_no_and_coded_answers_get_shares_too(words, options, tmp_path):
+    rng = np.random.default_rng(0)
+    says = (rng.random((200, 5)) < np.repeat([[0.85], [0.2]], 100, axis=0)).astype(int)
+    lines = (",".join(str(words[each]) for each in row) for row in says)
+    (file := tmp_path / "votes.csv").write_text("\n".join(["tax,guns,roads,farms,ships", *lines]))
+    answer = command_json("run", file, "--method", "mixture", "-k", 2, *options)
+    as_levels = Dataset(says * 1.0, tuple("abcde"), levels=dict.fromkeys(range(5), ("n", "y")))
+    assert answer["bic"] == pytest.approx(cluster(as_levels, Mixture(2)).scores["bic"])
+    assert len(answer["tables"]["Shares"]) == 10 and "no effect" not in " ".join(answer["notes"])
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_model_gives_the_fitted_rows_their_own_labels_and_judges_new_ones(shape):
     points, classes = clouds(5, apart=1.5)

@@ -11,7 +11,7 @@ from engine.methods.base import Method, ResultTable, Step
 from engine.methods.medoids.result import MedoidResult
 from engine.methods.medoids.search import EXACT_ROWS, Search
 from engine.methods.medoids.swaps import Medoids
-from engine.methods.overlays import Overlay, Points, Regions, Segments
+from engine.methods.overlays import Overlay, Regions, Rows
 from engine.wording import count, number, printable
 
 _LONGEST_NAME = 16
@@ -24,7 +24,7 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
     numbers, rows = np.argsort(order), run.start[order]
 
     def shown(kind: str, sentence: str, changed: Ints, total: float, *more: Overlay) -> Step:
-        overlays = (*_overlays(data, metric, rows), *more)
+        overlays = (*_borders(data, metric, rows), *more)
         centers = data.values[rows]
         return Step(
             kind, sentence, changed, now[changed], centers, objective=total, overlays=overlays
@@ -36,7 +36,7 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
         "start",
         f"Picked {count(k, 'row')} {picked} as medoids." if k > 1 else "Picked a row as medoid.",
         centers=data.values[rows],
-        overlays=_overlays(data, metric, rows),
+        overlays=_borders(data, metric, rows),
     )
     sentence = f"Gave each row its nearest medoid: a total distance of {number(total)}."
     yield shown("assign", sentence, np.arange(len(data)), total)
@@ -46,8 +46,7 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
         saved, total = total - swap.total * unit, swap.total * unit
         name = _shortened(row_names(data, rows[cluster])[0])
         sentence = f"Swapped medoid {cluster[0]} for {name}: the total fell by {number(saved, 3)}."
-        line = Segments("swap", data.values[old], data.values[rows[cluster]], labels=cluster)
-        yield shown("swap", sentence, swap.changed, total, line)
+        yield shown("swap", sentence, swap.changed, total, Rows("old medoid", old))
     if len(tied := np.flatnonzero(now != labels)):
         now[tied] = labels[tied]
         sentence = f"Gave {count(len(tied), 'row')} midway between medoids to the lower number."
@@ -67,7 +66,7 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
         notes=(note,) if search.sampled else (),
         scores={"total_distance": total},
         tables=(_medoids_table(data, run, rows, labels),),
-        overlays=_overlays(data, metric, rows),
+        overlays=(*_borders(data, metric, rows), Rows("medoid", rows)),
         medoids=rows,
     )
     sentence = f"Done: {count(k, 'cluster')} with a total distance of {number(total)}"
@@ -88,12 +87,10 @@ def _numbered(run: Medoids) -> tuple[Ints, Ints]:
     return labels, np.array(order)
 
 
-def _overlays(data: Dataset, metric: str, rows: Ints) -> tuple[Overlay, ...]:
-    centers, clusters = data.values[rows], np.arange(len(rows))
-    medoids = Points("medoid", centers, "ring", labels=clusters)
+def _borders(data: Dataset, metric: str, rows: Ints) -> tuple[Overlay, ...]:
     if metric != "euclidean":
-        return (medoids,)
-    return Regions("borders", centers, labels=clusters), medoids
+        return ()
+    return (Regions("borders", data.values[rows], labels=np.arange(len(rows))),)
 
 
 def _shortened(name: str) -> str:

@@ -49,6 +49,7 @@ class MixtureFit:
             spread[None].repeat(1 if shape == "shared" else k, axis=0),
             data.categorical,
             data.level_counts,
+            data.level_values,
             np.ones((k, data.all_levels)),
         )
         return cls(data, maximise(data, shape, expect(data, blank, tick, labels)[1]), tick)

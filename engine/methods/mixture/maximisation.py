@@ -37,6 +37,7 @@ def maximise(data: Observations, shape: str, sums: Sums) -> MixtureModel:
         covariances,
         data.categorical,
         data.level_counts,
+        data.level_values,
         shares,
     )
 

@@ -25,8 +25,8 @@ _RETOLD_ROWS, _WATCHED_ROWS = 50_000, 1_000_000
 @dataclass(frozen=True)
 class Mixture(Method):
     name = "mixture"
-    title = "Gaussian mixture"
-    good_for = "groups that overlap or are oval; rows with gaps"
+    title = "mixture"
+    good_for = "Gaussian ovals that may overlap; rows with gaps"
     main_setting = "k"
     objective = "log-likelihood"
     outline = {
@@ -54,7 +54,8 @@ class Mixture(Method):
 
     @property
     def summary(self) -> str:
-        return f"{'Gaussian' if self.shape == 'auto' else self.shape} mixture, k = {self.k}"
+        shape = "" if self.shape == "auto" else f", {self.shape} shape"
+        return f"mixture{shape}, k = {self.k}"
 
     @classmethod
     def takes(cls, data: Dataset) -> bool:

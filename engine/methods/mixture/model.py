@@ -28,11 +28,13 @@ class MixtureModel:
     covariances: Floats
     """(k, c) variances if round or diagonal; (1, c, c) if shared; (k, c, c) if free."""
     categorical: Ints
-    """(q,) which columns hold the codes 0, 1, ... of levels."""
+    """(q,) which columns hold levels."""
     level_counts: Ints
     """(q,) how many levels each of those has."""
+    level_values: Floats
+    """(all levels,) the value that stands for each level, column after column."""
     shares: Floats
-    """(k, all levels) each cluster's share of each level, column after column."""
+    """(k, all levels) each cluster's share of each level."""
 
     @property
     def parameters(self) -> int:

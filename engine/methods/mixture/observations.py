@@ -40,6 +40,7 @@ class Observations:
     unit: float
     categorical: Ints
     level_counts: Ints
+    level_values: Floats
     numbers: Floats
     """(c, n) from the origin; 0 in a gap."""
     gaps: Flags | None
@@ -51,25 +52,26 @@ class Observations:
     _kept: dict[str, list[Block]] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, values: Floats, level_counts: Mapping[int, int] | None = None) -> Self:
-        """(n, d) values with NaN for a gap, and the number of levels of each column of codes."""
-        counts = dict(sorted((level_counts or {}).items()))
+    def of(cls, values: Floats, levels: Mapping[int, Floats] | None = None) -> Self:
+        """(n, d) values with NaN for a gap, and the ascending values of each column of levels."""
+        levels = dict(sorted((levels or {}).items()))
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         varies = low < high
-        varies[list(counts)] = False
+        varies[list(levels)] = False
         numeric = np.flatnonzero(varies)
         unit = safe_unit(np.concatenate([low[numeric], high[numeric], [0]]))
         known = [np.sort(column[~np.isnan(column)]) / unit for column in values.T[numeric]]
         origin = np.array([column[len(column) // 2] for column in known])
         floors = np.array([least_variance(column) for column in known])
-        categorical, sizes = np.array([[*counts], [*counts.values()]], dtype=np.intp)
-        return cls._laid_out(values, numeric, origin, unit, categorical, sizes, floors)
+        categorical, sizes = np.array([[*levels], [*map(len, levels.values())]], dtype=np.intp)
+        codes = np.concatenate([np.empty(0), *levels.values()])
+        return cls._laid_out(values, numeric, origin, unit, categorical, sizes, codes, floors)
 
     @classmethod
     def for_model(cls, values: Floats, model: MixtureModel) -> Self:
         """New rows, to be judged and not fitted. A level that the model never saw is a gap."""
         layout = model.numeric, model.origin, model.unit, model.categorical, model.level_counts
-        return cls._laid_out(values, *layout, np.zeros(len(model.numeric)))
+        return cls._laid_out(values, *layout, model.level_values, np.zeros(len(model.numeric)))
 
     @classmethod
     def _laid_out(
@@ -80,6 +82,7 @@ class Observations:
         unit: float,
         categorical: Ints,
         counts: Ints,
+        codes: Floats,
         floors: Floats,
     ) -> Self:
         numbers = np.ascontiguousarray(values.T[numeric])
@@ -87,11 +90,16 @@ class Observations:
         numbers -= origin[:, None]
         gaps = np.isnan(numbers)
         numbers[gaps] = 0
-        codes = values.T[categorical]
-        known = (codes >= 0) & (codes < counts[:, None])
-        levels = np.where(known, codes + (counts.cumsum() - counts)[:, None], -1).astype(np.int32)
+        levels = np.empty((len(categorical), len(values)), dtype=np.int32)
+        for row, column, stop, size in zip(
+            levels, categorical, counts.cumsum(), counts, strict=True
+        ):
+            places = codes[stop - size : stop - 1].searchsorted(values[:, column]) + stop - size
+            row[:] = np.where(codes[places] == values[:, column], places, -1)
         some_gaps = gaps if gaps.any() else None
-        return cls(numeric, origin, unit, categorical, counts, numbers, some_gaps, levels, floors)
+        return cls(
+            numeric, origin, unit, categorical, counts, codes, numbers, some_gaps, levels, floors
+        )
 
     def __len__(self) -> int:
         return self.numbers.shape[1]

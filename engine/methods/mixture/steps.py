@@ -11,18 +11,17 @@ from engine.methods.any_distance import summary_fields
 from engine.methods.base import UNASSIGNED, Method, Step, numbers_by_first_row
 from engine.methods.mixture.em import MixtureFit
 from engine.methods.mixture.expectation import shared_out
+from engine.methods.mixture.levels import levels_of
 from engine.methods.mixture.maximisation import rows_needed
 from engine.methods.mixture.model import TILTED, MixtureModel
 from engine.methods.mixture.observations import Observations, with_gaps
 from engine.methods.mixture.result import MixtureResult
 from engine.methods.mixture.search import MOST_ROUNDS, MOST_TRIED_COLUMNS, fit_shapes
+from engine.methods.mixture.shown import DOUBTFUL, centers_of, doubtful_rows, ellipses_of
 from engine.methods.mixture.tables import shapes_table, shares_table
-from engine.methods.overlays import Ellipses, Overlay, Rows
+from engine.methods.overlays import Overlay
 from engine.progress import Progress
 from engine.wording import count, number
-
-DOUBTFUL = 0.8
-"""A row is doubtful if its largest membership is lower: the usual bar in latent class studies."""
 
 
 def mixture_steps(
@@ -35,8 +34,9 @@ def mixture_steps(
     progress: Progress,
 ) -> Iterator[Step]:
     """`named` gives the settings that run one shape. At most `retold` rounds precede the last."""
-    level_counts = {column: len(names) for column, names in data.levels.items()}
-    rows = Observations.of(with_gaps(data.values, data.filled), level_counts)
+    values = with_gaps(data.values, data.filled)
+    levels = levels_of(data, values)
+    rows = Observations.of(values, {column: own.values for column, own in levels.items()})
     tried = _worth_trying(rows, k, shapes)
     fits = fit_shapes(rows, k, tried, seed, progress)
     best = fits[0]
@@ -56,11 +56,11 @@ def mixture_steps(
     yield from _retold(data, trail | {best.rounds: model}, memberships, best, tick)
 
     fields = summary_fields(data, data.metric, labels, len(order))
-    fields["centers"] = _centers(data, model)
+    fields["centers"] = centers_of(data, model)
     scores = {"bic": best.bic, "entropy": _entropy(memberships)}
     tables = [shapes_table([best, *fits[1:]])] if len(tried) > 1 else []
-    if data.levels:
-        tables.append(shares_table(data, model))
+    if levels:
+        tables.append(shares_table(data, levels, model))
     result = MixtureResult(
         named(model.shape if len(rows.numeric) else shapes[0] if len(shapes) == 1 else "auto"),
         **fields,
@@ -70,14 +70,15 @@ def mixture_steps(
         row_columns={"certainty": certainty}
         | {f"membership_{cluster}": column for cluster, column in enumerate(memberships.T)},
         tables=tuple(tables),
-        overlays=(*_ellipses(data, model), *_doubtful(certainty)),
+        overlays=(*ellipses_of(data, model), *doubtful_rows(certainty)),
         model=model,
         memberships=memberships,
     )
     doubtful = count(int((certainty < DOUBTFUL).sum()), "doubtful row")
-    sentence = f"Done: {count(len(order), 'cluster')} with a BIC of {number(best.bic, 6)}"
+    sentence = f"Done: {count(len(order), 'cluster')}"
+    sentence += f" of {model.shape} shape" if len(rows.numeric) else ""
     yield Step.done(
-        f"{sentence}, and {doubtful}.",
+        f"{sentence}, BIC {number(best.bic, 6)}, {doubtful}.",
         result,
         centers=result.centers,
         objective=best.log_likelihood,
@@ -119,7 +120,7 @@ def _retold(
     for place, (past, model) in enumerate(trail.items()):
         is_last = past == best.rounds
         fit, shares = (best.log_likelihood, final) if is_last else shared_out(rows, model, tick)
-        centers, ellipses = _centers(data, model), _ellipses(data, model)
+        centers, ellipses = centers_of(data, model), ellipses_of(data, model)
         if past:
             sentence = f"Round {past}: fitted each cluster to its share of the rows."
         else:
@@ -134,7 +135,7 @@ def _retold(
             overlays=(*ellipses, *doubtful),
         )
         now, certainty = shares.argmax(axis=1), shares.max(axis=1)
-        changed, labels, doubtful = np.flatnonzero(now != labels), now, _doubtful(certainty)
+        changed, labels, doubtful = np.flatnonzero(now != labels), now, doubtful_rows(certainty)
         sentence = f"Shared out the rows: {int((certainty < DOUBTFUL).sum()):,} in doubt"
         sentence += f", {len(changed):,} changed cluster." if place else "."
         yield Step(
@@ -146,35 +147,6 @@ def _retold(
             objective=fit,
             overlays=(*ellipses, *doubtful),
         )
-
-
-def _centers(data: Dataset, model: MixtureModel) -> Floats:
-    """(k, d) the means, and each cluster's likeliest levels."""
-    centers = data.values[:1].repeat(len(model.weights), axis=0)
-    centers[:, model.numeric] = (model.means + model.origin) * model.unit
-    shares = np.split(model.shares, model.level_counts.cumsum(), axis=1)
-    for column, own in zip(model.categorical, shares, strict=False):
-        centers[:, column] = own.argmax(axis=1)
-    return centers
-
-
-def _ellipses(data: Dataset, model: MixtureModel) -> tuple[Overlay, ...]:
-    """None where a variance cannot be written down, or there are no numbers."""
-    if model.unit != 1 or not len(model.numeric):
-        return ()
-    k, columns = len(model.weights), len(data.columns)
-    if model.shape in TILTED and columns <= 2 * len(model.numeric) + MOST_TRIED_COLUMNS:
-        covariances = np.zeros((k, columns, columns))
-        covariances[:, model.numeric[:, None], model.numeric] = model.covariances
-    else:
-        covariances, own = np.zeros((k, columns)), model.covariances
-        covariances[:, model.numeric] = own if own.ndim == 2 else own.diagonal(axis1=1, axis2=2)
-    return (Ellipses("2 deviations", _centers(data, model), covariances, labels=np.arange(k)),)
-
-
-def _doubtful(certainty: Floats) -> tuple[Overlay, ...]:
-    rows = np.flatnonzero(certainty < DOUBTFUL)
-    return (Rows("doubtful", rows),) if len(rows) else ()
 
 
 def _entropy(memberships: Floats) -> float:

@@ -1,10 +1,11 @@
 """What a mixture shows beside its clusters."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from engine.data.dataset import Dataset
 from engine.methods.base import ResultTable
 from engine.methods.mixture.em import MixtureFit
+from engine.methods.mixture.levels import Levels
 from engine.methods.mixture.model import MixtureModel
 from engine.wording import percent
 
@@ -29,14 +30,16 @@ def shapes_table(fits: Sequence[MixtureFit]) -> ResultTable:
         )
         for run in sorted(fits, key=lambda run: run.bic)
     ]
-    return ResultTable("Shapes", ("shape", "BIC", "log-likelihood", "parameters", ""), rows, (0, 4))
+    return ResultTable(
+        "Shapes", ("shape", "BIC", "log-likelihood", "parameters", "note"), rows, (0, 4)
+    )
 
 
-def shares_table(data: Dataset, model: MixtureModel) -> ResultTable:
-    levels = [(data.columns[c], name) for c in model.categorical for name in data.levels[int(c)]]
+def shares_table(data: Dataset, levels: Mapping[int, Levels], model: MixtureModel) -> ResultTable:
+    names = [(data.columns[column], name) for column, own in levels.items() for name in own.names]
     rows = [
         (*level, *(percent(share, 0) for share in shares))
-        for level, shares in zip(levels, model.shares.T.tolist(), strict=True)
+        for level, shares in zip(names, model.shares.T.tolist(), strict=True)
     ]
     clusters = (f"cluster {cluster}" for cluster in range(len(model.weights)))
     return ResultTable("Shares", ("column", "level", *clusters), rows, (0, 1))
