@@ -20,6 +20,7 @@ from tui.report.figures.catalogue import FIGURES, check_plot_name, named, run_fi
 from tui.report.figures.rendering import blank_figure, rendered
 from tui.report.on_screen import OnScreen
 from tui.report.run import Run
+from tui.report.steps import steps_to_result
 from tui.terminal.palette import Palette
 
 ROOT = Path(__file__).parents[2]
@@ -236,3 +237,12 @@ def test_the_command_takes_the_axes_by_name_and_a_logged_one_says_so():
     command_json(*words, "Proline,pc1")
     assert "log10 proline" in texts("a.svg") and any("PC 1" in word for word in texts("a.svg"))
     assert "alcohol" in command(*words, "proline,nothing").stderr
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_steps_of_a_replay_lead_to_the_result(method):
+    run = finished("penguins", method=method)
+    labels, result = np.full(len(run.data), -2), run.report.result
+    for step in steps_to_result(run.data, result, lambda *_: None):
+        labels[step.changed] = step.joined
+    assert labels.tolist() == result.labels.tolist()

@@ -55,12 +55,12 @@ def _clustering(run: Run, report: Report, progress: Progress) -> Iterator[str]:
     settings = [
         f"{name} = {setting.format(value)}"
         for name, setting in method.declared().items()
-        if name not in ("k", "metric", *method.idle_settings)
+        if name not in ("metric", *method.idle_settings)
         and not isinstance(value := getattr(method, name), tuple | None)
     ]
-    distance = "the given" if result.metric == "precomputed" else result.metric.capitalize()
-    details = f" ({', '.join(settings)})" if settings else ""
-    yield f"The method was {method.summary}{details}, with {distance} distance."
+    if "metric" in method.declared():
+        settings.append(f"{result.metric.replace('precomputed', 'given').capitalize()} distance")
+    yield f"The method was {method.title}" + (f" ({', '.join(settings)})." if settings else ".")
     taken = {step.kind for step in steps_to_result(report.data, result, progress)}
     if lines := [line for kind, line in method.outline.items() if kind in taken]:
         yield f"Its steps: {'; '.join(f'({n}) {line}' for n, line in enumerate(lines, 1))}."

@@ -9,14 +9,14 @@ const [INK, UNASSIGNED, POINT] = ["#222222", -2, run.fineness];
 const SIGNS = { dot: "•", ring: "○", plus: "+", line: "─" };
 const last = run.steps.length - 1;
 
-const pairs = (flat) => Array.from({ length: flat.length / 2 }, (_, i) => flat.slice(2 * i, 2 * i + 2));
+const runsOf = (n, all) => Array.from({ length: all.length / n }, (_, i) => all.slice(n * i, n * i + n));
+const pairs = (flat) => runsOf(2, flat);
 const points = pairs(run.points);
-const shapes = run.shapes.map((text) => pairs(text.split(" ").map(Number)));
 const line = (places) => `M${places.join("L")}`;
 const ring = (r) => ([x, y]) => `M${x - r},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
 const plus = (r) => ([x, y]) => `M${x - r},${y}h${2 * r}M${x},${y - r}v${2 * r}`;
 const marker = (label, size) => ([x, y]) =>
-  line(shapes[run.looks[label][1]].map(([dx, dy]) => [x + dx * size, y + dy * size])) + "Z";
+  line(pairs(run.shapes[run.looks[label][1]]).map(([dx, dy]) => [x + dx * size, y + dy * size])) + "Z";
 
 // An inner <svg> hides whatever reaches beyond the axes.
 const [left, top_, right, bottom] = run.box;
@@ -58,9 +58,11 @@ function show(index) {
   const step = past.at(-1);
   area.replaceChildren();
   drawPoints(past);
-  for (const [color, places] of step.lines) stroke(line(pairs(places)), color, 0.9);
+  for (const [color, corners, places] of step.lines) {
+    stroke(runsOf(corners, pairs(places)).map(line).join(""), color, places.length > 4000 ? 0.3 : 0.9);
+  }
   for (const [mark, places] of step.marks) {
-    const size = places.length > 200 ? run.marker / 5 : POINT;
+    const size = places.length > 30 ? run.marker / 5 : POINT;
     const shape = { dot: ring(0.5 * size), ring: ring(4 * size), plus: plus(4.5 * size) }[mark];
     stroke(pairs(places).map(shape).join(""), INK, (mark === "plus" ? 1.3 : 0.8) * (size / POINT));
   }

@@ -7,23 +7,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine import Step
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints, sample_rows
 from engine.methods.base import UNASSIGNED
 from engine.methods.overlays import Points, Regions, Rows
 from engine.progress import Progress
 from engine.wording import printable
 from tui.plots.frame import Frame
-from tui.plots.outlines import outlines
-from tui.report.figures.parts import GREY, Subject, add_footnote, add_legend, cluster_keys, marked
+from tui.plots.outlines import all_outlines
+from tui.report.figures.parts import Subject, add_footnote, add_legend, cluster_keys, marked
 from tui.report.figures.rendering import blank_figure, saved
 from tui.report.figures.scatter import Dots, center_key, set_up_axes, shown_centers
 from tui.report.steps import steps_to_result
+from tui.terminal.palette import Palette
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# With these the steps take some hundred kilobytes at most, and a browser keeps up with the slider.
-_MOST_ROWS, _GRID, _MOST_STEPS, _MOST_SHAPES = 2000, 30, 60, 150
+# With these the steps take about a megabyte at most, and a browser keeps up with the slider.
+_MOST_ROWS, _GRID, _MOST_STEPS, _MOST_MARKS = 2000, 30, 60, 500
+_MOST_CORNERS = 60_000
 # Places are whole numbers, of this many to a typographic point.
 _FINENESS = 4
 
@@ -49,15 +51,17 @@ def step_player(subject: Subject, progress: Progress) -> tuple[bytes, str]:
             now = (result.labels if step.result else labels)[dots.rows]
             changed, before = np.flatnonzero(now != before), now
             frame = {"number": index + 1, "changed": changed.tolist(), "to": now[changed].tolist()}
-            frames.append(frame | _shapes(subject, step, labels, dots, place))
+            frames.append(
+                frame | _shapes(subject, step, labels, dots, place, _MOST_CORNERS // len(shown))
+            )
             used |= {*now.tolist(), *range(len(frames[-1]["centres"]) // 2)}
-    looks = {label: _look(subject, label) for label in used}
-    shapes = sorted({shape for _, shape in looks.values()})
+    palette = subject.palette
+    markers = {palette.marker(label): label for label in used}
     content = sizes | {
         "marker": dots.size * _FINENESS,
         "fineness": _FINENESS,
-        "shapes": shapes,
-        "looks": {label: [color, shapes.index(shape)] for label, (color, shape) in looks.items()},
+        "shapes": {marker: _polygon(palette, label) for marker, label in markers.items()},
+        "looks": {label: [palette.color(label), palette.marker(label)] for label in used},
         "points": place(dots.x, dots.y),
         "steps": frames,
     }
@@ -85,7 +89,7 @@ def _draw_axes(figure: "Figure", subject: Subject, dots: Dots) -> tuple[Placer, 
 
 
 def _shapes(
-    subject: Subject, step: Step, labels: Ints, dots: Dots, place: Placer
+    subject: Subject, step: Step, labels: Ints, dots: Dots, place: Placer, corners: int
 ) -> dict[str, Any]:
     scene, view, palette = subject.scene, subject.view, subject.palette
 
@@ -96,19 +100,30 @@ def _shapes(
     for overlay in step.overlays:
         if isinstance(overlay, Rows):
             rows = overlay.rows
-            rows = rows if len(rows) <= _MOST_SHAPES else dots.rows[np.isin(dots.rows, rows)]
+            rows = rows if len(rows) <= _MOST_MARKS else dots.rows[np.isin(dots.rows, rows)]
             at = place(scene.along(view.x)[rows], scene.along(view.y)[rows])
             marks.append([overlay.mark, at])
             words.append([overlay.mark, overlay.word])
         elif isinstance(overlay, Points):
-            marks.append([overlay.mark, placed(overlay.places[:_MOST_SHAPES])])
+            marks.append(
+                [
+                    overlay.mark,
+                    placed(overlay.places[sample_rows(len(overlay.places), _MOST_MARKS)]),
+                ]
+            )
             words.append([overlay.mark, overlay.word])
-        elif drawn := list(zip(range(_MOST_SHAPES), outlines(overlay, scene, view), strict=False)):
-            lines += [
-                [GREY if isinstance(overlay, Regions) else palette.color(label), place(x, y)]
-                for _, (label, x, y) in drawn
-            ]
-            words.append(["line", overlay.word])
+        else:
+            hues, x, y = all_outlines(overlay, scene, view)
+            drawn = sample_rows(len(x), corners // x.shape[1])
+            hues = np.full(len(x), UNASSIGNED) if isinstance(overlay, Regions) else hues
+            for hue in np.unique(hues[drawn]).tolist():
+                own = drawn[hues[drawn] == hue]
+                lines.append(
+                    [palette.color(hue), x.shape[1], place(x[own].ravel(), y[own].ravel())]
+                )
+            if len(drawn):
+                some = f" ({len(drawn):,} of {len(x):,})" if len(drawn) < len(x) else ""
+                words.append(["line", overlay.word + some])
     centers = shown_centers(Frame([step], labels, subject.frame.result))
     return {
         "sentence": printable(step.sentence),
@@ -119,14 +134,14 @@ def _shapes(
     }
 
 
-def _look(subject: Subject, label: int) -> tuple[str, str]:
-    """A cluster's colour, and its marker as the corners of a polygon around 0, 0."""
+def _polygon(palette: Palette, label: int) -> list[float]:
+    """A cluster's marker, as x, y, x, y, ... around 0, 0."""
     from matplotlib.markers import MarkerStyle
     from matplotlib.transforms import Affine2D
 
-    style = marked(subject.palette, label, 1)
+    style = marked(palette, label, 1)
     marker = MarkerStyle("X" if style["marker"] == "x" else style["marker"])
     size = style["markersize"]
     scaled = marker.get_transform() + Affine2D().scale(10 * size, -10 * size)
     corners = max(map(np.asarray, marker.get_path().to_polygons(scaled)), key=len) / 10
-    return style["color"], " ".join(f"{value:.2f}" for value in corners.ravel())
+    return corners.round(2).ravel().tolist()
