@@ -246,7 +246,7 @@ def test_the_report_has_what_a_reviewer_asks_for():
     assert judged["verdict"] in section(text, "Verdict")
     for split in judged["by_k"][1:]:
         assert f"{split['silhouette']:.3f}" in section(text, "Evidence by k")
-    assert section(text, "Stability").count(" stable ") == 3 + 1
+    assert section(text, "Stability").count("| stable |") == 3
     assert "5.01 ± 0.35" in text and program in section(text, "Methods")
 
 

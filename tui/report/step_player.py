@@ -23,7 +23,7 @@ from tui.terminal.palette import Palette
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# With these the steps take about a megabyte at most, and a browser keeps up with the slider.
+# With these the steps take two megabytes at most, and a browser keeps up with the slider.
 _MOST_ROWS, _GRID, _MOST_STEPS, _MOST_MARKS = 2000, 30, 60, 500
 _MOST_CORNERS = 60_000
 # Places are whole numbers, of this many to a typographic point.
