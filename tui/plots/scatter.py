@@ -95,16 +95,12 @@ class Scatter(Plot):
         self.lay_out(frame.measures or any(isinstance(each, Circles) for each in overlays))
         (picture, window), legend = self.axes.picture(), Legend()
         shapes = Shapes(window, legend, self.axes, self.scene, self.view, self.palette)
-        on_top = [each for each in overlays if _is_about_one_row(each)]
-        for overlay in overlays:
-            if overlay not in on_top:
-                shapes.outline(overlay)
         if self._classes:
             self._draw_classes(shapes, frame, self._classes)
         else:
             self._draw_clusters(shapes, frame)
-        for overlay in on_top:
-            shapes.outline(overlay)
+        for overlay in overlays:
+            shapes.outline(overlay, _is_about_one_row(overlay))
         for overlay in overlays:
             if isinstance(overlay, Rows) and not self._classes:
                 self._mark_rows(shapes, overlay, frame.labels)
@@ -178,7 +174,6 @@ class Scatter(Plot):
 
 
 def _is_about_one_row(overlay: Overlay) -> bool:
-    """Such a shape is drawn over the points; any other lies under them."""
     return is_single(overlay) or (isinstance(overlay, Segments) and len(overlay.starts) == 2)
 
 

@@ -12,13 +12,13 @@ import numpy as np
 from engine import Step
 from engine.data.arrays import Floats, Ints
 from engine.methods.base import UNASSIGNED
-from engine.methods.overlays import Circles, Mark, Overlay, Points, Regions
+from engine.methods.overlays import Mark, Overlay, Points, Regions, Segments
 from tui.plots.axes import Axes
 from tui.plots.legend import Legend
 from tui.plots.outlines import Box, all_outlines, shows_regions
 from tui.plots.picture import Picture
 from tui.plots.scene import Scene, View
-from tui.plots.strokes import ARROWS, SLOPES, Strokes
+from tui.plots.strokes import ARROWS, SLOPES, Strokes, merged
 from tui.terminal.palette import Palette
 
 # With all characters, and in ASCII.
@@ -28,6 +28,8 @@ _TRAIL_MOVES = 4
 _MOST_TRAILS = 50
 # A terminal's dark colours would all drown the points, so on a dark screen regions are grey.
 _GREYS = ("#262626", "#080808", "#1c1c1c", "#303030")
+# For lines of no cluster, on a light and on a dark screen: set off from unassigned points.
+_LINK = ("#3a3a3a", "#c6c6c6")
 
 
 @dataclass(eq=False)
@@ -46,23 +48,35 @@ class Shapes:
         across, down = self.axes.dots_at(*self.place(points))
         return down // 4, across // 2
 
-    def outline(self, overlay: Overlay) -> None:
-        is_region = isinstance(overlay, Regions)
-        box = self._box() if is_region else None
-        labels, x, y = all_outlines(overlay, self.scene, self.view, box)
-        if not len(labels):
-            return
-        plain = self.palette.alert if isinstance(overlay, Circles) else self.palette.muted
-        if is_region:  # A border belongs to neither side.
-            labels = np.full(len(labels), UNASSIGNED)
-        present, codes = np.unique(labels, return_inverse=True)
-        styles = [self.palette.color(label) if label >= 0 else plain for label in present.tolist()]
+    def outline(self, overlay: Overlay, in_hand: bool = False) -> None:
+        """Lines lie behind the points, but for those that the step has in hand."""
+        is_region, palette, window = isinstance(overlay, Regions), self.palette, self.window
+        labels, x, y = all_outlines(
+            overlay, self.scene, self.view, self._box() if is_region else None
+        )
         strokes = Strokes(self.axes, x, y)
-        if len(strokes.lines):
-            self.window.chars[strokes.cells] = strokes.chars(SLOPES if self.palette.ascii else None)
-            self.window.styles[strokes.cells] = np.array(styles, dtype=object)[codes[strokes.lines]]
-            mark = "/" if self.palette.ascii else "⠔⠉"
-            self.legend.add(mark, overlay.word, styles[0] if len(styles) == 1 else "")
+        if not len(strokes.lines):
+            return
+        if in_hand or is_region:  # A border belongs to neither side.
+            labels = np.full(len(labels), UNASSIGNED)
+        plain = palette.alert if in_hand else palette.muted if is_region else _LINK[palette.dark]
+        present, codes = np.unique(labels, return_inverse=True)
+        colors = [palette.color(label) if label >= 0 else plain for label in present.tolist()]
+        styles = np.array(colors, dtype=object)[codes[strokes.lines]]
+        chars = np.array(strokes.chars(SLOPES if palette.ascii else None))
+        there, their_styles = window.chars[strokes.cells], window.styles[strokes.cells]
+        shows = (there == " ") | in_hand
+        if isinstance(overlay, Segments) and not in_hand and not self.axes.palette.markers:
+            # Links are mostly shorter than a cell, and would all be hidden by their own ends.
+            joined = [merged(*both) for both in zip(there.tolist(), chars.tolist(), strict=True)]
+            there, their_styles = (
+                np.array(joined),
+                np.where(their_styles == palette.muted, styles, their_styles),
+            )
+        window.chars[strokes.cells] = np.where(shows, chars, there)
+        window.styles[strokes.cells] = np.where(shows, styles, their_styles)
+        mark = "/" if palette.ascii else "⠔⠉"
+        self.legend.add(mark, overlay.word, colors[0] if len(colors) == 1 else "")
 
     def _box(self) -> Box:
         """The corners of the view."""

@@ -51,6 +51,11 @@ class Strokes:
         return [by_direction[eighth] for eighth in eighths.astype(int).tolist()]
 
 
+def merged(char: str, braille: str) -> str:
+    """The dots of both; or `char` as it is, if it is not braille."""
+    return chr(ord(char) | ord(braille)) if 0 <= ord(char) - _BRAILLE <= 0xFF else char
+
+
 def _clipped(starts: Floats, moves: Floats, size: Ints) -> tuple[Ints, Floats, Floats]:
     """Which of the (m, 2) pieces reach into the box from 0 to `size`, and their parts in it."""
     low, high = -starts / moves, (size - starts) / moves
