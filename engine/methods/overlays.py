@@ -76,7 +76,9 @@ class Regions(Overlay):
 
 
 def is_single(overlay: Overlay) -> bool:
-    """Whether it is one circle or one link: the thing that its step is about."""
+    """Whether it is one circle, one link or rows with a plus: what its step is about."""
+    if isinstance(overlay, Rows):
+        return overlay.mark == "plus"
     if isinstance(overlay, Segments):
         return len(overlay.starts) == 1
     return isinstance(overlay, Circles) and len(overlay.centers) == 1

@@ -11,6 +11,7 @@ from engine.methods.overlays import Circles, Rows, Segments
 from engine.progress import unwatched
 from tui.explorer.playback import Playback
 from tui.plots.axes import Axes
+from tui.plots.close_up import CloseUp
 from tui.plots.frame import Frame
 from tui.plots.scatter import Scatter
 from tui.plots.scene import Scene, View
@@ -96,6 +97,16 @@ def test_the_legend_names_every_mark_in_a_narrow_pane(method, palette):
         arrows = marks & set("→↗↑↖←↙↓↘")
         assert all(mark in whole or mark.isdigit() for mark in marks - lines - arrows)
         assert not arrows or "trail" in whole
+
+
+def test_the_close_up_has_the_points_near_the_circle_and_no_others():
+    data = as_dataset([(0, 0), (0.8, 0), (0, -0.6), (1.6, 0), (50, 50), (-40, 0)])
+    scene, frame = Scene.of(data), showing(data, Circles("eps", np.zeros((1, 2)), 1))
+    picture = CloseUp(scene, scene.opening_view, Palette(), 40, 14).draw(frame)
+    rows, columns = np.nonzero(picture.styles == Palette().alert)
+    inside = picture.chars[rows.min() : rows.max(), columns.min() : columns.max()]
+    assert np.ptp(rows) >= 8
+    assert ((inside == "●").sum(), (picture.chars == "●").sum()) == (3, 4)
 
 
 def test_lines_are_cut_at_the_edge_and_bad_ones_are_dropped():

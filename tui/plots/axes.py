@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Flags, Floats, Ints
 from tui.plots.picture import Picture, shorten
 from tui.terminal.palette import Palette
 
@@ -139,6 +139,10 @@ class Axes:
         """Column and row on the grid of dots, from the top left; clipped to the area."""
         (left, right), (bottom, top) = self.x_limits, self.y_limits
         return _steps(x, left, right, 2 * self.columns), _steps(y, top, bottom, 4 * self.rows)
+
+    def holds(self, x: Floats, y: Floats) -> Flags:
+        (left, right), (bottom, top) = self.x_limits, self.y_limits
+        return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
         """Row and column in the window."""

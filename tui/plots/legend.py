@@ -1,7 +1,5 @@
 """What the marks of a plot mean."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from rich.text import Text
 
@@ -30,20 +28,34 @@ class Legend:
                 lines.append(entry)
         return lines
 
+    def write_overflow(self, picture: Picture, window: Picture, width: int, style: str) -> None:
+        """The first line is for the pane's edge. The second takes the place of the x axis's
+        numbers, and any more go in the corner of the `window` where they hide least."""
+        _, *lines = self.lines(width)
+        if lines:
+            last = picture.part(picture.height - 1, 0, picture.width, 1)
+            last.paste(Picture.blank(picture.width, 1))
+            _write(last, 0, max(picture.width - 2 - lines[0].cell_len, 0), lines[0], style)
+        if lines[1:]:
+            corner = _emptiest_corner(
+                window, max(line.cell_len for line in lines[1:]) + 1, len(lines) - 1
+            )
+            corner.paste(Picture.blank(corner.width, corner.height))
+            for row, line in enumerate(lines[1:]):
+                _write(corner, row, 1, line, style)
 
-def write_in_a_corner(window: Picture, lines: Sequence[Text], style: str) -> None:
-    """Where they hide least."""
-    width = min(max(line.cell_len for line in lines) + 1, window.width)
-    height = min(len(lines), window.height)
+
+def _emptiest_corner(window: Picture, width: int, height: int) -> Picture:
     corners = [
         window.part(row, column, width, height)
-        for row in (window.height - height, 0)
-        for column in (window.width - width, 0)
+        for row in (max(window.height - height, 0), 0)
+        for column in (max(window.width - width, 0), 0)
     ]
-    corner = min(corners, key=lambda corner: np.count_nonzero(corner.chars != " "))
-    corner.paste(Picture.blank(width, height))
-    for row, line in enumerate(lines):
-        corner.write(row, 1, line.plain, style)
-        for span in line.spans:
-            start = 1 + line[: span.start].cell_len
-            corner.write(row, start, line.plain[span.start : span.end], str(span.style))
+    return min(corners, key=lambda corner: np.count_nonzero(corner.chars != " "))
+
+
+def _write(picture: Picture, row: int, column: int, line: Text, style: str) -> None:
+    picture.write(row, column, line.plain, style)
+    for span in line.spans:
+        start = column + line[: span.start].cell_len
+        picture.write(row, start, line.plain[span.start : span.end], str(span.style))

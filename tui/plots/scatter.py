@@ -6,14 +6,14 @@ import numpy as np
 from rich.text import Text
 
 from engine.analysis.agreement import cross_table
-from engine.data.arrays import Flags, Ints
+from engine.data.arrays import Flags, Floats, Ints
 from engine.data.dataset import Classes
 from engine.methods.base import OUTLIER, UNASSIGNED
 from engine.methods.overlays import Circles, Overlay, Points, Regions, Rows, Segments, is_single
 from tui.plots.axes import Axes, Limits, equal_limits, limits_around
 from tui.plots.cloud import Cloud
 from tui.plots.frame import Frame
-from tui.plots.legend import Legend, write_in_a_corner
+from tui.plots.legend import Legend
 from tui.plots.picture import Picture, shorten
 from tui.plots.plot import Plot
 from tui.plots.scene import Scene, View
@@ -56,9 +56,12 @@ class Scatter(Plot):
         sparse = len(x) * _CELLS_PER_MARKER <= self.width * self.height
         marked = replace(self.palette, prefer_markers=self.palette.prefer_markers or sparse)
         self._measures, self.axes = measures, Axes(self.width, self.height, marked, *limits)
-        across, down = self.axes.dots_at(x, y)
-        rows = np.arange(len(x), dtype=np.int32)
-        self.cloud = Cloud(self.axes, across, down, rows, self._counted)
+        if self.limits:
+            rows = np.flatnonzero(self.axes.holds(x, y))
+            self.cloud = Cloud(self.axes, *self.axes.dots_at(x[rows], y[rows]), rows)
+        else:
+            rows = np.arange(len(x), dtype=np.int32)
+            self.cloud = Cloud(self.axes, *self.axes.dots_at(x, y), rows, self._counted)
 
     def _fitted(self, x: Limits, y: Limits, measures: bool) -> tuple[Limits, Limits]:
         data = self.scene.data
@@ -99,23 +102,28 @@ class Scatter(Plot):
             self._draw_classes(shapes, frame, self._classes)
         else:
             self._draw_clusters(shapes, frame)
-        for overlay in overlays:
-            shapes.outline(overlay, _is_about_one_row(overlay))
-        for overlay in overlays:
-            if isinstance(overlay, Rows) and not self._classes:
-                self._mark_rows(shapes, overlay, frame.labels)
+        marks_centers = not frame.result or frame.result.method.marks_centers
+        centers, center_word = frame.step.centers if marks_centers else None, "centre"
+        for overlay in sorted(overlays, key=_layer):
+            if isinstance(overlay, Rows):
+                if not self._classes:
+                    self._mark_rows(shapes, overlay, frame.labels)
             elif isinstance(overlay, Points):
-                shapes.points(overlay)
-        centers = frame.step.centers
-        if centers is not None and (not frame.result or frame.result.method.marks_centers):
+                if overlay.labels is not None and centers is not None and _are_at(overlay, centers):
+                    center_word = overlay.word  # The centres' numbers would cover their marks.
+                else:
+                    shapes.points(overlay)
+            else:
+                in_hand = _is_about_one_row(overlay)
+                shapes.outline(overlay, in_hand, covers=in_hand and not self.limits)
+        if centers is not None:
             if not frame.step.result:
                 shapes.trails(frame.history)
-            shapes.centers(centers)
+            shapes.centers(centers, center_word)
         for overlay in overlays:
             if isinstance(overlay, Regions):
                 shapes.tint(overlay)
-        if more := legend.lines(self.width - _EDGE)[1:]:  # The first is on the pane's edge.
-            write_in_a_corner(window, more, self.palette.muted)
+        legend.write_overflow(picture, window, self.width - _EDGE, self.palette.muted)
         self._drawn = frame, legend
         return picture
 
@@ -133,7 +141,9 @@ class Scatter(Plot):
         window, palette = shapes.window, self.palette
         mark = MARKS[picked.mark][palette.ascii]
         if len(picked.rows) <= _FEW_ROWS:
-            cells, theirs = shapes.cells(self.scene.data.values[picked.rows]), labels[picked.rows]
+            values = self.scene.data.values
+            rows = picked.rows[self.axes.holds(*shapes.place(values[picked.rows]))]
+            cells, theirs = shapes.cells(values[rows]), labels[rows]
             window.chars[cells] = mark
             window.styles[cells] = [
                 palette.alert if label == UNASSIGNED else f"bold {palette.color(label)}"
@@ -171,6 +181,17 @@ class Scatter(Plot):
         shape = (len(classes.names), max(int(counted.max()), int(shown.max()), 0) + 1)
         dominant = cross_table(classes.codes[self._counted], counted, shape).argmax(axis=0)
         return (known >= 0) & (shown >= 0) & (dominant[np.maximum(shown, 0)] != known)
+
+
+def _layer(overlay: Overlay) -> int:
+    """Later ones cover earlier ones. Seen from afar, a circle's points would hide all of it."""
+    if isinstance(overlay, Rows):
+        return 3 if len(overlay.rows) == 1 else 1
+    return 2 if isinstance(overlay, Points) or _is_about_one_row(overlay) else 0
+
+
+def _are_at(points: Points, centers: Floats) -> bool:
+    return sorted(points.places.tolist()) == sorted(centers.tolist())
 
 
 def _is_about_one_row(overlay: Overlay) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from engine import Step
 from engine.data.arrays import Floats, Ints
 from engine.methods.base import UNASSIGNED
-from engine.methods.overlays import Mark, Overlay, Points, Regions, Segments
+from engine.methods.overlays import Circles, Ellipses, Mark, Overlay, Points, Regions, Segments
 from tui.plots.axes import Axes
 from tui.plots.legend import Legend
 from tui.plots.outlines import Box, all_outlines, shows_regions
@@ -22,7 +22,7 @@ from tui.plots.strokes import ARROWS, SLOPES, Strokes, merged
 from tui.terminal.palette import Palette
 
 # With all characters, and in ASCII.
-MARKS: dict[Mark, str] = {"dot": "•O", "ring": "○c", "plus": "++"}
+MARKS: dict[Mark, str] = {"dot": "•O", "ring": "○c", "plus": "+X"}
 # Older moves would clutter the picture, and so would the trails of more centres.
 _TRAIL_MOVES = 4
 _MOST_TRAILS = 50
@@ -48,8 +48,8 @@ class Shapes:
         across, down = self.axes.dots_at(*self.place(points))
         return down // 4, across // 2
 
-    def outline(self, overlay: Overlay, in_hand: bool = False) -> None:
-        """Lines lie behind the points, but for those that the step has in hand."""
+    def outline(self, overlay: Overlay, in_hand: bool, covers: bool) -> None:
+        """Unless it `covers` the points, it lies behind them."""
         is_region, palette, window = isinstance(overlay, Regions), self.palette, self.window
         labels, x, y = all_outlines(
             overlay, self.scene, self.view, self._box() if is_region else None
@@ -60,12 +60,15 @@ class Shapes:
         if in_hand or is_region:  # A border belongs to neither side.
             labels = np.full(len(labels), UNASSIGNED)
         plain = palette.alert if in_hand else palette.muted if is_region else _LINK[palette.dark]
+        is_faint = isinstance(overlay, Ellipses)  # Or it would pass for points of its cluster.
         present, codes = np.unique(labels, return_inverse=True)
-        colors = [palette.color(label) if label >= 0 else plain for label in present.tolist()]
+        colors = [
+            palette.color(label, is_faint) if label >= 0 else plain for label in present.tolist()
+        ]
         styles = np.array(colors, dtype=object)[codes[strokes.lines]]
         chars = np.array(strokes.chars(SLOPES if palette.ascii else None))
         there, their_styles = window.chars[strokes.cells], window.styles[strokes.cells]
-        shows = (there == " ") | in_hand
+        shows = (there == " ") | covers
         if isinstance(overlay, Segments) and not in_hand and not self.axes.palette.markers:
             # Links are mostly shorter than a cell, and would all be hidden by their own ends.
             joined = [merged(*both) for both in zip(there.tolist(), chars.tolist(), strict=True)]
@@ -76,7 +79,10 @@ class Shapes:
         window.chars[strokes.cells] = np.where(shows, chars, there)
         window.styles[strokes.cells] = np.where(shows, styles, their_styles)
         mark = "/" if palette.ascii else "⠔⠉"
-        self.legend.add(mark, overlay.word, colors[0] if len(colors) == 1 else "")
+        # The other columns are out of sight, so a point in the circle may lie outside the ball.
+        is_shadow = isinstance(overlay, Circles) and len(self.scene.data.columns) > 2
+        word = f"{overlay.word}, projected" if is_shadow else overlay.word
+        self.legend.add(mark, word, colors[0] if len(colors) == 1 else "")
 
     def _box(self) -> Box:
         """The corners of the view."""
@@ -136,7 +142,7 @@ class Shapes:
         if len(colors) > len(x):
             self.legend.add(arrows[0], "trail")
 
-    def centers(self, centers: Floats) -> None:
+    def centers(self, centers: Floats, word: str) -> None:
         window = self.window
         if not 0 < len(centers) <= window.chars.size // 3:
             return  # Their numbers would hide the points, and each other.
@@ -145,4 +151,4 @@ class Shapes:
             text = f"{padding}{label}{padding}"
             start = max(0, min(column - len(text) // 2, window.width - len(text)))
             window.write(row, start, text, self.palette.badge(label))
-        self.legend.add("0", "centre", self.palette.badge(0))
+        self.legend.add("0", word, self.palette.badge(0))

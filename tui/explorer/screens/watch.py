@@ -23,6 +23,7 @@ from tui.explorer.widgets.form import Form
 from tui.explorer.widgets.outline_pane import OutlinePane
 from tui.explorer.widgets.plot_pane import PlotPane
 from tui.explorer.widgets.report_pane import ReportPane
+from tui.plots.close_up import CloseUp, circle_of
 from tui.plots.companions import companions
 from tui.plots.curve import Descent
 from tui.plots.plot import Plot
@@ -135,7 +136,11 @@ class WatchPage(Page):
     def shown(self, run: Run) -> OnScreen:
         playback, beside = self.state.playback, self.query_one("#companion", PlotPane).plot
         paused = playback.frame if playback and not playback.playing else None
-        first = type(beside) if beside and self.query_one("#companion").display else None
+        first = (
+            type(beside)
+            if beside and type(beside) is not CloseUp and self.query_one("#companion").display
+            else None
+        )
         is_chosen = self._companion or self.has_class("-zoom-companion")
         return OnScreen(self._view_of(run), paused, first if is_chosen else None)
 
@@ -162,7 +167,9 @@ class WatchPage(Page):
         self.query_one("#plots").set_class(bool(kind and kind.needs_width), "-broad")
         self.query_one("#plots").set_class(kind is None, "-alone")
         hint = f"  v {place + 1}/{len(choices)}" if len(choices) > 1 else ""
-        if kind:
+        if kind and not self._companion and circle_of(frame.step) and len(run.data.columns) > 1:
+            companion.play(CloseUp, run.scene, self._view_of(run), palette, frame)
+        elif kind:
             name = Text.assemble(kind.title(run.method), (hint, faint))
             companion.play(kind, run.scene, still, palette, frame, name)
         else:
@@ -170,7 +177,7 @@ class WatchPage(Page):
         scatter.play(Scatter, run.scene, self._view_of(run), palette, frame, title)
         self.query_one(OutlinePane).present(run.method, frame.step.kind)
         descent.play(Descent, run.scene, still, palette, frame, Text(Descent.title(run.method)))
-        self.query_one(StepBar).present(playback, self._speed, run.method.objective)
+        self.query_one(StepBar).present(playback, self._speed, run.method.objective, palette.ascii)
         if playback.playing and playback.result:
             self._timer = self.set_timer(playback.pause(self._speed), self._tick)
 

@@ -127,7 +127,7 @@ class StepBar(Vertical):
         yield Bar()
         yield Bar()
 
-    def present(self, playback: Playback, speed: float, objective: str) -> None:
+    def present(self, playback: Playback, speed: float, objective: str, ascii: bool) -> None:
         frame, (position, sentence) = playback.frame, self.query(Bar)
         symbol = "■" if playback.at_end else "▶" if playback.playing else "‖"
         place = f"{symbol} step {playback.index + 1}/{len(playback.steps)}"
@@ -144,7 +144,7 @@ class StepBar(Vertical):
                 (f"{number(frame.step.objective)} ", "bold"),
                 (sparkline(objectives(frame.history), 8), "$primary"),
             )
-        keys = [_key("←→", "step", "right"), _key("f", "outline", "f")]
+        keys = [_key("arrows" if ascii else "←→", "step", "right"), _key("f", "outline", "f")]
         while (
             keys
             and Content("  ").join([transport, *keys, descent]).cell_length > self.size.width > 0
