@@ -97,6 +97,8 @@ def _needs(run: Run) -> list[str]:
         return [
             f"The data is in no file. Save it, and name that file in place of {run.recipe.source}."
         ]
+    if run.recipe.table is not None:
+        return ["The data is in no file. Save it, and give the file's name in its place."]
     return ["Give the same data on standard input."] if run.recipe.source == "-" else []
 
 
