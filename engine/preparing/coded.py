@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.data.arrays import Ints
+from engine.data.arrays import Floats, Ints
 from engine.preparing import name_hints as hints
 from engine.preparing.categories import categories
 from engine.preparing.content import FEW_VALUES, Content
@@ -20,8 +20,8 @@ MOST_CLASSES = 1000
 # Codes recur: a kind has this many rows on average.
 _ROWS_A_KIND = 5
 _MOST_CODES = 30
-# A measurement tails off. Among codes, none has under this part of an even share.
-_RAREST = 0.3
+# An end is a tail if it has under this part of the peak, or among many values of an even share.
+_RAREST = 0.4
 _CATEGORIES_COMPARED = 30
 
 
@@ -109,21 +109,23 @@ def is_coded(content: Content, beside: Neighbours) -> bool:
     values, shares = content.tally
     steps = np.diff(values).astype(np.int64)
     is_round = bool(np.isin(values % 10, (0, 5)).all() or (values % 10 == 9).all())
-    is_level = shares.min() * len(shares) >= _RAREST
     if values[-1] >= 100 and not is_round and (steps == np.gcd.reduce(steps)).mean() < 0.5:
         return True
+    if hints.names_quantity(content.name) or _tails_off(values, shares):
+        return False
     # Files without a header often close with the class.
     is_last = content.column.heading is None and content is beside.table[-1] and values[0] <= 1
-    if is_last and len(beside.measured) == len(beside.numbers) - 1 and is_level:
-        return True
-    if hints.names_quantity(content.name) or (is_round and values[-1] >= 10):
-        return False
-    # Counts fall away from 0.
-    is_count = values[0] == 0 and shares[-1] == shares.min() and shares[-1] < shares.max() / 2
-    is_run = (steps == 1).all() and values[0] in (0, 1)
-    is_peaked = (np.diff(np.sign(np.diff(shares))) <= 0).all() and len(shares) > 3
-    has_no_tail = is_level or (is_run and not is_peaked)
-    return bool(has_no_tail and not is_count and not beside.is_related(content))
+    return (is_last and len(beside.measured) == len(beside.numbers) - 1) or not beside.is_related(
+        content
+    )
+
+
+def _tails_off(values: Floats, shares: Floats) -> bool:
+    """Counts fall away from 0 and ratings from a peak, while any code may be the rarest."""
+    has_one_peak = (np.diff(np.sign(np.diff(shares))) <= 0).all() and (np.diff(values) == 1).all()
+    if has_one_peak and (values[0] == 0 or 3 < len(values) <= values[-1] <= FEW_VALUES):
+        return bool(min(shares[0], shares[-1]) < _RAREST * shares.max())
+    return len(values) > 6 and bool(min(shares[0], shares[-1]) < _RAREST / len(values))
 
 
 def _may_be_coded(content: Content, beside: Neighbours) -> bool:
@@ -137,7 +139,7 @@ def _may_be_coded(content: Content, beside: Neighbours) -> bool:
 def outweigh(kinds: Sequence[Content], numbers: Sequence[Content]) -> bool:
     """Whether categories, with a block of dummies as one, are more than the other columns.
 
-    Unrelated categories hold no groups, so they never take the place of numbers that do.
+    Unrelated categories hold no groups, so they join only a lone measurement that shows none.
     """
     block_of = {content: block[0] for block in dummy_blocks(kinds) for content in block}
     if len({block_of.get(content, content) for content in kinds}) <= len(numbers):
@@ -152,7 +154,7 @@ def outweigh(kinds: Sequence[Content], numbers: Sequence[Content]) -> bool:
         and go_together(codes[one], codes[other])
         for content in (one, other)
     }
-    return 2 * len(related) >= len(codes) or not any(shows_groups(c.sample) for c in numbers)
+    return 2 * len(related) >= len(codes) or (len(numbers) == 1 and not shows_groups(numbers[0].sample))
 
 
 def _can_share_a_row(codes: Ints, other_codes: Ints) -> bool:

@@ -57,10 +57,18 @@ def is_even(ordered: Floats, low: float, high: float) -> bool:
 
 
 def skewness(values: Floats) -> float:
-    centred = values / safe_unit(values)
-    centred -= centred.mean()
-    squares = centred * centred
-    return float(squares @ centred / len(values) / (squares.mean() ** 1.5 or 1.0))
+    scores = _z_scores(values)
+    return float((scores * scores) @ scores / len(values))
+
+
+def kurtosis(values: Floats) -> float:
+    squares = _z_scores(values) ** 2
+    return float(squares @ squares / len(values))
+
+
+def _z_scores(values: Floats) -> Floats:
+    scaled = values / safe_unit(values)
+    return (scaled - scaled.mean()) / (scaled.std() or 1.0)
 
 
 def blurred(ordered: Floats) -> Floats:

@@ -20,8 +20,8 @@ _EXPECTED_TIES = 4
 _FEWEST_FOR_LENGTH, _FEWEST_FOR_ENDS = 20, 200
 # The years 2005 to 2039, in seconds since 1970.
 _CLOCK = (1.1e9, 2.2e9)
-# Where dates lie as a spreadsheet's days, years, and the seconds of Unix and SPSS.
-_DATES_AS_NUMBERS = ((10_000, 60_000), (1900, 2100), (1e8, np.inf))
+# Where dates lie as a spreadsheet's days, as years or months, and as days or a clock's ticks.
+_DATES_AS_NUMBERS = ((10_000, 60_000), (1900, 2100), (1900_00, 2100_00), (1900_00_00, np.inf))
 # Of the widest table, no more rows stay split while one column after another is judged.
 _CELLS_JUDGED = 25
 
@@ -31,8 +31,9 @@ def is_date(content: Content) -> bool:
     if content.holds is not Kind.NUMBER:
         return False
     low, high = content.ends
-    if hints.names_date(content.name):
-        return any(first <= low and high <= last for first, last in _DATES_AS_NUMBERS)
+    can_be_dates = any(first <= low and high <= last for first, last in _DATES_AS_NUMBERS)
+    if can_be_dates and hints.names_date(content.name):
+        return True
     if content.present < FEWEST_TO_JUDGE or low == high:
         return False
     if content.whole and low > 1900_00_00 and high < 2100_00_00:
@@ -74,11 +75,12 @@ def is_named_id(content: Content) -> bool:
         return True
     if not content.all_differ or 2 * content.present < len(content.values):
         return False
-    (low, high), is_sorted = content.ends, (np.diff(content.known) >= 0).all()
-    is_long = high >= _SHORT_ID and high < 10 * low
-    return bool(is_sorted or is_long) or (
-        is_even(content.sample, low, high) and not shows_groups(content.sample)
-    )
+    (low, high), sample = content.ends, content.sample
+    is_long = _SHORT_ID <= high < 10 * low
+    if high >= _LONG_ID or (is_long and hints.names_number(content.name)):
+        return True  # Such numbers may start with a year or a place, and so show groups.
+    is_sorted = bool((np.diff(content.known) >= 0).all())
+    return is_sorted or ((is_long or is_even(sample, low, high)) and not shows_groups(sample))
 
 
 def is_row_number(content: Content, place: int) -> bool:

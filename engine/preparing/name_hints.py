@@ -105,6 +105,10 @@ def names_id(name: str, all_differ: bool) -> bool:
     return bool(_SURE_ID.fullmatch(words) or (all_differ and _LIKELY_ID.fullmatch(words)))
 
 
+def names_number(name: str) -> bool:
+    return bool(re.fullmatch(r".+(no|nr|nro|num|number|nummer|numero|tunnus|id)", words_of(name)))
+
+
 def names_date(name: str) -> bool:
     return bool(_DATE.fullmatch(words_of(name)))
 

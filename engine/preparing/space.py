@@ -3,7 +3,6 @@
 The rules are tried in order, and the first that holds decides.
 """
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +14,16 @@ from engine.data.scaling import UNLIKE_SPREAD, Longitude, Scaling, deviations, f
 from engine.errors import SettingError
 from engine.preparing import name_hints as hints
 from engine.preparing.content import FEW_VALUES
-from engine.preparing.evidence import best_parts, blurred, judged_rows, shows_groups, skewness
+from engine.preparing.evidence import (
+    best_parts,
+    blurred,
+    judged_rows,
+    kurtosis,
+    rise_together,
+    shows_groups,
+    skewness,
+    standard_ranks,
+)
 from engine.wording import listing, number
 
 _KM_PER_DEGREE = 111.195
@@ -34,6 +42,12 @@ _LIFT = 0.1
 _DROWNING = 2.2
 # A column in which one value fills more than this share is rare.
 _RARE = 0.8
+# Scaled by range, a bell curve has half the deviation of a column with groups.
+_IDLE_WEIGHT = 0.5
+# In nats a row: what two groups gain that are nearly 5 deviations apart.
+_CLEAR = 0.25
+# Kurtosis is 1.8 for an even spread and 3 for a bell curve.
+_BELL = 2.3
 # A wide table's columns are of one kind, and this many speak for all.
 _COLUMNS_JUDGED = 60
 
@@ -60,6 +74,32 @@ class Cloud:
         values = self.values[judged_rows(len(self.values)), column]
         return np.sort(values[~np.isnan(values)])
 
+    @cached_property
+    def gains(self) -> dict[int, float]:
+        """How clearly each column shows groups by itself. Ask only once the logs are taken."""
+        samples = ((column, self.sample(column)) for column in self.numbers)
+        return {c: best_parts(blurred(s)).gain for c, s in samples if len(s) >= _FEWEST_FOR_SHAPE}
+
+    @cached_property
+    def grouped(self) -> list[int]:
+        """The columns with clear groups. A tail is no group."""
+        clear = (column for column, gain in self.gains.items() if gain > _CLEAR)
+        return [column for column in clear if abs(skewness(self.sample(column))) < _LONG_TAIL]
+
+    @cached_property
+    def idle(self) -> list[int]:
+        """The columns that show no groups and go with no other column, beside some that do."""
+        if len(self.numbers) > _COLUMNS_JUDGED or not self.grouped:
+            return []
+        rows = judged_rows(len(self.values))
+        ranks = {column: standard_ranks(self.values[rows, column]) for column in self.numbers}
+        return [
+            column
+            for column, own in ranks.items()
+            if self.gains.get(column) == 0
+            and not any(rise_together(own, other) for other in ranks.values() if other is not own)
+        ]
+
 
 def fit_space(
     cloud: Cloud, scale: str, logged: Collection[int] | None, by_range: bool
@@ -83,13 +123,14 @@ def fit_space(
     if scale != "auto":
         scaling = fit_scaling(cloud.values, scale, cloud.coded)
     elif not by_range and (why := _why_scale(cloud, logs)):
-        scaling, rare = _z_scores(cloud)
+        scaling, damped = _z_scores(cloud)
         notes.append(f"Z-scored the columns, since {why}. To keep the units, give --scale none.")
-        if rare:
-            notes.append(
-                f"Gave less weight to {listing(rare, most=6)}, in which nearly all rows are alike. "
-                "For plain z-scores, give --scale zscore."
-            )
+        notes += (
+            f"Gave less weight to {listing(names, most=6)} ({reason}). For plain z-scores, give "
+            "--scale zscore."
+            for reason, names in damped.items()
+            if names
+        )
     else:
         scaling = Scaling()
     scaling.rescale(cloud.values)
@@ -118,7 +159,7 @@ def _globe(cloud: Cloud) -> Scaling | None:
 
 
 def _long_tailed(cloud: Cloud) -> list[int]:
-    """Amounts and counts whose spread grows with their level."""
+    """Amounts and counts whose spread grows with their level, if one of them has a long tail."""
     if cloud.one_unit or len(cloud.values) < _FEWEST_FOR_SHAPE or hints.are_axes(cloud.names):
         return []
     if cloud.counts:
@@ -126,7 +167,10 @@ def _long_tailed(cloud: Cloud) -> list[int]:
     judged = cloud.numbers[:: len(cloud.numbers) // _COLUMNS_JUDGED + 1]
     samples = {column: cloud.sample(column) for column in judged}
     amounts = [column for column in judged if _is_amount(samples[column])]
-    tailed = [column for column in amounts if _has_long_tail(samples[column])]
+    skewed = [column for column in amounts if skewness(samples[column]) > _LONG_TAIL]
+    if not any(_suits_logs(samples[column]) for column in skewed):
+        return []
+    tailed = [column for column in amounts if _suits_logs(samples[column])]
     if 2 * len(tailed) >= len(judged):  # Amounts of one kind are treated alike.
         tailed = amounts
     if len(judged) < len(cloud.numbers):
@@ -142,10 +186,8 @@ def _is_amount(ordered: Floats) -> bool:
     return bool(is_wide and np.count_nonzero(ordered) > (1 - _RARE) * rows)
 
 
-def _has_long_tail(ordered: Floats) -> bool:
+def _suits_logs(ordered: Floats) -> bool:
     """A small group at the top makes a column skewed too, but no better in logs."""
-    if skewness(ordered) <= _LONG_TAIL:
-        return False
     plain = blurred(ordered)
     logs = np.log(plain + _lift(ordered) + max(0, -1.01 * plain[0] - _lift(ordered)))
     return best_parts(plain).misfit - best_parts(logs).misfit - logs.mean() > _BETTER_IN_LOGS
@@ -195,35 +237,39 @@ def _why_scale(cloud: Cloud, logs: Collection[int]) -> str:
     narrow = spreads[varying[(len(varying) - 1) // 4]]
     if spreads[varying[-1]] <= UNLIKE_SPREAD * narrow and not _is_drowned(cloud, varying, spreads):
         return ""
+    if spreads[varying[-1]] < _DROWNING * narrow:
+        return f"{listing(cloud.names[column] for column in cloud.idle)} would blur the groups"
     times = number(float(spreads[varying[-1]]) / float(spreads[varying[0]]), 2)
     return f"{cloud.names[varying[-1]]} varies {times} times as much as {cloud.names[varying[0]]}"
 
 
 def _is_drowned(cloud: Cloud, varying: Sequence[int], spreads: Floats) -> bool:
-    """Whether one column's mere scatter outweighs the whole of the narrow ones."""
+    """Whether mere scatter in one column outweighs what the others have to show."""
     if len(cloud.values) < _FEWEST_FOR_SHAPE or hints.are_axes(cloud.names):
         return False
-    narrow = varying[(len(varying) - 1) // 4]
-    # Two or three columns may be a drawing, which is stretched only to save groups.
-    if len(varying) <= 3 and not shows_groups(cloud.sample(narrow)):
-        return False
-    most = _DROWNING * spreads[narrow]
+    groups = spreads[cloud.grouped].max() if cloud.idle else 0.0
+    if len(varying) <= 3:  # They may be a drawing, whose long side is filled more evenly.
+        return any(spreads[c] > groups and kurtosis(cloud.sample(c)) > _BELL for c in cloud.idle)
+    if any(spreads[column] > _IDLE_WEIGHT * groups for column in cloud.idle):
+        return True
+    most = _DROWNING * spreads[varying[(len(varying) - 1) // 4]]
     wide = [column for column in varying[-_COLUMNS_JUDGED:] if spreads[column] > most]
     return any(best_parts(blurred(cloud.sample(column))).scatter > most for column in wide)
 
 
-def _z_scores(cloud: Cloud) -> tuple[Scaling, list[str]]:
-    """A rare column's tiny deviation would blow its few other values up.
-
-    It spans at most as many units as a column of as many zeros as ones does.
-    """
+def _z_scores(cloud: Cloud) -> tuple[Scaling, dict[str, list[str]]]:
+    """With less weight for the columns that z-scores would blow up, and their names by reason."""
     scaling, rare = fit_scaling(cloud.values, "zscore", cloud.coded), []
     for column in cloud.numbers:
         sample = cloud.sample(column)
         if len(sample) and (sample == sample[len(sample) // 2]).mean() > _RARE:
+            # It may span as many units as a column of as many zeros as ones does.
             values = cloud.values[:, column]
-            half = (np.fmax.reduce(values) - np.fmin.reduce(values)) / 2
-            if half > scaling.unit[column] and math.isfinite(half):
+            half = np.fmax.reduce(values) / 2 - np.fmin.reduce(values) / 2
+            if half > scaling.unit[column]:
                 scaling.unit[column] = half
-                rare.append(cloud.names[column])
-    return scaling, rare
+                rare.append(column)
+    idle = [column for column in cloud.idle if column not in rare]
+    scaling.unit[idle] /= _IDLE_WEIGHT
+    reasons = {"nearly all rows are alike": rare, "no groups, and unrelated to the rest": idle}
+    return scaling, {why: [cloud.names[c] for c in columns] for why, columns in reasons.items()}

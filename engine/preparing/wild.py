@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
-from engine.preparing.content import Content
+from engine.preparing.content import FEW_VALUES, Content
 from engine.preparing.evidence import skewness
 from engine.preparing.missing_codes import FEWEST_TO_JUDGE
 from engine.reading.layout import excerpt
@@ -16,8 +16,10 @@ from engine.wording import count, listing
 # A wild value is parted from the rest by this many times their range. Few rows show their range
 # badly, so among fewer than 40 it takes more.
 _GAP, _ROWS_FOR_GAP = 1.5, 40
-# More far values than this share of a column, at one end, are a part of its story.
+# More far values than this share of a column, at one end, are a part of its story, unless they
+# are a code or two that lie this many times its range away.
 _MOST_WILD = 0.05
+_CODE_GAP = 8
 _SMALLEST_GROUP = 3
 # A column with more skew than this has a tail, in which a gap is measured in logs.
 _TAILED = 1.0
@@ -47,9 +49,10 @@ def without_wild(items: Mapping[int, Content], notes: list[str]) -> dict[int, Co
 
 def _bounds(content: Content, ordered: Floats, *also: float) -> tuple[float, ...]:
     """Grows outwards from the middle of the column for as long as another value is in reach."""
-    trimmed = max(2, int(_MOST_WILD * len(ordered)))
     if len(ordered) < FEWEST_TO_JUDGE or 2 * np.count_nonzero(ordered) < len(ordered):
         return ()  # Among zeros, every other value is rare.
+    ordered = _without_codes(ordered, content.tally[0])
+    trimmed = max(2, int(_MOST_WILD * len(ordered)))
     low, high = float(ordered[trimmed]), float(ordered[-1 - trimmed])
     if also:
         inner = content.values[(also[1] < content.values) & (content.values < also[2])]
@@ -71,6 +74,15 @@ def _bounds(content: Content, ordered: Floats, *also: float) -> tuple[float, ...
             bounds = bounds[0], max(bounds[1], _end_of_tail(ordered, low, high))
             return bounds if np.isfinite(bounds).all() and bounds[0] < low else ()
         low, high = ends
+
+
+def _without_codes(ordered: Floats, different: Floats) -> Floats:
+    """A code may fill any share of a column of measurements, but it is one value and very far."""
+    if len(different) <= FEW_VALUES:
+        return ordered
+    low, high = different[2], different[-3]
+    reach = _CODE_GAP * (high - low)
+    return ordered[(low - reach < ordered) & (ordered < high + reach)]
 
 
 def _end_of_tail(ordered: Floats, low: float, high: float) -> float:

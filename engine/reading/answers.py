@@ -48,17 +48,20 @@ _DEGREES = _in_order(
     "somewhat {}|{} somewhat, tend to {}, moderately {}|{} moderately, fairly {}, rather {}, "
     "quite {}, mostly {}, {}, much {}, very {}|{} very much, highly {}, strongly {}|{} strongly, "
     "very strongly {}, extremely {}, definitely {}, totally {}|{} totally, fully {}, "
-    "completely {}|{} completely, absolutely {}",
+    "completely {}|{} completely, exactly {}, absolutely {}",
     first=1,
 )
-_DENIALS = _in_order("not at all {}|not {} at all, not {}, not very {}, not so {}, not too {}")
+_DENIALS = _in_order(
+    "not at all {}|not {} at all, not {}, hardly {}, not very {}, not so {}, not too {}"
+)
 _MIDDLES = "neutral|neither|undecided|uncertain|medium|moderate|about the same|no change"
 # Alone, these suggest no scale.
 _PLAIN_MIDDLES = "average|mid|middle|normal|fair|ok|okay|same|the same"
 _NEGATIONS = ("dis", "un", "in", "im", "ir")
 _OPPOSITES = "low high, bad good, poor good, difficult easy, hard easy, worse better, less more, "
 _OPPOSITES += "oppose support, oppose favor, oppose favour, negative positive, weak strong, "
-_OPPOSITES += "small large, small big, slow fast, cold hot, lower higher, short long"
+_OPPOSITES += "small large, small big, slow fast, cold hot, lower higher, short long, "
+_OPPOSITES += "false true"
 _PAIRS = [tuple(pair.split()) for pair in _OPPOSITES.split(", ")]
 
 _YES_OR_NO = "no|n|false|ei|nein|non|nej|nee|nie, yes|y|true|kyllä|ja|oui|sí|si|sim|tak"
@@ -99,15 +102,28 @@ _LISTED = (
             "less than once a week, weekly|once a week, 2-3 times a week, a few times a week, "
             "several times a week, 4-6 times a week, daily|every day|once a day, "
             "several times a day",
+            "none of the time, a little of the time, some of the time, a good bit of the time, "
+            "most of the time, all of the time",
+            "not at all, to a very small extent, to a small extent|to a little extent, "
+            "to some extent, to a moderate extent, to a large extent, to a great extent, "
+            "to a very large extent, to a very great extent",
+            "far below average|well below average, below average, somewhat below average, average, "
+            "somewhat above average, above average, far above average|well above average",
+            "not a priority, low priority, medium priority, high priority, essential",
             "not at all, several days, more than half the days, nearly every day",
-            "not at all|none at all|none, very little, not really, slightly, "
+            "not at all|none at all|none|very slightly or not at all, "
+            "very little, not really, slightly, "
             "a little|a little bit, somewhat|some, moderately|a moderate amount, fairly, "
             "quite|quite a bit, mostly, much, a lot, very, very much, a great deal, "
             "extremely, completely",
             "terrible, very poor, very bad, poor, bad, below average, fair, average|ok|okay, "
             "satisfactory, above average, good, very good, excellent, outstanding",
             "none, minimal, very mild, mild, moderate, severe, very severe, extreme",
-            "none, very low, low, medium|moderate, high, very high, critical",
+            "none, very low, low, medium-low, medium|moderate, medium-high, high, very high, "
+            "critical",
+            "sehr niedrig|sehr gering, niedrig|gering, mittel, hoch, sehr hoch",
+            "muy bajo, bajo, medio, alto, muy alto",
+            "très faible, faible, moyen, élevé, très élevé",
             "nie, sehr selten, selten, gelegentlich, manchmal, oft, häufig, sehr oft, immer",
             "ei koskaan|en koskaan, harvoin, joskus, usein, aina",
         )
@@ -133,6 +149,7 @@ def _one_sided(quality: str) -> Scale:
     ranks = _DENIALS | {degree: len(_DENIALS) + rank for degree, rank in _DEGREES.items()}
     ranks["neutral"] = ranks["tend to {}"]  # Between somewhat and moderately.
     del ranks["tend to {}"]
+    ranks["essential"] = ranks["absolutely essential"] = max(ranks.values()) + 1
     return Scale({degree.format(quality): rank for degree, rank in ranks.items()})
 
 
@@ -188,7 +205,8 @@ _ALL_WORDS = frozenset(
 
 def is_answer(word: str) -> bool:
     """Whether a folded cell is a step of a usual scale."""
-    return word in _ALL_WORDS or ((found := numbered(word)) is not None and found[1] in _ALL_WORDS)
+    wording = found[1] if (found := numbered(word)) else word
+    return wording in _ALL_WORDS or bool(_DEGREE.fullmatch(wording))
 
 
 def numbered(word: str) -> tuple[int, str] | None:

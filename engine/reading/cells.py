@@ -10,8 +10,11 @@ EITHER_MARK = ".,"
 
 _BLANKS = frozenset(
     {"", "?", "-", "--", "–", "—", ".", "..", "na", "n/a", "n.a", "<na>", "nan", "null", "\\n"}
-    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "$null$", "(null)"}
+    | {"#n/a", "#n/d", "#n/b", "#nv", "#i/t", "#н/д", "$null$", "(null)"}
 )
+# A spreadsheet's errors in any language, such as #DIV/0! and #WERT!.
+_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/.]*[!?]")
+_MARKS = re.compile(r"[-*_.?#/]+")
 # Among numbers or answers these mean that there is none. Among categories they are categories.
 _NON_ANSWERS = frozenset(
     {"none", "missing", "unknown", "nd", "n.d", "no answer", "no response", "not applicable"}
@@ -63,11 +66,11 @@ def folded(cell: str) -> str:
 
 def is_blank(word: str) -> bool:
     """Whether a folded cell stands for a missing value, in a column of any kind."""
-    return word in _BLANKS
+    return word in _BLANKS or bool(_ERROR.fullmatch(word))
 
 
 def is_non_answer(word: str) -> bool:
-    return word in _BLANKS or word in _NON_ANSWERS
+    return word in _NON_ANSWERS or is_blank(word) or bool(_MARKS.fullmatch(word))
 
 
 def is_date(word: str) -> bool:

@@ -1,5 +1,6 @@
 """A data set as it is plotted, and the axes that it is seen along."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from engine.analysis.projection import Projection, principal_components
 from engine.data.arrays import Floats, Ints
 from engine.data.scaling import fit_scaling
 from engine.wording import number, percent
+from tui.plots.axes import round_ticks
 
 # Enough rows to say what dominates a cluster or a dot, and few enough to count at every step.
 _SAMPLE = 20_000
@@ -19,7 +21,7 @@ _SAMPLE = 20_000
 class Scene:
     """A data set with what it takes to plot it. Made once, off the UI thread.
 
-    Axes 0 to d - 1 are the columns, in the file's units or their logs; the next two are principal
+    Axes 0 to d - 1 are the columns, in the file's units or their logs (see `ticks`); the next two are principal
     components. A lone column has the row's number as its second axis.
     """
 
@@ -52,7 +54,7 @@ class Scene:
 
     def axis_names(self, brief: bool = False) -> list[str]:
         logs = self.data.scaling.logs
-        names = [_logged(n, logs[c]) if c in logs else n for c, n in enumerate(self.data.columns)]
+        names = [f"{n} (log scale)" if c in logs else n for c, n in enumerate(self.data.columns)]
         if len(names) == 1:
             return [*names, "row"]
         shares = self.projection.shares if self.projection else ()
@@ -61,6 +63,20 @@ class Scene:
             for i, share in enumerate(shares)
         ]
         return [*names, *components]
+
+    def ticks(self, axis: int, limits: tuple[float, float], most: int) -> list[tuple[float, str]] | None:
+        """Marks in the file's units for a logged column or a longitude; None for a plain axis."""
+        scaling, (low, high), most = self.data.scaling, limits, max(most, 3)
+        if axis in scaling.logs:
+            lift = scaling.logs[axis]
+            if len(values := _log_ticks(low, high, lift, most)) < 2:
+                values = [10**place - lift for place in np.linspace(low, high, 5)[1::2]]
+            return [(math.log10(value + lift), number(value)) for value in values]
+        if scaling.longitude and axis == scaling.longitude.column:
+            places = np.array([place for place, _ in round_ticks(limits, most)])
+            degrees = scaling.untransform(places, axis)
+            return [(at, number(round(degree, 9), 7)) for at, degree in zip(places, degrees, strict=True)]
+        return None
 
     @property
     def opening_view(self) -> "View":
@@ -108,8 +124,16 @@ class Scene:
         return np.where(np.arange(columns) == axis, scaled, point)
 
 
-def _logged(name: str, lift: float) -> str:
-    return f"log10({name} + {number(lift)})" if lift else f"log10 {name}"
+def _log_ticks(low: float, high: float, lift: float, most: int) -> list[float]:
+    """Round values between two logs: powers of ten, with more or fewer as there is room."""
+    low, high = max(low, -300), min(high, 300)
+    powers = range(math.floor(low), math.ceil(high) + 1)
+    for factors in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        values = [f * 10.0**power for power in powers for f in factors if f * 10.0**power >= lift]
+        values = [v for v in ([0.0] if lift else []) + values if low <= math.log10(v + lift) <= high]
+        if len(values) <= most:
+            break
+    return values[:: math.ceil(len(values) / most) or 1]
 
 
 @dataclass(frozen=True)
