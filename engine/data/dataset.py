@@ -1,7 +1,7 @@
 """The numbers to cluster, with what is known about them."""
 
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
@@ -9,6 +9,7 @@ from engine.data.arrays import Flags, Floats, Ints, finite_rows
 from engine.data.scaling import SCALE_WORDS, Scaling
 from engine.data.source import Source
 from engine.data.table import Table
+from engine.progress import Progress
 from engine.wording import count
 
 
@@ -24,10 +25,25 @@ class Classes:
     """(n,) where the categories are only bands of a measurement: its numbers, NaN if missing."""
 
 
+class Placed(NamedTuple):
+    """A table's rows in the space of an earlier data set."""
+
+    values: Floats
+    """(n, d) finite, for the rows that could be placed."""
+    filled: Flags
+    """(n, d) True for a stand-in."""
+    wild: Flags
+    """(the table's rows, d) True where a wild value was passed over."""
+    rows: Ints
+    """(n,) the table's row for each row of `values`."""
+
+
 class Preparer(Protocol):
     """What `engine.preparing.preparation.Preparation` offers."""
 
     def apply(self, table: Table) -> Floats: ...
+
+    def place(self, table: Table, progress: Progress = ...) -> Placed: ...
 
     def to_json(self) -> dict[str, Any]: ...
 

@@ -43,6 +43,14 @@ def with_logs(source: Source, places: Sequence[int]) -> dict[str, Any]:
     return {"log": _names(source).typed(now - meant if meant <= now else now | meant) or (NONE,)}
 
 
+def with_wild(options: ColumnOptions) -> dict[str, Any]:
+    """The options that keep wild values and codes such as 999 as typed, or guess them again."""
+    own = tuple(code for code in options.missing_codes if code.lower() != NONE)
+    if options.keeps_wild:
+        return {"wild": None, "missing_codes": own}
+    return {"wild": "keep"} if own else {"missing_codes": (NONE,)}
+
+
 def with_order(options: ColumnOptions, words: Sequence[str], is_scale: bool) -> dict[str, Any]:
     """The options that put these words in this order, or leave their order to be guessed again."""
     meant = set(map(folded, words))

@@ -154,7 +154,9 @@ def outweigh(kinds: Sequence[Content], numbers: Sequence[Content]) -> bool:
         and go_together(codes[one], codes[other])
         for content in (one, other)
     }
-    return 2 * len(related) >= len(codes) or (len(numbers) == 1 and not shows_groups(numbers[0].sample))
+    return 2 * len(related) >= len(codes) or (
+        len(numbers) == 1 and not shows_groups(numbers[0].sample)
+    )
 
 
 def _can_share_a_row(codes: Ints, other_codes: Ints) -> bool:

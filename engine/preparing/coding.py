@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.data.arrays import Floats
+from engine.data.arrays import Flags, Floats
 from engine.data.table import Column
 from engine.errors import DataError
 from engine.reading.cells import DNA_LETTERS, as_limit, folded, is_non_answer, with_unit
@@ -58,6 +58,11 @@ class Coding:
             if np.fmin.reduce(values) <= low or np.fmax.reduce(values) >= high:
                 values = np.where((low < values) & (values < high), values, np.nan)
         return values if self.mirror is None else self.mirror - values
+
+    def are_wild(self, column: Column) -> Flags:
+        if not self.bounds:
+            return np.zeros(len(column.numbers), dtype=bool)
+        return np.isnan(self.numbers(column)) & ~np.isnan(replace(self, bounds=()).numbers(column))
 
     def _meanings(self, texts: list[str]) -> Floats:
         gaps = frozenset(self.gap_words)

@@ -109,4 +109,8 @@ def are_counts(contents: Collection[Content]) -> bool:
     zeros = {c: float((c.sample == 0).mean()) for c in contents}
     graded = [c for c in contents if len(c.tally[0]) > 2]
     is_sparse = sum(zeros.values()) > _EMPTY_SHARE * len(contents)
-    return is_sparse and len(graded) >= _FEWEST_ITEMS and 2 * sum(zeros[c] > 0 for c in graded) > len(graded)
+    return (
+        is_sparse
+        and len(graded) >= _FEWEST_ITEMS
+        and 2 * sum(zeros[c] > 0 for c in graded) > len(graded)
+    )

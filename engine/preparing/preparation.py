@@ -1,16 +1,19 @@
 """All that was learnt from a table, as plain data, so that new rows can take the same way."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.data.arrays import Floats
+from engine.data.dataset import Placed
 from engine.data.scaling import Longitude, Scaling
 from engine.data.table import Column, Table
 from engine.errors import DataError
 from engine.preparing.coding import Coding
+from engine.preparing.gaps import Prototypes, can_be_placed
 from engine.progress import Progress, unwatched
 from engine.reading.cells import folded
 from engine.wording import listing
@@ -34,6 +37,15 @@ class Feature(NamedTuple):
 class Preparation:
     features: tuple[Feature, ...]
     scaling: Scaling = field(default_factory=Scaling)
+    missing: str = "fill"
+    """As `--missing`."""
+    find_prototypes: Callable[[], Prototypes] | None = None
+    """Called only once there is a gap to fill, or all is to be saved."""
+
+    @cached_property
+    def prototypes(self) -> Prototypes:
+        assert self.find_prototypes
+        return self.find_prototypes()
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -49,6 +61,21 @@ class Preparation:
             for place, part in enumerate(parts):
                 values[block, place] = part[block]
         return self.scaling.rescale(self.scaling.transform(values))
+
+    def place(self, table: Table, progress: Progress = unwatched) -> Placed:
+        """The rows as `prepare` would give them. Each is placed without regard to the others."""
+        values = self.apply(table, progress)
+        rows = np.flatnonzero(can_be_placed(np.isnan(values), self.missing))
+        values = values[rows]
+        if (gaps := np.isnan(values)).any():
+            self.prototypes.fill(values, gaps, progress)
+        columns = self._columns_of(table)
+        wild = [
+            np.any([coding.are_wild(columns[coding.column]) for coding in feature.codings], axis=0)
+            for feature in self.features
+            for _ in feature.names
+        ]
+        return Placed(values, gaps, np.column_stack(wild), rows)
 
     def _columns_of(self, table: Table) -> dict[str, Column]:
         exact = {column.name: column for column in table.columns}
@@ -90,6 +117,12 @@ class Preparation:
                 "logs": list(scaling.logs.items()),
                 "longitude": scaling.longitude,
             },
+            "missing": self.missing,
+            "prototypes": {
+                "points": self.prototypes.points.tolist(),
+                "coded": self.prototypes.coded,
+                "by_range": self.prototypes.by_range,
+            },
         }
 
     @classmethod
@@ -100,8 +133,12 @@ class Preparation:
                 Feature(str(feature["name"]), tuple(map(_coding, feature["from"])))
                 for feature in stored["features"]
             )
-            width = sum(len(feature.names) for feature in features)
-            return cls(features, _scaling(stored["scaling"], range(width)))
+            columns = range(sum(len(feature.names) for feature in features))
+            scaling, prototypes = (
+                _scaling(stored["scaling"], columns),
+                _prototypes(stored["prototypes"], columns),
+            )
+            return cls(features, scaling, str(stored["missing"]), lambda: prototypes)
         except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
             raise DataError(f"The saved preparation is damaged ({error!r}).") from None
 
@@ -136,3 +173,11 @@ def _scaling(stored: Mapping[str, Any], columns: range) -> Scaling:
         longitude = Longitude(columns[column], float(cut), float(lowest))
     logs = {columns[column]: float(shift) for column, shift in stored["logs"]}
     return Scaling(str(stored["kind"]), offset, unit, logs, longitude)
+
+
+def _prototypes(stored: Mapping[str, Any], columns: range) -> Prototypes:
+    points = np.array(stored["points"], dtype=float)
+    if points.shape[1:] != (len(columns),) or not np.isfinite(points).all():
+        raise ValueError("prototypes")
+    coded = tuple(columns[column] for column in stored["coded"])
+    return Prototypes(points, coded, bool(stored["by_range"]))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from engine.errors import DataError, SettingError
 from engine.preparing.categories import as_categories, categories, described, marked_classes
 from engine.preparing.coded import MOST_CLASSES
 from engine.preparing.content import Content, look_at
-from engine.preparing.gaps import fill, rows_to_keep
+from engine.preparing.gaps import Prototypes, can_be_placed, filled_note, left_out_note
 from engine.preparing.guess import ONE_HOT, Choice, guess_roles
 from engine.preparing.missing_codes import FEWEST_TO_JUDGE, chosen_codes
 from engine.preparing.naming import Names
@@ -91,9 +92,12 @@ def prepare(
         scaling, said = fit_space(cloud, options.scale, logged, suited != "euclidean")
         preparation = replace(preparation, scaling=scaling)
         notes += said
+    coded = range(values.shape[1]) if suited == "hamming" else levels
+    find_prototypes = partial(Prototypes.of, values, coded, suited != "euclidean")
+    preparation = replace(preparation, missing=options.missing, find_prototypes=find_prototypes)
     if gaps is not None:
-        coded = range(values.shape[1]) if suited == "hamming" else levels
-        notes.append(fill(values, gaps, coded, suited != "euclidean", progress))
+        preparation.prototypes.fill(values, gaps, progress)
+        notes.append(filled_note(gaps))
 
     shape = picture.shape if picture and is_picture and len(groups) == len(items) else None
     if shape and not options.image_shape:
@@ -260,9 +264,8 @@ def _cells(
             f"The distance matrix has no number in row {row + 1:,} of the column "
             f"{preparation.columns[column]}. It must be complete, on both sides of the diagonal."
         )
-    kept, said = rows_to_keep(gaps, policy)
-    notes += said
-    if not kept.all():
+    if not (kept := can_be_placed(gaps, policy)).all():
+        notes.append(left_out_note(kept, policy))
         values, gaps = values[kept], gaps[kept]
     return values, gaps if gaps.any() else None, np.flatnonzero(kept)
 

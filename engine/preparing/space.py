@@ -20,7 +20,6 @@ from engine.preparing.evidence import (
     judged_rows,
     kurtosis,
     rise_together,
-    shows_groups,
     skewness,
     standard_ranks,
 )

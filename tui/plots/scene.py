@@ -21,7 +21,7 @@ _SAMPLE = 20_000
 class Scene:
     """A data set with what it takes to plot it. Made once, off the UI thread.
 
-    Axes 0 to d - 1 are the columns, in the file's units or their logs (see `ticks`); the next two are principal
+    Axes 0 to d - 1 are the columns, in the file's units or their logs; the next two are principal
     components. A lone column has the row's number as its second axis.
     """
 
@@ -64,7 +64,9 @@ class Scene:
         ]
         return [*names, *components]
 
-    def ticks(self, axis: int, limits: tuple[float, float], most: int) -> list[tuple[float, str]] | None:
+    def ticks(
+        self, axis: int, limits: tuple[float, float], most: int
+    ) -> list[tuple[float, str]] | None:
         """Marks in the file's units for a logged column or a longitude; None for a plain axis."""
         scaling, (low, high), most = self.data.scaling, limits, max(most, 3)
         if axis in scaling.logs:
@@ -75,7 +77,10 @@ class Scene:
         if scaling.longitude and axis == scaling.longitude.column:
             places = np.array([place for place, _ in round_ticks(limits, most)])
             degrees = scaling.untransform(places, axis)
-            return [(at, number(round(degree, 9), 7)) for at, degree in zip(places, degrees, strict=True)]
+            return [
+                (at, number(round(degree, 9), 7))
+                for at, degree in zip(places, degrees, strict=True)
+            ]
         return None
 
     @property
@@ -130,7 +135,9 @@ def _log_ticks(low: float, high: float, lift: float, most: int) -> list[float]:
     powers = range(math.floor(low), math.ceil(high) + 1)
     for factors in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
         values = [f * 10.0**power for power in powers for f in factors if f * 10.0**power >= lift]
-        values = [v for v in ([0.0] if lift else []) + values if low <= math.log10(v + lift) <= high]
+        values = [
+            v for v in ([0.0] if lift else []) + values if low <= math.log10(v + lift) <= high
+        ]
         if len(values) <= most:
             break
     return values[:: math.ceil(len(values) / most) or 1]

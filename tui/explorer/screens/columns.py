@@ -14,13 +14,14 @@ from textual.style import Style
 
 from engine.data.source import ColumnUse, Role, Source
 from engine.methods.base import Choices
-from engine.preparing.changes import with_reversal, with_role
+from engine.preparing.changes import with_logs, with_order, with_reversal, with_role, with_wild
 from engine.preparing.options import ColumnOptions
 from engine.recipe import Recipe
 from engine.wording import count, percent, printable
-from tui.explorer.column_remarks import count_items, is_averaged, remarks_on
+from tui.explorer.column_remarks import brief_reason, count_items, remarks_on
 from tui.explorer.messages import Change, Tell
 from tui.explorer.screens.page import Page
+from tui.explorer.screens.word_order import WordOrder
 from tui.explorer.widgets.bars import Bar
 from tui.explorer.widgets.sheet_view import SheetView
 from tui.plots.picture import shorten
@@ -44,7 +45,8 @@ class ColumnsPage(Page):
         "What is done with each column, and why. Give the column under the cursor another role "
         "with one key, and the clustering runs again. For a run of columns, press space on its "
         "first, move to its last, and then press the role's key. In a questionnaire, keep "
-        "background such as age out of the clustering: make it described only."
+        "background such as age out of the clustering: make it described only. Where a guess is "
+        "wrong, L takes or undoes logs, O puts words in order, and W keeps all values as typed."
     )
     CSS_PATH = "columns.tcss"
     AUTO_FOCUS = "#columns"
@@ -56,6 +58,11 @@ class ColumnsPage(Page):
         Binding("space", "mark", "select", tooltip="Start or stop selecting a run of columns"),
         Binding("s", "average", "scores", tooltip="Average items like Use1 to Use5 into scores"),
         Binding("r", "reverse", "reverse", tooltip="Reverse the item's scale, or put it back"),
+        Binding("L", "log", "log", tooltip="Take logs of the column, or use it as it is"),
+        Binding("O", "order", "order", tooltip="Put the column's words in order, as a scale"),
+        Binding(
+            "W", "wild", tooltip="Keep all values as typed, or find wild ones again", show=False
+        ),
         Binding("backspace,delete", "role('')", "guess", tooltip="Let the role be guessed again"),
         Binding("tab", "notes", "notes", tooltip="Enlarge the notes, or go back to the columns"),
         Binding("home", "jump(-1)", tooltip="Go to the first or last column", show=False),
@@ -69,6 +76,7 @@ class ColumnsPage(Page):
         self._palette = Palette()
         self._anchor: int | None = None
         self._longest_reason = 0
+        self._reliability: dict[str, float] = {}
 
     def body(self) -> ComposeResult:
         yield SheetView("columns")
@@ -104,7 +112,8 @@ class ColumnsPage(Page):
         notes.show(notes_text(run.notes))
         if (source, palette) != (self._source, self._palette):
             self._source, self._palette = source, palette
-            self._longest_reason = max(len(use.reason) for use in source.uses)
+            self._reliability = run.data.reliability
+            self._longest_reason = max(len(brief_reason(use)) for use in source.uses)
             self.query_one("#roles", Bar).set_parts(self._legend(source))
             self._draw()
 
@@ -148,7 +157,9 @@ class ColumnsPage(Page):
         cells = use.column.cells(np.arange(min(len(source.table), _PREVIEW_ROWS)))
         first = " │ ".join(printable(cell).strip() or "(blank)" for cell in cells)
         preview = Text(shorten(first, max(detail.size.width - 2, 8)), "dim")
-        remarks = [Text(printable(text)) for text in remarks_on(use, source) if text]
+        remarks = [
+            Text(printable(text)) for text in remarks_on(use, source, self._reliability) if text
+        ]
         detail.border_title = Text(printable(use.column.name))
         detail.show(Text("\n").join([preview, *remarks]), cursor=0)
 
@@ -161,18 +172,12 @@ class ColumnsPage(Page):
 
     def _summary(self, use: ColumnUse, place: int, is_selected: bool) -> list[Cell]:
         style = "reverse" if is_selected else "dim" if use.role is Role.ASIDE else ""
-        why = use.reason
-        is_reversed = use.is_reversed
-        if is_averaged(use):
-            why = f"reversed, in {use.feeds}" if is_reversed else f"in the score {use.feeds}"
-        elif is_reversed:
-            why = "reversed"
         return [
             Text(shorten(printable(use.column.name), self._name_room), style),
             Text(use.role, self._tint(use.role)),
             shorten(use.span, 18),
             f"{use.missing:,}" if use.missing else Text("0", "dim"),
-            why,
+            brief_reason(use),
         ]
 
     def _legend(self, source: Source) -> Content:
@@ -215,6 +220,29 @@ class ColumnsPage(Page):
             self.post_message(
                 Tell("Only a column that is clustered on can be reversed.", "warning")
             )
+
+    def action_log(self) -> None:
+        uses = self._source.uses if self._source else ()
+        if places := [place for place in self._selected if uses and uses[place].feeds]:
+            self._change(lambda source, _: with_logs(source, places))
+        else:
+            self.post_message(Tell("Only a column that is clustered on can be logged.", "warning"))
+
+    def action_wild(self) -> None:
+        self._change(lambda _, options: with_wild(options))
+
+    def action_order(self) -> None:
+        use = self._source.uses[self._pane("columns").cursor] if self._source else None
+        if not (use and use.words):
+            self.post_message(Tell("Only a column of a few words can be put in order.", "warning"))
+            return
+        words = use.words
+
+        def ordered(steps: tuple[str, ...] | None) -> None:
+            if steps is not None:
+                self._change(lambda _, options: with_order(options, steps or words, bool(steps)))
+
+        self.app.push_screen(WordOrder(use.column.name, words), ordered)
 
     def action_average(self) -> None:
         uses = self._source.uses if self._source else ()
