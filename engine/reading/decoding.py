@@ -15,9 +15,9 @@ _GUESSED = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
-# No Western word has four accented letters in a row; most words in the other scripts do.
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|^\xff\xfe|^\xfe\xff")
-_JUDGED_BYTES = 1 << 20
+# The library's measure of garbled text. On simulated tables Western text stays under this, and the
+# other scripts, read as Western, mostly go over.
+_GARBLED = 0.9
 # All but white space and the escape that starts a colour. A tenth of random bytes are such.
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1e]")
 _MOST_CONTROL = 0.03
@@ -51,14 +51,19 @@ def _as_guessed(name: str, content: bytearray) -> tuple[str, str]:
     from charset_normalizer import from_bytes  # Slow to import, and generators need none.
 
     # A table is mostly punctuation, which at the usual threshold counts as garbled text.
-    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", *_GUESSED], threshold=10)
-    # On so few words the library's ranking fails: it puts h鰆d before höjd, in UTF-8 too.
-    usual = ["utf_8"] if _OTHER_SCRIPT.search(content, 0, _JUDGED_BYTES) else ["utf_8", "cp1252"]
-    preferred = (r for codec in usual for r in readings if codec in r.could_be_from_charset)
-    match = next(preferred, readings.best())
-    if match is None:
+    tried = ["utf_8", "utf_16", *_GUESSED]
+    readings = from_bytes(content, cp_isolation=tried, threshold=10)
+    if not readings:
         raise _no_text(name)
-    return str(match), next(c for c in (*usual, match.encoding) if c in match.could_be_from_charset)
+    # On so few words its own order puts h鰆d before höjd, so the commonest encodings go first.
+    match = min(
+        readings,
+        key=lambda each: (
+            "utf_8" not in each.could_be_from_charset,
+            "cp1252" not in each.could_be_from_charset or each.chaos > _GARBLED,
+        ),
+    )
+    return str(match), next(each for each in tried if each in match.could_be_from_charset)
 
 
 def _as_declared(name: str, content: bytearray, encoding: str | None) -> str:
