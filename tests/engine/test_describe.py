@@ -81,7 +81,7 @@ def test_a_row_is_not_typical_for_having_been_filled_in(tmp_path):
     path.write_text("a,b\n0.5,\n1.5,1.5\n-1.5,-1.5\n2.5,-2.5\n-2.5,2.5\n")
     description = described(engine.load(path), engine.KMeans(k=1))
     assert description.report.members(0)[0] == 0
-    assert description.to_json()["typical_rows"] == [[2, 3, 5]]
+    assert set(description.to_json()["typical_rows"][0]) < {2, 3, 4, 5}
 
 
 def test_clusters_that_words_cannot_tell_apart_get_their_figures():

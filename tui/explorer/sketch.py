@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from engine.data.arrays import Floats, Ints, safe_unit
+from engine.data.scaling import SCALES
 from engine.data.table import Column, Table
 from engine.methods.base import UNASSIGNED, Choices, Result
 from engine.preparing.options import NONE, ColumnOptions
@@ -76,6 +77,7 @@ class Sketch:
         if getattr(method, main, None) is not None and not len(self.earlier):
             chosen.setdefault(main, getattr(method, main))
         scale = run.data.scaling.kind if self.is_copy or self.earlier else NONE
+        scale = scale if scale in SCALES else NONE  # Places on the globe are drawn in degrees.
         as_drawn = {name: v for name, v in _AS_DRAWN.items() if name in ColumnOptions.declared()}
         return {"method": method.name, **chosen, "scale": scale, "columns": self.names, **as_drawn}
 

@@ -55,7 +55,10 @@ class Scatter(Plot):
         # A few single dots in a large pane are too faint to see.
         sparse = len(x) * _CELLS_PER_MARKER <= self.width * self.height
         marked = replace(self.palette, prefer_markers=self.palette.prefer_markers or sparse)
-        self._measures, self.axes = measures, Axes(self.width, self.height, marked, *limits)
+        x_ticks = self.scene.ticks(self.view.x, limits[0], self.width // 9)
+        y_ticks = self.scene.ticks(self.view.y, limits[1], min(self.height // 2, 7))
+        self.axes = Axes(self.width, self.height, marked, *limits, x_ticks, y_ticks)
+        self._measures = measures
         if self.limits:
             rows = np.flatnonzero(self.axes.holds(x, y))
             self.cloud = Cloud(self.axes, *self.axes.dots_at(x[rows], y[rows]), rows)

@@ -157,6 +157,8 @@ def set_up_axes(axes: "Axes", scene: Scene, view: View, dots: Dots) -> None:
         axis.set_label_text(legible(names[index], 55))
         if 0 < len(levels := scene.data.levels.get(index, ())) <= _FEW_VALUES:
             axis.set_ticks(range(len(levels)), [legible(level, 12) for level in levels])
+        elif ticks := scene.ticks(index, (min(ends := axis.get_view_interval()), max(ends)), 8):
+            axis.set_ticks([place for place, _ in ticks], [text for _, text in ticks])
 
 
 def shown_centers(frame: Frame) -> Floats | None:
