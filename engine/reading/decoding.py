@@ -15,9 +15,9 @@ _GUESSED = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
-# The library's measure of garbled text. On simulated tables Western text stays under this, and the
-# other scripts, read as Western, mostly go over.
-_GARBLED = 0.9
+# The library's measure of garbled text, past which a Western reading loses its place; measured on
+# simulated tables. Bytes seldom fit a multi-byte encoding by chance, so less will do against one.
+_GARBLED, _GARBLED_BESIDE_MULTI_BYTE = 0.9, 0.5
 # All but white space and the escape that starts a colour. A tenth of random bytes are such.
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1e]")
 _MOST_CONTROL = 0.03
@@ -53,14 +53,15 @@ def _as_guessed(name: str, content: bytearray) -> tuple[str, str]:
     # A table is mostly punctuation, which at the usual threshold counts as garbled text.
     tried = ["utf_8", "utf_16", *_GUESSED]
     readings = from_bytes(content, cp_isolation=tried, threshold=10)
-    if not readings:
+    if (best := readings.best()) is None:
         raise _no_text(name)
+    garbled = _GARBLED_BESIDE_MULTI_BYTE if best.multi_byte_usage else _GARBLED
     # On so few words its own order puts h鰆d before höjd, so the commonest encodings go first.
     match = min(
         readings,
         key=lambda each: (
             "utf_8" not in each.could_be_from_charset,
-            "cp1252" not in each.could_be_from_charset or each.chaos > _GARBLED,
+            "cp1252" not in each.could_be_from_charset or each.chaos > garbled,
         ),
     )
     return str(match), next(each for each in tried if each in match.could_be_from_charset)
