@@ -10,10 +10,10 @@ from sklearn.mixture import GaussianMixture
 
 import engine
 from engine import Dataset, Mixture, SettingError, cluster, evaluate
-from engine.methods.mixture import observations, textbook
+from engine.methods.mixture import observations, search, textbook
 from engine.methods.mixture.em import MixtureFit
 from engine.methods.mixture.expectation import memberships
-from engine.methods.mixture.model import SHAPES
+from engine.methods.mixture.method import SHAPES
 from engine.methods.mixture.observations import Observations
 from engine.methods.mixture.search import fit
 from engine.methods.overlays import Ellipses, Rows
@@ -69,6 +69,17 @@ def test_iris_has_the_published_fits(shape, log_likelihood, bic, right, seed):
     assert evaluate(IRIS, result).accuracy == pytest.approx(right / 150)
 
 
+def test_clusters_that_no_row_prefers_are_dropped_with_a_note(monkeypatch):
+    points = np.random.default_rng(0).normal([[0]] * 50 + [[9]] * 50)
+    labels = np.repeat([0, 1], 50)
+    labels[points[:50, 0].argsort()[[5, 15, 25, 35, 45]]] = 2
+    monkeypatch.setattr(search, "_starts", lambda *_: [labels])
+    monkeypatch.setattr(search, "MOST_ROUNDS", 0)
+    result = cluster(points, Mixture(3, "shared"))
+    assert result.labels.tolist() == [0] * 50 + [1] * 50 and result.memberships.shape == (100, 2)
+    assert "Only 2 clusters of the 3" in result.notes[0]
+
+
 def test_the_shape_of_lowest_bic_is_chosen_and_all_are_listed():
     result = cluster(IRIS, Mixture(3))
     assert result.method == Mixture(3, "free")
@@ -112,11 +123,13 @@ def test_the_fast_rounds_are_the_textbooks(rounds):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_row_with_gaps_is_judged_by_the_columns_it_has(shape):
-    data = with_gaps(clouds(2, width=4)[0], 0.3)
-    result, values = cluster(data, Mixture(3, shape)), np.where(data.filled, np.nan, data.values)
-    logs = log_chances(values, result.model.weights, result.centers, full_covariances(result.model))
-    assert result.scores["log_likelihood"] == pytest.approx(logsumexp(logs, axis=1).sum())
-    assert result.memberships == pytest.approx(np.exp(logs - logsumexp(logs, 1, keepdims=True)))
+    values, classes = clouds(2, rows=90, width=9, apart=1)
+    values[np.random.default_rng(0).random(values.shape) < np.arange(90)[:, None] / 100] = np.nan
+    run = fit(values, 3, shape, classes, most_rounds=3)
+    model = run.model
+    logs = log_chances(values, model.weights, model.means + model.origin, full_covariances(model))
+    assert run.log_likelihood == pytest.approx(logsumexp(logs, axis=1).sum())
+    assert run.memberships == pytest.approx(np.exp(logs - logsumexp(logs, 1, keepdims=True)))
 
 
 @pytest.mark.parametrize("shape", ["diagonal", "shared", "free"])

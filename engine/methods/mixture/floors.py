@@ -24,15 +24,15 @@ def least_variance(column: Floats) -> float:
     That width is the step between values, as far as they repeat. A heap, such as 0 among amounts,
     stands for the width that its rows would take up at the top of the whole column's bell.
     """
-    firsts = np.flatnonzero(np.append(True, column[1:] != column[:-1]))
-    values, shares = column[firsts], np.diff(firsts, append=len(column)) / len(column)
+    (edges,) = np.concatenate(([True], column[1:] != column[:-1], [True])).nonzero()
+    values, shares = column[edges[:-1]], (edges[1:] - edges[:-1]) / len(column)
     if len(values) == 1:  # Too fine to tell apart beside another column's numbers.
         return _TINY
     middle, quarter = len(values) // 2 - 1, len(values) // 4
     repeated = max(1 - len(values) / len(column), _LEAST_REPEATED)
-    step = np.partition(np.diff(values), middle)[middle] * repeated
-    beside = np.maximum(np.append(0, shares[:-1]), np.append(shares[1:], 0))
-    if (heap := (shares - _HEAP * beside).max()) > 0:
+    step = np.partition(values[1:] - values[:-1], middle)[middle] * repeated
+    padded = np.concatenate(([0], shares, [0]))
+    if (heap := (shares - _HEAP * np.maximum(padded[:-2], padded[2:])).max()) > 0:
         deviation = min(column.std(), (values[-1 - quarter] - values[quarter]) / _QUARTILES_APART)
         step = max(step, heap * deviation * math.sqrt(2 * math.pi))
     return float(max(step * step / 4, _ROUNDING * (values[-1] - values[0]) ** 2, _TINY))

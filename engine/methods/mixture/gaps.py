@@ -11,6 +11,9 @@ import numpy as np
 
 from engine.data.arrays import Flags, Floats, Ints
 
+# Up to this size, eliminating in all matrices at once beats a library call for each.
+_SMALL = 6
+
 
 class _EqualGaps(NamedTuple):
     """The r rows that have m gaps, in u different patterns."""
@@ -62,14 +65,10 @@ class GapPatterns:
         covariances = []
         for rows, patterns, pattern_of, _ in self._groups:
             part = precisions[:, patterns[:, :, None], patterns[:, None, :]]
-            if patterns.shape[1] == 1:
-                covariance, log_determinants = 1 / part, np.log(part[:, :, 0, 0])
-            else:
-                covariance = np.asarray(np.linalg.inv(part), np.float64)
-                log_determinants = np.linalg.slogdet(part)[1]
+            covariance, log_determinants = _inverted(part)
             cells = patterns[pattern_of], np.arange(rows.start, rows.stop)[:, None]
             slope = slopes[:, *cells]
-            values[:, *cells] = guess = (covariance[:, pattern_of] @ slope[..., None])[..., 0]
+            values[:, *cells] = guess = np.einsum("...ij,...j", covariance[:, pattern_of], slope)
             constants = patterns.shape[1] * math.log(2 * math.pi) - log_determinants
             logs[:, rows] = ((guess * slope).sum(axis=2) + constants[:, pattern_of]) / 2
             covariances.append(covariance)
@@ -92,3 +91,18 @@ class GapPatterns:
             added = np.bincount(cells.ravel(), doubts.ravel(), products.size)
             products += added.reshape(products.shape)
         return weighted.sum(axis=2), products
+
+
+def _inverted(matrices: Floats) -> tuple[Floats, Floats]:
+    """(k, u, m, m) positive definite -> their inverses and log-determinants."""
+    if matrices.shape[-1] > _SMALL:
+        return np.asarray(np.linalg.inv(matrices), np.float64), np.linalg.slogdet(matrices)[1]
+    cells, logs = matrices.transpose(2, 3, 0, 1).copy(), np.zeros(matrices.shape[:2])
+    for place in range(len(cells)):  # Gauss-Jordan, in place.
+        column = cells[:, place].copy()
+        cells[:, place], cells[place, place] = 0, 1
+        row = cells[place] / column[place]
+        cells -= column[:, None] * row
+        cells[place] = row
+        logs += np.log(column[place])
+    return cells.transpose(2, 3, 0, 1), logs

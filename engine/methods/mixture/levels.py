@@ -25,10 +25,12 @@ def levels_of(data: Dataset, values: Floats) -> dict[int, Levels]:
     `values` are the data's, with NaN in the gaps.
     """
     found, most = {}, _MOST_CODES if data.metric == "hamming" else 2
+    first_rows = np.sort(values[:_GLANCE], axis=0)
+    may_be_codes = ((first_rows[1:] > first_rows[:-1]).sum(axis=0) < most).tolist()
     for place, column in enumerate(values.T):
         if names := data.levels.get(place):
             found[place] = Levels(np.arange(len(names), dtype=np.float64), names)
-        elif len(_distinct(column[:_GLANCE])) <= most and 1 < len(own := _distinct(column)) <= most:
+        elif may_be_codes[place] and 1 < len(own := np.unique(column[~np.isnan(column)])) <= most:
             codes = data.scaling.undo_column(own, place)
             if data.metric == "hamming" or [round(c, 9) for c in codes.tolist()] in (
                 [0, 1],
@@ -36,7 +38,3 @@ def levels_of(data: Dataset, values: Floats) -> dict[int, Levels]:
             ):
                 found[place] = Levels(own, tuple(number(code, 6) for code in codes.tolist()))
     return found
-
-
-def _distinct(column: Floats) -> Floats:
-    return np.unique(column[~np.isnan(column)])

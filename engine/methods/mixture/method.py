@@ -8,9 +8,10 @@ from engine.data.dataset import Dataset
 from engine.errors import SettingError
 from engine.methods.any_distance import check_enough_points
 from engine.methods.base import Method, Score, Step, k_setting, seed_setting
-from engine.methods.mixture.model import SHAPES
 from engine.progress import Progress
 from engine.settings import setting
+
+SHAPES = ("round", "diagonal", "shared", "free")
 
 MOST_COMPONENTS = 200
 MOST_MEMBERSHIPS = 50_000_000

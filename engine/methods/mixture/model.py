@@ -5,7 +5,6 @@ from typing import Self
 
 from engine.data.arrays import Floats, Ints
 
-SHAPES = ("round", "diagonal", "shared", "free")
 TILTED = ("shared", "free")
 """The shapes in which columns vary together."""
 

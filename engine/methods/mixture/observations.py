@@ -16,9 +16,10 @@ from engine.data.distances import blocks
 from engine.methods.mixture.floors import least_variance
 from engine.methods.mixture.gaps import GapPatterns, like_gaps_together
 from engine.methods.mixture.model import TILTED, MixtureModel
+from engine.progress import Progress, unwatched
 
 # A block of this many terms stays in the processor's cache between its two products.
-_BLOCK_TERMS = 2**16
+_BLOCK_TERMS = 2**17
 _FEWEST_BLOCK_ROWS = 256
 # Up to this many terms (64 MB) are kept from round to round; more are made anew.
 _KEPT_TERMS = 2**23
@@ -52,7 +53,12 @@ class Observations:
     _kept: dict[str, list[Block]] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, values: Floats, levels: Mapping[int, Floats] | None = None) -> Self:
+    def of(
+        cls,
+        values: Floats,
+        levels: Mapping[int, Floats] | None = None,
+        progress: Progress = unwatched,
+    ) -> Self:
         """(n, d) values with NaN for a gap, and the ascending values of each column of levels."""
         levels = dict(sorted((levels or {}).items()))
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
@@ -60,9 +66,12 @@ class Observations:
         varies[list(levels)] = False
         numeric = np.flatnonzero(varies)
         unit = safe_unit(np.concatenate([low[numeric], high[numeric], [0]]))
-        known = [np.sort(column[~np.isnan(column)]) / unit for column in values.T[numeric]]
-        origin = np.array([column[len(column) // 2] for column in known])
-        floors = np.array([least_variance(column) for column in known])
+        origin, floors = np.empty((2, len(numeric)))
+        for place, column in enumerate(numeric.tolist()):
+            progress("looking at the columns", place / len(numeric))
+            known = np.sort(values[:, column]) / unit
+            known = known[: known.searchsorted(np.nan)]
+            origin[place], floors[place] = known[len(known) // 2], least_variance(known)
         categorical, sizes = np.array([[*levels], [*map(len, levels.values())]], dtype=np.intp)
         codes = np.concatenate([np.empty(0), *levels.values()])
         return cls._laid_out(values, numeric, origin, unit, categorical, sizes, codes, floors)
@@ -153,7 +162,7 @@ class Observations:
             products = columns if self.gaps is None else 2 * columns
         height = self.number_terms.stop + products
         size = max(
-            _BLOCK_TERMS // max(height, 16), min(_FEWEST_BLOCK_ROWS, _KEPT_TERMS // 4 // height)
+            _BLOCK_TERMS // max(height, 32), min(_FEWEST_BLOCK_ROWS, _KEPT_TERMS // 4 // height)
         )
         parts: Iterable[slice | Ints] = blocks(len(self), size)
         if shape in TILTED and self.gaps is not None:  # Like gaps are cheaper side by side.

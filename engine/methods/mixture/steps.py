@@ -36,7 +36,7 @@ def mixture_steps(
     """`named` gives the settings that run one shape. At most `retold` rounds precede the last."""
     values = with_gaps(data.values, data.filled)
     levels = levels_of(data, values)
-    rows = Observations.of(values, {column: own.values for column, own in levels.items()})
+    rows = Observations.of(values, {column: own.values for column, own in levels.items()}, progress)
     tried = _worth_trying(rows, k, shapes)
     fits = fit_shapes(rows, k, tried, seed, progress)
     best = fits[0]
