@@ -1,0 +1,21 @@
+"""A mixture and k-medoids in the real explorer."""
+
+from tests.driving import Terminal
+
+HOME, END, RIGHT = "\x1b[H", "\x1b[F", "\x1b[C"
+
+
+def test_a_mixture_plays_its_rounds_and_marks_doubtful_rows():
+    with Terminal("ovals") as terminal:
+        terminal.sees("accuracy")
+        terminal.type(END)
+        terminal.sees("Done: 3 clusters of free shape", "2 deviations", "doubtful", "Shapes")
+        terminal.type(HOME + 2 * RIGHT)
+        terminal.sees("Round 1: fitted each cluster", "log-likelihood")
+
+
+def test_a_mixed_table_opens_with_medoids_and_plays_their_swaps():
+    with Terminal("commuters") as terminal:
+        terminal.sees("k-medoids, gower", "Medoids")
+        terminal.type(HOME + 2 * RIGHT)
+        terminal.sees("Swapped medoid", "old medoid", "total distance")
