@@ -77,6 +77,11 @@ def test_size_and_place_do_not_matter(factor, offset):
     assert moved.labels.tolist() == cluster(points, HDBSCAN()).labels.tolist()
 
 
+def test_chance_peaks_in_one_cloud_come_with_a_warning():
+    result = cluster(np.random.default_rng(2).normal(size=(2000, 2)), HDBSCAN())
+    assert result.clusters > 1 and "chance peaks" in result.notes[0]
+
+
 def test_impossible_settings_are_refused():
     with pytest.raises(engine.SettingError, match="only 3 rows"):
         cluster([0, 1, 5], HDBSCAN(2, 4))

@@ -98,6 +98,14 @@ def test_a_large_tree_needs_little_memory_and_reports_rising_progress():
     assert len(fractions) > 30 and fractions == sorted(fractions) and fractions[-1] <= 1
 
 
+def test_rings_around_one_middle_take_few_looks_though_all_their_gaps_are_nearly_equal():
+    angles, looks = np.random.default_rng(0).uniform(0, 7, 10_000), []
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    space = space_of(as_dataset(np.vstack([ring, ring / 1000])), "euclidean")
+    assert spanning_tree(space, 1, lambda *_: looks.append(1)).lengths[-1] == pytest.approx(0.999)
+    assert len(looks) < 1000
+
+
 def test_too_many_rows_for_their_columns_are_refused():
     with pytest.raises(SettingError, match="at most 250,000 rows"):
         cluster(np.zeros((250_001, 4)), Hierarchical(2, "genie"))

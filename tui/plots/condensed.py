@@ -1,5 +1,6 @@
 """HDBSCAN's condensed tree: branches that thin out and split as eps shrinks."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from engine import Dataset, Method
 from engine.methods.charts import CondensedTree
 from engine.methods.staged import stage_of
 from engine.wording import number
-from tui.plots.axes import Axes
+from tui.plots.axes import Axes, Ticks
 from tui.plots.frame import Frame
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
@@ -37,9 +38,10 @@ class CondensedPlot(Plot):
         if chart is None or not np.isfinite(chart.distances).all():
             return Picture.blank(self.width, self.height)
         palette, levels, rows = self.palette, np.log(chart.distances), len(frame.labels)
-        top, bottom = levels.max() + 0.01, levels.min() - 0.01
-        marks = {float(f"{each:.1e}") for each in np.exp(np.linspace(bottom, top, 9)[1::2])}
-        ticks = [(np.log(eps), number(eps)) for eps in marks if bottom < np.log(eps) < top]
+        # The trunk gets some room above its first split.
+        top, bottom = levels.max() + np.ptp(levels) / 7 + 0.01, levels.min() - 0.01
+        levels[0, 0] = top
+        ticks = _log_ticks(bottom, top, max(self.height // 3, 2))
         across = [(rows / 2, "width: rows in the branch")]
         axes = Axes(self.width, self.height, palette, (0, rows), (bottom, top), across, ticks)
         picture, window = axes.picture()
@@ -65,7 +67,8 @@ class CondensedPlot(Plot):
                 )
                 cells = max(1, round(_BAND * size / rows * window.width))
                 band = window.part(line, max(middle - cells // 2, 0), cells, 1)
-                solid = palette.marker(label) if palette.markers else "█"
+                solid = "█" if stage or chart.kept[branch] else "▒"
+                solid = palette.marker(label) if palette.markers else solid
                 band.chars[:] = solid if label >= 0 else ":" if palette.ascii else "░"
                 band.styles[:] = palette.color(label)
         if stage is None:
@@ -79,6 +82,20 @@ class CondensedPlot(Plot):
             rule.styles[rule.chars == " "], rule.chars[rule.chars == " "] = palette.muted, "╌"
         else:
             window.write(
-                window.height // 2, 2, "It grows once the points are linked.", palette.muted
+                window.height // 2, 2, "Links come first.", palette.muted
             )
         return picture
+
+
+def _log_ticks(bottom: float, top: float, most: int) -> Ticks:
+    """Round values whose logarithms lie between these, leaving the top line for a title."""
+    powers = range(math.floor(bottom / math.log(10)), math.ceil(top / math.log(10)))
+    for digits in (range(1, 10), (1, 2, 5), (1, 3), (1,)):
+        values = [float(f"{digit}e{power}") for power in powers for digit in digits]
+        values = [
+            each for each in values if each and bottom < math.log(each) < top - (top - bottom) / 8
+        ]
+        if len(values) <= most:
+            break
+    values = values[:: len(values) // (most + 1) + 1] or [math.exp((bottom + top) / 2)]
+    return [(math.log(each), number(each, 3)) for each in values]

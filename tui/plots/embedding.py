@@ -32,7 +32,7 @@ class NewSpace(Plot):
         chart, stage, palette = frame.chart(Embedding), stage_of(frame.step), self.palette
         if chart is None or not (stage or frame.step.result):
             picture = Picture.blank(self.width, self.height)
-            picture.write(self.height // 2, 2, "The links come first.", palette.muted)
+            picture.write(self.height // 2, 2, "Links come first.", palette.muted)
             return picture
         low, high = chart.points.min(axis=0), chart.points.max(axis=0)
         margin = 0.15 * float((high - low).max()) or 1.0

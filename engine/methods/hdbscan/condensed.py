@@ -99,6 +99,16 @@ class Condensed:
         homes = self._nearest_above(self.kept)[self.last_branches]
         return np.where(homes > 0, np.minimum(self.ends[homes] / self.exits, 1), 0)
 
+    def _middles(self) -> Floats:
+        """(b,) children lie side by side, under the middle of their parent."""
+        sizes, parents = self.sizes.tolist(), self.parents.tolist()
+        taken = (-np.bincount(parents[1:], sizes[1:], len(sizes)) / 2).tolist() if sizes[1:] else []
+        middles = [sizes[0] / 2]
+        for parent, size in zip(parents[1:], sizes[1:], strict=True):
+            middles.append(middles[parent] + taken[parent] + size / 2)
+            taken[parent] += size
+        return np.array(middles)
+
     def chart(self, space: Space) -> CondensedTree:
         distances = np.geomspace(self.births, self.ends, _LEVELS_DRAWN, axis=1)
         own = self.last_branches
@@ -108,7 +118,7 @@ class Condensed:
         gone = np.bincount(gone_at, minlength=len(distances) * (_LEVELS_DRAWN + 1))
         sizes = self.sizes[:, None] - gone.reshape(len(distances), -1).cumsum(axis=1)[:, :-1]
         distances = space.in_data_units(np.minimum.accumulate(distances, axis=1))
-        middles = self.spans.mean(axis=1)
+        middles = self._middles()
         last_rows = np.empty(len(middles), dtype=np.intp)
         lasting = np.flatnonzero(self.exits == self.ends[own])
         last_rows[own[lasting]] = lasting

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.data.arrays import Floats
+from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.distances import metric_setting
 from engine.errors import DataError, SettingError
@@ -17,7 +17,7 @@ from engine.methods.reasons import Reason
 from engine.methods.staged import Retold
 from engine.progress import Progress
 from engine.settings import setting
-from engine.wording import count
+from engine.wording import count, percent
 
 # Chosen on 32 public sets of shapes and 19 real tables, where half or twice these did little worse.
 _SIZE_PER_ROOT = 0.7
@@ -121,7 +121,7 @@ class HDBSCAN(Retold):
         result = LastingResult(
             settings,
             **summary_fields(data, self.metric, labels, clusters),
-            notes=self._notes(settings.min_size, clusters),
+            notes=self._notes(settings.min_size, labels),
             row_columns={"strength": tree.strengths},
             charts=(tree.chart(space),),
             exits=space.in_data_units(tree.exits),
@@ -130,11 +130,16 @@ class HDBSCAN(Retold):
         outliers = count(int((labels == OUTLIER).sum()), "outlier")
         yield Step.done(f"Done: {count(clusters, 'cluster')} and {outliers}.", result)
 
-    def _notes(self, min_size: int, clusters: int) -> tuple[str, ...]:
-        if not clusters:
+    def _notes(self, min_size: int, labels: Ints) -> tuple[str, ...]:
+        if (outliers := float(np.mean(labels == OUTLIER))) == 1:
             return (
                 f"Every point is an outlier: at no eps are there two crowds of {min_size:,} rows. "
                 "The data may be one group; a lower --min-size looks for smaller ones.",
+            )
+        if outliers > 0.5:
+            return (
+                f"{percent(outliers, 0)} of the rows are outliers, so these clusters may be chance "
+                "peaks in one group. HDBSCAN never gives a single cluster.",
             )
         if self.min_size is None:
             return (

@@ -28,7 +28,7 @@ def linking(data: Dataset, space: Space, min_samples: int) -> Iterator[Step]:
     ranked = np.argsort(cores)
     for where, row in ("In a crowd", ranked[len(cores) // 10]), ("Far out", ranked[-1]):
         radius = float(space.in_data_units(cores[row]))
-        shapes: tuple[Overlay, ...] = (Rows("this point", np.array([row])),)
+        shapes: tuple[Overlay, ...] = (Rows("point", np.array([row]), "plus"),)
         if space.metric == "euclidean":
             shapes += (Circles("core distance", data.values[[row]], radius),)
         sentence = f"{where}, a point has {count(min_samples, 'point')} within {number(radius, 3)}"

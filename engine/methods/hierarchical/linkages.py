@@ -53,6 +53,7 @@ def merge_tree(space: Space, linkage: str, gini: float, progress: Progress) -> t
                 ward_links(space, progress) if ward else chain_links(space, linkage, progress)
             )
             order = np.argsort(gaps, kind="stable")
+        progress("building the tree", 1)
         gaps = space.in_data_units(gaps[order])
         heights = np.minimum.accumulate(gaps[::-1])[::-1]
         trees[linkage] = gini, Tree.of(pairs.take(order, axis=0), heights), gaps

@@ -65,11 +65,12 @@ def _join_parts(
     size = left = len(cores)
     # No edge that is missing from a point's list, and leaves its part, is shorter than its bound.
     bounds = np.maximum(distances[:, -1], cores)
-    starts, ends = np.arange(size, dtype=np.int32).repeat(nearest.shape[1]), nearest.ravel()
-    lengths = distances.ravel()
-    if cores.any():
-        np.maximum(distances, cores[:, None], out=distances)
-        np.maximum(lengths, cores.take(ends), out=lengths)
+    listed: list[tuple[Ints, Ints, Floats]] = []
+    for block in blocks(size, BLOCK_CELLS // nearest.shape[1]):
+        lengths, ends = distances[block], nearest[block]
+        np.maximum(lengths, np.maximum(cores[block, None], cores.take(ends)), out=lengths)
+        starts = np.arange(block.start, block.stop, dtype=np.int32).repeat(ends.shape[1])
+        listed.append((starts, ends.ravel(), lengths.ravel()))
     parts: Ints = np.arange(size)
     pairs, heights = [np.empty((0, 2), dtype=np.intp)], [np.empty(0)]
 
@@ -77,11 +78,12 @@ def _join_parts(
         progress(_TASK, 1 - 0.4 * math.log(left, size))
 
     while left > 1:
-        still_going()
-        leaving = np.flatnonzero(parts.take(starts) != parts.take(ends))
-        starts, ends, lengths = starts.take(leaving), ends.take(leaving), lengths.take(leaving)
         exits = Exits(parts, left)
-        exits.offer(starts, ends, lengths)
+        for place, (starts, ends, lengths) in enumerate(listed):
+            still_going()
+            leaving = np.flatnonzero(parts.take(starts) != parts.take(ends))
+            listed[place] = starts.take(leaving), ends.take(leaving), lengths.take(leaving)
+            exits.offer(*listed[place])
         sure = np.ones(left, dtype=bool)
         sure[parts[bounds < exits.lengths[parts]]] = False
         if 2 * np.count_nonzero(sure) < left:

@@ -9,10 +9,12 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.data.arrays import Flags, Floats, Ints
+from engine.methods.neighbours import search_tree
 from engine.progress import Progress
 
 _LEAF = 8
-_PAIRS_AT_ONCE = 4096
+_PAIRS_AT_ONCE = 8192
+_FIRST_GUESSES = 3
 _MIXED = -1
 
 
@@ -37,29 +39,36 @@ class Exits:
 class Boxes:
     """A k-d tree as arrays. Box 1 holds all points, and box b is halved into 2b and 2b + 1.
 
-    Points are known by their place in `order`.
+    Points are known by their place in `order`. After the leaves, each point is a box of its own.
     """
 
     def __init__(self, points: Floats, power: int, progress: Progress) -> None:
         self.power = power
-        self._depth = ((len(points) - 1) // _LEAF).bit_length()
-        slots = _halved(points, self._depth, progress)
+        depth = ((len(points) - 1) // _LEAF).bit_length()
+        slots = _halved(points, depth, progress)
         fresh = slots < len(points)
         self.order = slots[fresh]
         self.columns = np.ascontiguousarray(points.T).take(self.order, axis=1)
         places = np.empty(len(points), dtype=np.intp)
         places[self.order] = np.arange(len(points))
-        self._leaves = places[slots % len(points)].reshape(2**self._depth, -1).T.copy()
+        self._leaves = places[slots % len(points)].reshape(2**depth, -1).T.copy()
         """(points in a leaf, leaves)"""
         self._low = np.array([self._gather(np.minimum, each) for each in self.columns])
         self._high = np.array([self._gather(np.maximum, each) for each in self.columns])
+        self._widths = (self._high - self._low).max(axis=0)
+        self._firsts = self._gather(np.minimum, np.arange(len(points))).astype(np.intp)
+        # What a box holds is a run of boxes: its two halves, or a leaf's points.
+        leaves, sizes = 2**depth, fresh.reshape(2**depth, -1).sum(axis=1)
+        runs = 2 * leaves + sizes.cumsum() - sizes
+        self._contents = np.concatenate([2 * np.arange(leaves), runs, np.zeros(len(points), int)])
+        self._counts = np.concatenate([np.full(leaves, 2), sizes, np.zeros(len(points), int)])
 
     def _gather(self, combine: np.ufunc, values: Floats | Ints) -> Floats:
         """(n,) a value for each point -> (boxes,) the least or the greatest in each box."""
         levels = [combine.reduce(values.take(self._leaves))]
         while len(levels[-1]) > 1:
             levels.append(combine(levels[-1][::2], levels[-1][1::2]))
-        return np.concatenate([levels[-1], *reversed(levels)])
+        return np.concatenate([levels[-1], *reversed(levels), values])
 
     def _lengths(self, offsets: Floats) -> Floats:
         """(d, ...) -> (...)"""
@@ -67,9 +76,29 @@ class Boxes:
             return np.abs(offsets).sum(axis=0)
         return np.sqrt(np.square(offsets, out=offsets).sum(axis=0))
 
-    def _gaps(self, low: Floats, high: Floats, boxes: Ints) -> Floats:
-        gaps = np.maximum(self._low.take(boxes, 1) - high, low - self._high.take(boxes, 1))
+    def _gaps(self, these: Ints, those: Ints) -> Floats:
+        low, high = self._low, self._high
+        gaps = low.take(those, 1) - high.take(these, 1)
+        np.maximum(gaps, low.take(these, 1) - high.take(those, 1), out=gaps)
         return self._lengths(np.maximum(gaps, 0, out=gaps))
+
+    def _open(self, these: Ints, those: Ints) -> tuple[Ints, Ints]:
+        """The pairs within these, in order. A box stays shut while the other is much wider."""
+        mine, theirs = self._widths[these], self._widths[those]
+        leaves = self._leaves.shape[1]
+        first = (these < 2 * leaves) & (2 * mine >= theirs)
+        # Two leaves are not emptied at once: most points of one are too far from the other.
+        second = (2 * theirs >= mine) & (those < np.where(first, leaves, 2 * leaves))
+        these, origins = self._within(these, first)
+        those, origins = self._within(those[origins], second[origins])
+        return these[origins], those
+
+    def _within(self, boxes: Ints, opened: Flags) -> tuple[Ints, Ints]:
+        """These boxes with the opened ones' contents in their place, and where each came from."""
+        counts = np.where(opened, self._counts[boxes], 1)
+        origins = np.arange(len(boxes)).repeat(counts)
+        firsts = np.where(opened, self._contents[boxes], boxes) + counts - counts.cumsum()
+        return firsts[origins] + np.arange(len(origins)), origins
 
     def search(
         self, exits: Exits, asking: Flags, bounds: Floats, cores: Floats, tick: Callable[[], None]
@@ -86,50 +115,42 @@ class Boxes:
             lengths = self._lengths(self.columns.take(starts, 1) - self.columns.take(ends, 1))
             exits.offer(starts, ends, np.maximum(lengths, np.maximum(cores[starts], cores[ends])))
 
-        if np.isinf(exits.lengths).any():  # Any edge will do to begin with.
-            turns = np.flatnonzero(np.diff(parts))
-            measure(np.append(turns, turns + 1), np.append(turns + 1, turns))
-        known = np.where(asking, exits.lengths, 0)[parts]
-        wanting = bounds < known
-        bounds = np.where(wanting, bounds, np.inf)
-        reach = self._gather(np.maximum, np.where(wanting, known, 0))
+        if len(lost := np.flatnonzero(np.isinf(exits.lengths))):
+            # Any edge will do to begin with, but a short one rules out more.
+            members = np.empty(len(asking), dtype=np.intp)
+            members[parts] = np.arange(len(parts))
+            points, k = self.columns.T[members], min(len(members), _FIRST_GUESSES + 1)
+            nearest = search_tree(points).query(points[lost], k, p=self.power)[1]
+            measure(members[lost].repeat(k), members[nearest.ravel()])
+        bounds = np.where(asking[parts] & (bounds < exits.lengths[parts]), bounds, np.inf)
         least_bound, least_core = self._gather(np.minimum, bounds), self._gather(np.minimum, cores)
         lowest = self._gather(np.minimum, parts)
         part = np.where(lowest == self._gather(np.maximum, parts), lowest, _MIXED)
 
-        pending = [(0, np.ones(1, dtype=np.intp), np.ones(1, dtype=np.intp))]
+        pending: list[tuple[Ints, Ints]] = [(np.array([1]), np.array([1]))]
+        compared = len(parts)
         while pending:
             tick()
-            depth, these, those = pending.pop()
-            own = part[these]
-            gaps = self._gaps(self._low.take(these, 1), self._high.take(these, 1), those)
-            gaps = np.maximum(gaps, np.maximum(least_bound[these], least_core[those]))
-            mixed = own == _MIXED
-            limits = np.where(mixed, reach[these], exits.lengths[own])
-            near = np.flatnonzero((gaps < limits) & (mixed | (own != part[those])))
+            if compared >= len(parts) // 2:  # Renewed as edges get shorter, at a part of the cost.
+                known = exits.lengths[parts]
+                reach, compared = self._gather(np.maximum, np.where(bounds < known, known, 0)), 0
+            these, those = pending.pop()
+            own, compared = part[these], compared + len(these)
+            limits = np.where(own == _MIXED, reach[these], exits.lengths[own])
+            floors = np.maximum(least_bound[these], least_core[those])
+            near = np.flatnonzero((floors < limits) & ((own == _MIXED) | (own != part[those])))
+            these, those, limits = these[near], those[near], limits[near]
+            gaps = self._gaps(these, those)
+            near = np.flatnonzero(gaps < limits)
             if len(near) > _PAIRS_AT_ONCE // 4:  # The nearest first: they may rule out the rest.
                 near = near[np.argsort(gaps[near] / limits[near])]
             these, those = these[near], those[near]
-            if not len(near):
-                continue
-            if depth < self._depth:
-                below, first = self._depth - depth, self._leaves[0]
-                measure(first[(these << below) - leaves], first[(those << below) - leaves])
-                these = (2 * these[:, None] + (0, 0, 1, 1)).ravel()
-                those = (2 * those[:, None] + (0, 1, 0, 1)).ravel()
-                for start in reversed(range(0, len(these), _PAIRS_AT_ONCE)):
-                    some = slice(start, start + _PAIRS_AT_ONCE)
-                    pending.append((depth + 1, these[some], those[some]))
-                continue
-            starts = self._leaves.take(these - leaves, 1).ravel()
-            those = np.tile(those, len(self._leaves))
-            own = parts[starts]
-            limits = exits.lengths[own]
-            near = np.flatnonzero((bounds[starts] < limits) & (own != part[those]))
-            starts, those, points = starts[near], those[near], self.columns.take(starts[near], 1)
-            near = np.flatnonzero(self._gaps(points, points, those) < limits[near])
-            ends = self._leaves.take(those[near] - leaves, 1)
-            measure(np.tile(starts[near], len(ends)), ends.ravel())
+            measure(self._firsts[these], self._firsts[those])
+            boxed = np.minimum(these, those) < 2 * leaves
+            these, those = self._open(these[boxed], those[boxed])
+            for start in reversed(range(0, len(these), _PAIRS_AT_ONCE)):
+                some = slice(start, start + _PAIRS_AT_ONCE)
+                pending.append((these[some], those[some]))
 
 
 def _halved(points: Floats, depth: int, progress: Progress) -> Ints:

@@ -19,7 +19,7 @@ from engine.progress import Progress
 from engine.settings import setting
 from engine.wording import count
 
-# Bound by time: about a minute at these sizes.
+# Bound by time: in many columns, minutes at these sizes.
 MOST_ROWS, MOST_K = 100_000, 100
 # Each takes about 100 bytes while the graph is made.
 _MOST_LINKS = 10_000_000

@@ -36,7 +36,7 @@ def linking(data: Dataset, graph: Graph, k: int) -> Iterator[Step]:
     ends = graph.linked(0)
     one = Segments("its links", data.values[[0] * len(ends)], data.values[ends])
     sentence = f"A point is linked to its nearest, and they to theirs: this one has {len(ends):,}."
-    yield Step("link", sentence, overlays=(one, Rows("this point", np.array([0]))))
+    yield Step("link", sentence, overlays=(one, Rows("this point", np.array([0]), "plus")))
 
     starts, ends = (graph.rows[each] for each in sparse.triu(graph.weights, 1).nonzero())
     some = sample_rows(len(starts), _MOST_LINKS)
