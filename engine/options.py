@@ -69,6 +69,8 @@ def unused_options(recipe: Recipe, data: Dataset, method: Method) -> tuple[str, 
     applying = recipe.declared(type(method)).keys() - set(method.idle_settings)
     if recipe.column_options.scale not in ("auto", data.scaling.kind):
         applying.remove("scale")  # Distances and categories are never scaled.
+    if recipe.metric == data.metric != "euclidean":
+        applying.add("metric")  # It decided which columns are categories.
     return tuple(
         f"{settings[name].option} has no effect on {method.title} of {data.name}."
         for name in recipe.chosen

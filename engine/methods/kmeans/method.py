@@ -7,10 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.data.arrays import Floats, distinct_rows
+from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.distances import METRICS
 from engine.errors import SettingError
+from engine.methods.any_distance import check_enough_points
 from engine.methods.base import Choices, Method, Step, k_setting, numbers_by_first_row, seed_setting
 from engine.methods.kmeans.lloyd import lloyd
 from engine.methods.kmeans.meter import Meter
@@ -156,12 +157,7 @@ class KMeans(Method):
                 f"Each centre in init has {count(len(self.init[0]), 'value')}, but the data has "
                 f"{count(len(data.columns), 'column')}.",
             )
-        if (distinct := distinct_rows(data.values, self.k)) < self.k:
-            raise SettingError(
-                "k",
-                f"k is {self.k}, but the data has only {count(distinct, 'distinct point')}. "
-                f"Choose k of at most {distinct}.",
-            )
+        check_enough_points(data.values, self.k)
         restarts = 1 if self.starts_given else self.restarts or self._automatic_restarts(len(data))
         return self if restarts == self.restarts else replace(self, restarts=restarts)
 
