@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 from importlib.resources import files
 from itertools import count
@@ -20,6 +20,8 @@ from tui.report.step_player import step_player
 
 # A terminal's bars. They keep their length only in type of one width.
 _BARS = re.compile("[━╺╸◂▸│]")
+# In characters: what the page holds in a broad font.
+_WIDTH, _FEW_COLUMNS = 88, 3
 _CONSOLE = Console(color_system="truecolor")
 
 
@@ -71,7 +73,7 @@ def _block(block: Block, handout: Handout, numbers: Iterator[int], progress: Pro
             for tag, sentence in block.rows
         )
     if isinstance(block, Sheet):
-        return _table(block.cut())
+        return _tables(block.cut())
     if isinstance(block, Bullets):
         return f"<ul>{''.join(f'<li>{_text(item)}</li>' for item in block.items)}</ul>"
     if isinstance(block, Command):
@@ -90,20 +92,32 @@ def _block(block: Block, handout: Handout, numbers: Iterator[int], progress: Pro
 <noscript>The steps are shown only where JavaScript is allowed.</noscript></div>"""
 
 
-def _table(sheet: Sheet) -> str:
-    def row(cells: list[Cell], tag: str) -> str:
-        made = []
-        for column, cell in enumerate(cells):
-            kind = "words" if column in sheet.text_columns else "number"
-            kind += " bars" if _BARS.search(as_text(cell).plain) else ""
-            made.append(f'<{tag} class="{kind}">{_styled(cell)}</{tag}>')
-        return f"<tr>{''.join(made)}</tr>"
+def _tables(sheet: Sheet) -> str:
+    """One too wide for the page goes on in further tables below, so that it can be printed."""
+    rows, columns = [sheet.rows[row] for row in range(len(sheet.rows))], len(sheet.headers)
+    parts, first = [], 1
+    while first < columns or not parts:
+        # Columns of words wrap instead.
+        fitting = sheet.fitting(first, _WIDTH) if columns > _FEW_COLUMNS else range(1, columns)
+        parts.append(_table(sheet, rows, [0, *fitting]))
+        first = fitting.stop
+    if sheet.footnote:
+        parts.append(f'<p class="footnote">{_text(sheet.footnote)}</p>')
+    return "\n".join(parts)
 
-    head = row(list(sheet.headers), "th")
-    body = "\n".join(row(list(sheet.rows[index]), "td") for index in range(len(sheet.rows)))
-    footnote = f'\n<p class="footnote">{_text(sheet.footnote)}</p>' if sheet.footnote else ""
-    table = f"<table><thead>{head}</thead><tbody>\n{body}\n</tbody></table>"
-    return f'<div class="sheet" tabindex="0">{table}</div>{footnote}'
+
+def _table(sheet: Sheet, rows: list[Sequence[Cell]], columns: list[int]) -> str:
+    kinds = {column: "words" if column in sheet.text_columns else "number" for column in columns}
+    for column in columns:
+        if any(_BARS.search(as_text(row[column]).plain) for row in rows):
+            kinds[column] += " bars"
+
+    def line(row: Sequence[Cell], tag: str) -> str:
+        cells = (f'<{tag} class="{kinds[at]}">{_styled(row[at])}</{tag}>' for at in columns)
+        return f"<tr>{''.join(cells)}</tr>\n"
+
+    head, body = line(sheet.headers, "th"), "".join(line(row, "td") for row in rows)
+    return f'<div class="sheet"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
 
 def _styled(cell: Cell) -> str:
