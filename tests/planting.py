@@ -1,9 +1,22 @@
 """Students' programs for the checker's tests: right ones, and small edits of them."""
 
+import json
+from functools import cache
 from pathlib import Path
+
+import pytest
+
+from engine.checker import marking
 
 PROGRAMS = Path(__file__).with_name("programs")
 IN_THE_LOOP = "            if not changed:\n"
+_LAUNCHER = cache(marking.find_launcher)
+
+
+@pytest.fixture
+def quick_checks(monkeypatch):
+    """Python and bubblewrap are looked up once for all tests."""
+    monkeypatch.setattr(marking, "find_launcher", _LAUNCHER)
 
 
 def edited(folder, program, *edits, before="", after=""):
@@ -22,3 +35,22 @@ def doing(folder, statement):
     return edited(
         folder, "textbook", (IN_THE_LOOP, f"            {statement}  # here\n{IN_THE_LOOP}")
     )
+
+
+def shapes(file=PROGRAMS / "shapes.txt"):
+    """Each program's name, with its source and the rest of its heading."""
+    sections = (each.split("\n", 1) for each in file.read_text().split("\n### ")[1:])
+    return {head.split(" | ")[0]: (text, *head.split(" | ")[1:]) for head, text in sections}
+
+
+def saved(path, source, edit=" => "):
+    old, new = edit.split(" => ")
+    assert not old or source.count(old) == 1, old
+    source = source.replace(old, new)
+    if path.suffix == ".ipynb":
+        cells = [{"cell_type": "markdown", "source": ["# My k-means"]}]
+        for cell in source.split("\n-----\n"):
+            cells.append({"cell_type": "code", "source": cell.splitlines(keepends=True)})
+        source = json.dumps({"cells": cells, "nbformat": 4})
+    path.write_text(source, encoding="utf-8")
+    return path

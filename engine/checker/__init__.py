@@ -1,6 +1,6 @@
-"""Test a student's own k-means. This runs the file, with the user's rights."""
+"""Test students' own k-means. This runs their files: confined, where bubblewrap is installed."""
 
-from engine.checker.checking import SECONDS, check_file
 from engine.checker.finding import CHECKS, Finding, Mistake, Sketch
+from engine.checker.marking import SECONDS, check_class, check_file
 
-__all__ = ["CHECKS", "SECONDS", "Finding", "Mistake", "Sketch", "check_file"]
+__all__ = ["CHECKS", "SECONDS", "Finding", "Mistake", "Sketch", "check_class", "check_file"]

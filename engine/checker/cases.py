@@ -1,17 +1,19 @@
 """The points that whole runs are tried on.
 
-From any start on k different points, none of these empties a cluster or takes more than 20
-moves, so a program need not provide for either. Everything here is the same at every check.
+From any start on k different points, none of the small ones but `emptying` empties a cluster or
+takes more than 20 moves. Everything here is the same at every check.
 """
 
 import math
 from collections.abc import Iterator
-from itertools import product
+from functools import cache
+from itertools import chain, product
 from random import Random
 
 import numpy as np
 
 from engine.data.arrays import Floats
+from engine.samples.bundled import BUNDLED
 
 Case = tuple[Floats, int]
 """Points, and k."""
@@ -38,11 +40,34 @@ _TRAPS = (
     [[4, 4], [6, 2], [9, 2], [2, 4], [9, 3], [4, 9]],  # medians for means
     [*_CROSS, [7, 0, 0], *(_CROSS + np.array([10, 3, 3]))],  # adding up unsquared differences
 )
+# The first two are the same flower, so starts on different rows can coincide.
+_IRIS_TWINS = [101, 142, 0, 50, 117]
+# Found by search: here a cluster loses its points on the way, from starts that all differ.
+_IRIS_SQUEEZE = [19, 39, 48, 49, 80, 96, 100]
 
 
 def traps(orders: int) -> Iterator[Case]:
-    for rows in _TRAPS:
-        yield from reordered((np.array(rows, dtype=float), 2), orders)
+    """Each once before any comes again, for a program that has time for few."""
+    series = (reordered((np.array(rows, dtype=float), 2), orders) for rows in _TRAPS)
+    return chain.from_iterable(zip(*series, strict=True))
+
+
+def probes(dimensions: int = 2) -> list[Case]:
+    """For telling what a function does. No size is a k or a number of dimensions."""
+    sizes = ((13, 2), (17, 3), (14, 3), (19, 4), (11, 2), (15, 3))
+    return [((scatter(n, dimensions, 7) + 5.5).round(1), k) for n, k in sizes]
+
+
+@cache
+def iris() -> Floats:
+    path = next(sample.path for sample in BUNDLED if sample.name == "iris")
+    return np.loadtxt(str(path), delimiter=",", skiprows=1, usecols=range(4))
+
+
+def emptying(orders: int) -> Iterator[Case]:
+    """A few of iris's flowers, on which a cluster often empties."""
+    series = (reordered((iris()[rows], 3), orders) for rows in (_IRIS_TWINS, _IRIS_SQUEEZE))
+    return chain.from_iterable(zip(*series, strict=True))
 
 
 def one_to_spare(k: int) -> Case:

@@ -1,104 +1,141 @@
-"""The checks in their order, tried with each way of holding coordinates."""
+"""The checks in their order, on one program."""
 
-import os
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from engine.checker import pieces, repeats, stability
-from engine.checker.finding import CHECKS, FAULTS, Finding, Wrong
-from engine.checker.process import start_child
-from engine.checker.student import PLAIN, TEMPLATE, Student, missing
-from engine.errors import DataError, GroupupError, SettingError
-from engine.progress import Progress, unwatched
+from engine.checker import pieces, readiness, repeats, search, stability
+from engine.checker.finding import CHECKS, FAULTS, Finding, Mistake, Uncheckable, Wrong, quoted
+from engine.checker.student import TEMPLATE, Student
+from engine.wording import listing
 
-SECONDS = 10.0
-"""CPU time for one call. The textbook in plain Python needs about a thousandth of it."""
-_SECONDS_RANGE = (0.1, 3600)
-
-Checks = dict[str, Callable[[Student], bool | None]]
-"""Each raises Wrong, or passes; one that returns False had nothing to go on."""
-
-_PIECES: Checks = {
-    "distance": pieces.check_distance,
-    "assignment": pieces.check_assignment,
-    "changed": pieces.check_changed,
-    "sum_of_squares": pieces.check_sum_of_squares,
-    "means": pieces.check_means,
+_ASSIGNING, _WHOLE = ("find_clusters",), (TEMPLATE,)
+# Each raises Wrong, or passes; one that returns False had nothing to go on. Beside it are the
+# functions that it needs if it is for the template alone.
+_CHECKS: dict[str, tuple[Callable[[Student], bool | None], tuple[str, ...]]] = {
+    "distance": (pieces.check_distance, ("Point",)),
+    "assignment": (pieces.check_assignment, _ASSIGNING),
+    "changed": (pieces.check_changed, _ASSIGNING),
+    "sum_of_squares": (pieces.check_sum_of_squares, _ASSIGNING),
+    "means": (pieces.check_means, ("calculate_cluster_centers",)),
+    "result": (stability.check_result, ()),
+    "own_work": (readiness.check_own_work, ()),
+    "clusters": (stability.check_clusters, ()),
+    "stable": (stability.check_stable, ()),
+    "repeats": (repeats.check_repeats, ()),
+    "final_clusters": (readiness.check_final_clusters, _WHOLE),
+    "histories": (readiness.check_histories, _WHOLE),
+    "empty_cluster": (readiness.check_empty_cluster, ()),
+    "iris": (readiness.check_iris, ()),
 }
-_WHOLE: Checks = {
-    "result": stability.check_result,
-    "clusters": stability.check_clusters,
-    "stable": stability.check_stable,
-    "repeats": repeats.check_repeats,
-}
-# A hundred times the template: anything larger was named by mistake.
-_LARGEST_FILE = 2**22
+_FORMS = {"list": "lists", "tuple": "tuples", "array": "a NumPy array", "dict": "a dict by number"}
+_FORMS["transposed"] = "an array's columns"
+_FORMS |= {"matrix": "a NumPy matrix", "frame": "a DataFrame", "xy frame": "a DataFrame of x and y"}
 
 
-def check_file(
-    file: str | os.PathLike[str],
-    python: str | None = None,
-    seconds: float = SECONDS,
-    progress: Progress = unwatched,
-) -> Finding:
-    """Run `file` under `python` (by default this one), and find the first thing wrong with it."""
-    name, path = os.fspath(file), Path(os.path.realpath(file))
-    if os.name != "posix":
-        raise GroupupError("Checking needs Linux or macOS. On Windows, run it in WSL.")
-    if not _SECONDS_RANGE[0] <= seconds <= _SECONDS_RANGE[1]:
-        raise SettingError("seconds", "seconds must be from {} to {}.".format(*_SECONDS_RANGE))
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        raise DataError(f"There is no file to read at {name}. Name the .py file with the k-means.")
-    if path.suffix == ".ipynb" or path.stat().st_size > _LARGEST_FILE:
-        raise DataError(f"{name} is a notebook or over 4 MB. Name a .py file with the k-means.")
-    with start_child(path, python or sys.executable) as child:
-        progress("loading", 0)
+def examine(student: Student, blank: Finding, function: str | None, every: bool) -> Finding:
+    """Fill in `blank`. With `every`, go on after a mistake, for partial credit."""
+    try:
+        student.load()
+        finding = _best_attempt(student, blank, function, every)
+    except Wrong as wrong:
+        finding = _described(student, replace(blank, mistakes=(wrong.mistake,)))
+    except Uncheckable as refusal:
+        finding = replace(blank, reason=str(refusal))
+    return replace(finding, notes=(*_remarks(student), *finding.notes))
+
+
+def _best_attempt(student: Student, blank: Finding, function: str | None, every: bool) -> Finding:
+    """A program need work with only one form of points; else it is shown where it got furthest."""
+    names = student.entries.keys()
+    if "Point" in names and TEMPLATE in names and function in (None, TEMPLATE):
+        forms = _template_forms(student)
+    else:
         try:
-            student = Student(child, seconds)
-        except Wrong as wrong:
-            return Finding(name, None, mistake=wrong.mistake)
-        finding = _with_fitting_holder(student, name, progress)
-    if student.first_skipped:
-        note = f"Script code from line {student.first_skipped} on was left out of the check."
-        finding = replace(finding, notes=(note, *finding.notes))
-    return finding
-
-
-def _with_fitting_holder(student: Student, name: str, progress: Progress) -> Finding:
-    """A program need only work with lists or with arrays. If neither, report where it got furthest.
-
-    Lists go first: code for arrays fails on them at once, while code for lists may spoil an array
-    and hang.
-    """
-    attempts: dict[tuple[int, ...], Finding] = {}
-    for holder in ("list", "array", "tuple") if student.has_numpy else ("list", "tuple"):
-        student.holder, student.answers, student.notes = holder, 0, []
-        finding = _run_checks(student, name, progress)
+            forms = search.find_call(student, function)
+        except Uncheckable:
+            if function or not names >= {"Point", *_ASSIGNING}:
+                raise
+            student.way, forms = None, _template_forms(student)
+    likely = "array" if "numpy" in student.files.source and "array" in forms else "list"
+    attempts: dict[tuple[int, ...], tuple[str, Finding]] = {}
+    notes = student.notes
+    for form in forms:
+        student.form, student.answers, student.notes = form, 0, list(notes)
+        finding = _run_checks(student, blank, stop=True)
         if finding.mistake is None:
             return finding
-        answered = finding.mistake.check not in FAULTS
-        likely = holder == ("array" if student.uses_numpy and student.has_numpy else "list")
-        calls = 0 if answered else student.answers
-        merit = len(finding.passed), answered, calls, student.ended, likely
-        attempts.setdefault(merit, finding)
-        if student.ended or (answered and likely):
+        kind = finding.mistake.check
+        answered, is_likely = kind not in FAULTS, form == (forms[0] if student.way else likely)
+        ended = not answered and kind != "error"
+        merit = len(finding.passed), answered, 0 if answered else student.answers, ended, is_likely
+        attempts.setdefault(merit, (form, finding))
+        if ended or (answered and is_likely) or kind == "empty_cluster":
             break
-    return attempts[max(attempts)]
+    student.form, finding = attempts[max(attempts)]
+    if student.way and finding.mistakes[0].check in ("clusters", "stable", "distance", "means"):
+        search.refuse_rescaling(student)
+    return _run_checks(student, finding, stop=False) if every else finding
 
 
-def _run_checks(student: Student, name: str, progress: Progress) -> Finding:
-    checks = _WHOLE if student.function == PLAIN else _PIECES | _WHOLE
-    passed: list[str] = []
-    try:
-        if not student.places:
-            raise missing(f"{TEMPLATE} or {PLAIN}")
-        for index, (key, check) in enumerate(checks.items()):
-            progress(f"checking: {CHECKS[key]}", index / len(checks))
+def _template_forms(student: Student) -> list[str]:
+    """Lists go first: code for arrays fails on them at once, but list code may spoil an array."""
+    return ["list", "array", "tuple"] if "numpy" in student.installed else ["list", "tuple"]
+
+
+def _run_checks(student: Student, so_far: Finding, stop: bool) -> Finding:
+    """The checks that `so_far` has not come to; if `stop`, up to the first mistake."""
+    checks, mistakes, reason = dict(so_far.checks), list(so_far.mistakes), None
+    for index, (key, (check, needs)) in enumerate(_CHECKS.items()):
+        if mistakes and (stop or mistakes[-1].check in ("time", "memory", "empty_cluster")):
+            break
+        if key in checks or (needs and (student.way or not student.entries.keys() >= set(needs))):
+            continue
+        if not needs and student.function not in student.entries:
+            reason = f"It does not define {TEMPLATE}, and no other k-means was found."
+            break
+        if index > list(_CHECKS).index("result") and checks.get("result") is False:
+            break
+        student.stage = f"checking: {CHECKS[key]}", index / len(_CHECKS)
+        try:
             if check(student) is not False:
-                passed.append(key)
-    except Wrong as wrong:
-        passed = [key for key in passed if key != wrong.mistake.check]
-        return Finding(name, student.function, tuple(passed), wrong.mistake)
-    return Finding(name, student.function, tuple(passed), notes=tuple(student.notes))
+                checks[key] = True
+        except Wrong as wrong:
+            checks[key] = False
+            if wrong.mistake.check in CHECKS:
+                checks[wrong.mistake.check] = False
+            if not any(_is_same(wrong.mistake, each) for each in mistakes):
+                mistakes.append(wrong.mistake)
+        except Uncheckable as refusal:
+            reason = str(refusal)
+            break
+    reason, notes = None if mistakes else reason, tuple(student.notes)
+    finding = replace(so_far, checks=checks, mistakes=tuple(mistakes), reason=reason, notes=notes)
+    return _described(student, finding)
+
+
+def _is_same(one: Mistake, other: Mistake) -> bool:
+    return (one.problem, one.place) == (other.problem, other.place)
+
+
+def _described(student: Student, finding: Finding) -> Finding:
+    way = student.way
+    if student.function not in student.entries:
+        return finding
+    form = _FORMS.get(student.form) or f"{quoted(student.form.rstrip('*'))} objects"
+    called = f"{TEMPLATE}(data, k), with coordinates as {form}"
+    if way:
+        parts = [f"{way.text()}, with the points as {form}", way.labels, way.centers]
+        parts += [f"each row also held a {way.spare_column}"] if way.spare_column else []
+        called = "; ".join(str(part) for part in parts if part)
+    return replace(finding, function=quoted(student.function), called=called)
+
+
+def _remarks(student: Student) -> Iterator[str]:
+    files = student.files
+    if len(files.contents) > 1:
+        yield f"It was given copies of {listing(map(quoted, files.contents))}."
+    if files.notebook and files.notebook.broken:
+        yield f"Not Python, and left out: code cell {listing(map(str, files.notebook.broken))}."
+    if place := student.first_skipped:
+        start = f"cell {place.cell}" if place.cell else f"line {place.line}"
+        yield f"Script code from {start} on was left out of the check."

@@ -1,7 +1,8 @@
 """What a check found."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,14 @@ CHECKS = {
     "sum_of_squares": "the sum of squares",
     "means": "the means",
     "result": "what is returned",
+    "own_work": "doing the work itself",
     "clusters": "the number of clusters",
     "stable": "running until stable",
     "repeats": "keeping the best repeat",
+    "final_clusters": "the clusters left in the points",
+    "histories": "the histories",
+    "empty_cluster": "a cluster that empties",
+    "iris": "clustering iris",
 }
 FAULTS = {
     "syntax": "syntax error",
@@ -26,7 +32,6 @@ FAULTS = {
     "exit": "the program quits",
     "time": "out of time",
     "memory": "out of memory",
-    "missing": "missing function",
 }
 _LONGEST_TEXT = 200
 
@@ -36,6 +41,12 @@ class Place:
     file: str
     line: int
     text: str
+    cell: int | None = None
+    """In a notebook: the code cell that `line` counts in."""
+
+    def __str__(self) -> str:
+        cell = f"cell {self.cell}, " if self.cell else ""
+        return f"{printable(Path(self.file).name)}, {cell}line {self.line}: {self.text}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,41 +76,72 @@ class Mistake:
     def title(self) -> str:
         return (CHECKS | FAULTS)[self.check]
 
+    @property
+    def facts(self) -> dict[str, str]:
+        given = "\n".join(self.given)
+        facts = {"where": self.place, "given": given, "got": self.got, "expected": self.expected}
+        return {label: str(fact) for label, fact in facts.items() if fact}
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("check", "problem", "given", "got", "expected", "hint")
+        place = self.place and asdict(self.place)
+        return {**{name: getattr(self, name) for name in names}, "place": place}
+
 
 class Wrong(Exception):
     """Ends a check at its first mistake."""
 
-    def __init__(self, mistake: Mistake) -> None:
+    def __init__(self, mistake: Mistake, lines_run: int = 0) -> None:
         super().__init__(mistake.problem)
-        self.mistake = mistake
+        self.mistake, self.lines_run = mistake, lines_run
+
+
+class Uncheckable(Exception):
+    """The program cannot be found, called or understood, which says nothing against it."""
 
 
 @dataclass(frozen=True)
 class Finding:
     file: str
-    function: str | None
-    """The k-means function that was checked, if the file has one."""
-    passed: tuple[str, ...] = ()
-    """Keys of CHECKS, in the order tried."""
-    mistake: Mistake | None = None
+    unconfined: str | None
+    """Why it ran with the user's rights, if it did."""
+    function: str | None = None
+    """The function or class that was checked."""
+    called: str | None = None
+    """How it was called, and how its answer was read."""
+    checks: dict[str, bool] = field(default_factory=dict)
+    """Whether each check that could be run was passed, in order."""
+    mistakes: tuple[Mistake, ...] = ()
+    reason: str | None = None
+    """Why it cannot be checked, and what was seen."""
     notes: tuple[str, ...] = ()
 
     @property
-    def right(self) -> bool:
-        return self.mistake is None
+    def mistake(self) -> Mistake | None:
+        return self.mistakes[0] if self.mistakes else None
+
+    @property
+    def confined(self) -> bool:
+        return self.unconfined is None
+
+    @property
+    def passed(self) -> tuple[str, ...]:
+        return tuple(key for key, passed in self.checks.items() if passed)
+
+    @property
+    def right(self) -> bool | None:
+        return None if self.reason else not self.mistakes
+
+    @property
+    def verdict(self) -> str:
+        return {True: "right", False: "wrong", None: "cannot be checked"}[self.right]
 
     def to_json(self) -> dict[str, Any]:
-        found, mistake = self.mistake, None
-        if found:
-            names = ("check", "problem", "given", "got", "expected", "hint")
-            mistake = {name: getattr(found, name) for name in names}
-            mistake["place"] = found.place and asdict(found.place)
+        names = ("file", "function", "called", "confined", "right", "passed", "checks", "reason")
         return {
-            "file": self.file,
-            "function": self.function,
-            "right": self.right,
-            "passed": self.passed,
-            "mistake": mistake,
+            **{name: getattr(self, name) for name in names},
+            "mistake": self.mistake and self.mistake.to_json(),
+            "later_mistakes": [each.to_json() for each in self.mistakes[1:]],
             "notes": self.notes,
         }
 
@@ -110,6 +152,9 @@ def written(value: Any) -> str:
         value = value.tolist()
     if isinstance(value, float):
         return f"{value + 0.0:.6g}"
+    if isinstance(value, dict):
+        pairs = zip(value["keys"], value["values"], strict=False)
+        return f"{{{', '.join(f'{written(key)}: {written(each)}' for key, each in pairs)}}}"
     if isinstance(value, Sequence) and not isinstance(value, str):
         return f"[{', '.join(map(written, value))}]"
     return "..." if value == "..." else printable(repr(value))

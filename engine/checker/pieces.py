@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.checker.finding import Sketch, quoted, written
 from engine.checker.reference import close, means, nearest, numbers, same_rows, squared_distances
-from engine.checker.student import Student, missing
+from engine.checker.student import Student
 from engine.data.arrays import Floats, Ints
 
 _PAIRS = (
@@ -45,9 +45,7 @@ _CLUSTERS = (
 
 
 def check_distance(student: Student) -> bool:
-    if "Point" not in student.places:
-        raise missing("Point")
-    if "sq_distance" not in student.places:
+    if not student.place("sq_distance"):
         return False  # The later checks cover distances, wherever the student keeps them.
     for pair in _PAIRS:
         points = np.array(pair, dtype=float)

@@ -4,8 +4,8 @@ from engine.checker import cases
 from engine.checker.cases import Case
 from engine.checker.finding import Sketch, Wrong, written
 from engine.checker.reference import TOLERANCE, best_labels, means, sum_of_squares
-from engine.checker.runs import Run, repeats_parameter, run
-from engine.checker.student import PLAIN, Student
+from engine.checker.runs import Run, run
+from engine.checker.student import Student
 
 _ORDERS = 60
 # Of those orders. By luck, at even odds, so many come up 3 times in 10^14.
@@ -23,7 +23,9 @@ _CALLS_OF_SEVERAL_REPEATS = 10
 
 def check_repeats(student: Student) -> bool:
     """Whether it could be shown that the best is kept. A plain kmeans need not repeat at all."""
-    if student.function == PLAIN and not repeats_parameter(student):
+    if student.way and student.way.takes_start:
+        return False
+    if student.way and "repeats" not in student.way.roles:
         _refuse_keeping_the_worst(student)
         return False
     _refuse_fixed_repeats(student)
@@ -37,16 +39,16 @@ def check_repeats(student: Student) -> bool:
 
 def _refuse_fixed_repeats(student: Student) -> None:
     """Ten repeats miss the best too seldom to be caught missing it, but their work shows."""
-    one = run(student, cases.RECTANGLE, 1)
-    if one.assignments < _CALLS_OF_SEVERAL_REPEATS:
+    one = run(student, cases.RECTANGLE, 1).answer.get("assignments", 0)
+    if one < _CALLS_OF_SEVERAL_REPEATS:
         return
     many = run(student, cases.RECTANGLE, _MANY_REPEATS)
-    if many.assignments < _MANY_REPEATS:
+    if (calls := int(many.answer["assignments"])) < _MANY_REPEATS:
         raise student.wrong(
             "repeats",
             "It makes about as many repeats whatever number is asked for.",
             "What decides how often it starts anew?",
-            f"{many.assignments} calls of find_clusters, and {one.assignments} with one repeat",
+            f"{calls} calls of find_clusters, and {int(one)} with one repeat",
             f"at least {_MANY_REPEATS} calls",
             many.sketch,
         )
@@ -68,11 +70,11 @@ def _miss(student: Student, case: Case, repeats: int) -> Wrong | None:
 
 
 def _hint(student: Student, found: Run, lowest: float) -> str:
-    if student.function == PLAIN or found.lowest == float("inf"):
+    if student.way or found.answer["lowest"] == float("inf"):
         return "Does each repeat start from new random points, and is the lowest sum the one kept?"
-    if found.lowest > lowest + TOLERANCE:
+    if found.answer["lowest"] > lowest + TOLERANCE:
         return "No repeat reached the best. Do all of them run, each from new random points?"
-    if found.overwritten:
+    if found.answer["overwritten"]:
         return (
             "One repeat did reach the best, but its centres were changed afterwards. "
             "Do later repeats work on the very objects that you kept?"
@@ -110,9 +112,7 @@ def _not_best(student: Student, found: Run, k: int, problem: str, hint: str) -> 
     points = found.points
     best = best_labels(points, k)
     centers = means(points, best)
-    expected = (
-        f"labels {written(best)}" if student.function == PLAIN else f"centres {written(centers)}"
-    )
+    expected = f"labels {written(best)}" if student.way else f"centres {written(centers)}"
     return student.wrong(
         "repeats",
         problem,

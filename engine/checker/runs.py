@@ -1,28 +1,22 @@
-"""One whole run of the student's k-means, in either form, read into one shape."""
+"""One whole run of the student's k-means, in any form, read into one shape."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from engine.checker.answers import Reading, centers_in, is_label, labels_in
+from engine.checker.calling import USUAL_REPEATS, Call
 from engine.checker.cases import Case
-from engine.checker.finding import Sketch, quoted, written
+from engine.checker.finding import Sketch, Uncheckable, quoted, written
 from engine.checker.pieces import refuse_moved_points
-from engine.checker.reference import (
-    TOLERANCE,
-    close,
-    means,
-    nearest,
-    numbers,
-    same_rows,
-    squared_distances,
-)
-from engine.checker.student import PLAIN, TEMPLATE, Student
+from engine.checker.reference import TOLERANCE, close, means, nearest, same_rows, squared_distances
+from engine.checker.student import TEMPLATE, Student
 from engine.data.arrays import Floats, Ints
 
-USUAL_REPEATS = 10
-_NAMES_FOR_REPEATS = ("n_repeats", "num_repeats", "restarts", "n_restarts", "n_init")
+_MOST_POINTS_SHOWN = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,45 +24,115 @@ class Run:
     points: Floats
     labels: Ints
     centers: Floats
-    """As returned; for a plain kmeans, the means of its clusters."""
+    """As returned if `has_centers`; else the means of its clusters."""
     got: str
     full: bool
     """Whether k clusters came out. One that emptied is no mistake, and the run shows nothing."""
     stable: bool
-    lowest: float = np.inf
-    """The lowest sum of squares that find_clusters gave on the way."""
-    overwritten: bool = False
-    """Whether the centres that had that sum are, by now, the ones returned."""
-    assignments: int = 0
-    """How often it called find_clusters."""
+    has_centers: bool = True
+    settled: bool = True
+    """False if the labels that it gave put a point with a mean that is not the nearest."""
+    answer: dict[str, Any] = field(default_factory=dict)
+    """All that the child told."""
 
     @property
     def sketch(self) -> Sketch:
         return Sketch("yours", self.points, self.labels, self.centers)
 
 
-def repeats_parameter(student: Student) -> str | None:
-    """The argument by which a plain kmeans can be asked for more repeats."""
-    # With a large default, "repeats" may well count iterations.
-    if 0 < student.defaults.get("repeats", 0) <= USUAL_REPEATS:
-        return "repeats"
-    return next((name for name in _NAMES_FOR_REPEATS if name in student.defaults), None)
+def fitting(student: Student, cases: Iterable[Case]) -> Iterator[Case]:
+    """Those that have no more coordinates than the program takes."""
+    width = student.way and student.way.width
+    return (case for case in cases if not width or case[0].shape[1] <= width)
 
 
-def run(student: Student, case: Case, repeats: int | None = None) -> Run:
-    effort = max(1, (repeats or 0) / USUAL_REPEATS)
-    form = _run_plain if student.function == PLAIN else _run_template
-    return form(student, *case, repeats, effort)
+def run(student: Student, case: Case, repeats: int | None = None, effort: float = 1) -> Run:
+    effort *= max(1, (repeats or 0) / USUAL_REPEATS)
+    way, (points, k) = student.way, case
+    if not way:
+        return _run_template(student, case, repeats, effort)
+    answer = ask(student, way, case, repeats, effort)
+    labels = way.labels and labels_in(way.labels.kind, way.labels.part(answer, points), case)
+    if labels and not all(map(is_label, labels)):
+        raise student.wrong(
+            "result",
+            "A point is left without a cluster: NaN and None are no labels.",
+            "Is every point assigned, and can a mean of no points have crept in?",
+            f"labels {quoted(labels)}",
+            f"{len(points)} labels, with {k} different values",
+            Sketch("given", points),
+        )
+    found = read_run(way, answer, case)
+    if found is None:
+        returned = quoted(answer.get("result"))
+        raise Uncheckable(f"For {len(points)} points it gave no clusters. It returned {returned}.")
+    return found
 
 
-def _run_template(
-    student: Student, points: Floats, k: int, repeats: int | None, effort: float
-) -> Run:
-    call = f"{TEMPLATE}(data, {k}{f', {repeats}' if repeats else ''})"
-    given = call, f"data = {written(points)}"
+def ask(
+    student: Student,
+    way: Call,
+    case: Case,
+    repeats: int | None,
+    effort: float,
+    traced: bool = False,
+) -> dict[str, Any]:
+    request = way.request(case, repeats)
+    given = [way.text(request["values"]), f"points = {_shown(case[0])}"]
+    given += [f"centers = {written(case[0][: case[1]])}"] if way.takes_start else []
+    return student.call("program", way.name, tuple(given), effort, traced=traced, **request)
+
+
+def read_run(
+    way: Call, answer: dict[str, Any], case: Case, space: Floats | None = None
+) -> Run | None:
+    """`space` stands for the points, where the program may have rescaled them."""
+    points, k = case
+    names = way.labels and labels_in(way.labels.kind, way.labels.part(answer, points), case)
+    centers = None
+    if way.centers:
+        part = way.centers.part(answer, points)
+        centers = centers_in(way.centers.kind, part, case, way.width or points.shape[1])
+    if not (way.labels and names and all(map(is_label, names))):
+        points = points if space is None else space
+        return None if centers is None else _from_centers(points, k, centers)
+    labels = np.unique([repr(name) for name in names], return_inverse=True)[1]
+    got = f"{way.labels.kind} {quoted(_as_given(way.labels, answer, points))}"
+    # If it shuffled the points, the labels may be in that order.
+    returned = answer.get("result")
+    tables = (answer.get("points"), *(returned[:4] if isinstance(returned, list) else ()))
+    shuffled = [np.array(table, dtype=float) for table in tables if same_rows(table, points)]
+    orders = [points, *shuffled] if space is None else [space]
+    points = next((order for order in orders if _settled(order, labels)), orders[0])
+    own, settled = means(points, labels), _settled(points, labels)
+    if centers is None:
+        return Run(points, labels, own, got, len(own) == k, settled, False, settled)
+    stable = settled and same_rows(centers, own)
+    got = f"{got}, centres {quoted(centers)}"
+    return Run(points, labels, centers, got, len(own) == len(centers) == k, stable, True, settled)
+
+
+def _as_given(reading: Reading, answer: dict[str, Any], points: Floats) -> Any:
+    """The student's own mapping or table, rather than the column that was read from it."""
+    path = reading.path
+    while len(path) > 1 and str(path[-1]).startswith(("(", "[:]")):
+        path = path[:-1]
+    return replace(reading, path=path).part(answer, points)
+
+
+def _shown(points: Floats) -> str:
+    if len(points) <= _MOST_POINTS_SHOWN:
+        return written(points)
+    return f"{written([*points[:3], '...'])}, {len(points)} in all"
+
+
+def _run_template(student: Student, case: Case, repeats: int | None, effort: float) -> Run:
+    points, k = case
+    given = f"{TEMPLATE}(data, {k}{f', {repeats}' if repeats else ''})", f"data = {_shown(points)}"
     answer = student.call("template", TEMPLATE, given, effort, points=points, k=k, repeats=repeats)
     result = answer["result"]
-    centers = _centers_in(result, k, points.shape[1])
+    is_triple = isinstance(result, list) and len(result) == 3
+    centers = centers_in("centres", result[0], case, points.shape[1]) if is_triple else None
     if centers is None:
         raise student.wrong(
             "result",
@@ -80,23 +144,15 @@ def _run_template(
             Sketch("given", points),
         )
     refuse_moved_points(student, "result", points, answer["points"])
-    labels = nearest(points, centers)
-    stable = _centred(points, centers)
+    return replace(_from_centers(points, k, centers), answer=answer)
+
+
+def _from_centers(points: Floats, k: int, centers: Floats) -> Run:
+    if not len(centers):
+        return Run(points, np.zeros(len(points), int), centers, "centres of NaN", False, False)
+    labels, stable = nearest(points, centers), _centred(points, centers)
     full = len(set(labels)) == k and (stable or not _excused(points, centers))
-    got = f"centres {quoted(result[0])}"
-    heard = {name: answer[name] for name in ("lowest", "overwritten", "assignments")}
-    return Run(points, labels, centers, got, full, stable, **heard)
-
-
-def _centers_in(result: Any, k: int, dimensions: int) -> Floats | None:
-    """The centres, less any that stand for empty clusters by being None, empty or NaN."""
-    if not (isinstance(result, list) and len(result) == 3 and isinstance(result[0], list)):
-        return None
-    found = numbers([row for row in result[0] if row not in (None, [], [None] * dimensions)])
-    if found is None or found.shape[1:] != (dimensions,) or len(found) > k:
-        return None
-    found = found[(np.abs(found) < 1e100).all(axis=1)]
-    return found if len(found) else None
+    return Run(points, labels, centers, f"centres {quoted(centers)}", full, stable)
 
 
 def _centred(points: Floats, centers: Floats) -> bool:
@@ -109,46 +165,6 @@ def _excused(points: Floats, centers: Floats) -> bool:
     fewer = (rows for size in range(1, len(centers)) for rows in combinations(centers, size))
     tied = bool((second - first < 2 * TOLERANCE).any())
     return tied or any(_centred(points, np.array(rows)) for rows in fewer)
-
-
-def _run_plain(student: Student, points: Floats, k: int, repeats: int | None, effort: float) -> Run:
-    name = repeats_parameter(student)
-    options = {name: repeats} if name and repeats else {}
-    call = f"{PLAIN}(points, {k}{f', {name}={repeats}' if options else ''})"
-    given = call, f"points = {written(points)}"
-    answer = student.call("plain", PLAIN, given, effort, points=points, k=k, options=options)
-    names = _labels_in(answer["result"], len(points), k)
-    if names is None:
-        raise student.wrong(
-            "result",
-            "It does not return a label for each point.",
-            "Is the function finished, and does it return each point's cluster, in their order?",
-            quoted(answer["result"]),
-            f"{len(points)} labels, with {k} different values",
-            Sketch("given", points),
-        )
-    known = sorted(set(names), key=str)
-    labels, got = np.array([known.index(name) for name in names]), f"labels {quoted(names)}"
-    # If it shuffled the caller's points, the labels may be in either order.
-    orders = (
-        [points, np.array(answer["points"])] if same_rows(answer["points"], points) else [points]
-    )
-    points = next((order for order in orders if _settled(order, labels)), points)
-    return Run(
-        points, labels, means(points, labels), got, len(known) == k, _settled(points, labels)
-    )
-
-
-def _labels_in(result: Any, size: int, k: int) -> list[Any] | None:
-    """The labels, whether alone or returned with other things."""
-    if not isinstance(result, list):
-        return None
-    for part in (result, *result):
-        if isinstance(part, list) and len(part) == size:
-            flat = [item[0] if isinstance(item, list) and len(item) == 1 else item for item in part]
-            if all(isinstance(item, int | float | str) for item in flat) and len(set(flat)) <= k:
-                return flat
-    return None
 
 
 def _settled(points: Floats, labels: Ints) -> bool:

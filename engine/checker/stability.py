@@ -1,6 +1,7 @@
 """Whole runs must end in k clusters that one more step would leave as they are."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -9,15 +10,23 @@ import numpy as np
 
 from engine.checker import cases
 from engine.checker.cases import Case
-from engine.checker.finding import Mistake, Sketch, Wrong, written
-from engine.checker.reference import means, nearest
-from engine.checker.runs import Run, run
-from engine.checker.student import PLAIN, Student
+from engine.checker.finding import Mistake, Place, Sketch, Uncheckable, Wrong, written
+from engine.checker.reference import means, nearest, same_rows
+from engine.checker.runs import Run, fitting, run
+from engine.checker.student import Student
 from engine.data.arrays import Floats
+from engine.wording import count
 
 # Even starts drawn with replacement differ nine times in ten on the larger of these.
 _SIZES = (*range(6, 40, 3), *range(40, 400, 12))
 _FEW_ORDERS, _MANY_ORDERS = 5, 24
+_ENOUGH_ROUNDS, _PLENTY_OF_ROUNDS = 20, 50
+_NO_TOLERANCE = 1e-12
+_MOST_NUMBERS_TRIED = 8
+_ABOUT_ROUNDS = re.compile("iter|round|epoch|step|loop|max", re.IGNORECASE)
+_ABOUT_REPEATS = re.compile("repeat|start|n_init|trial|run", re.IGNORECASE)
+# On points this much further apart, no centre moves by less than a usual tolerance.
+_MAGNIFIED = 100
 
 
 def check_result(student: Student) -> None:
@@ -37,10 +46,43 @@ def check_clusters(student: Student) -> None:
         )
         larger = (run(student, (cases.scatter(size), k)) for size in _SIZES)
         if not any(each.full for each in chain([first], larger)):
+            # Its starts may be drawn for its author's data, far from these points.
+            moved = (
+                run(student, (cases.scatter(40) * size + size * 5, k)) for size in (0.1, 10, 100)
+            )
+            if any(each.full for each in moved):
+                raise Uncheckable(
+                    "It finds k clusters only where the points lie in a certain range."
+                )
             raise wrong
 
 
 def check_stable(student: Student) -> None:
+    failed = _first_unstable(student)
+    if not failed:
+        return
+    case, mistake = failed
+    rival = _rival(student) if student.way else None
+    if not rival:
+        if cap := _curing_number(student, case, _PLENTY_OF_ROUNDS):
+            place, rounds = cap
+            problem = f"Its cap of {count(int(rounds), 'round')} is too low: it stops early."
+            hint = "With a higher cap it finishes. Allow 100, or stop when nothing changes."
+            raise Wrong(replace(mistake, problem=problem, hint=hint, place=place))
+        if _has_small_tolerance(student, case):
+            student.note("It stops while the centres still move a little. Lower its tolerance.")
+            return
+    mistake = _shrunk(student, case, mistake)
+    if rival:
+        mistake = replace(mistake, check=rival.check, hint=rival.hint)
+    elif student.way:
+        mistake = replace(
+            mistake, hint=f"{mistake.hint} If not that, test your distance and means."
+        )
+    raise Wrong(mistake)
+
+
+def _first_unstable(student: Student, scale: float = 1) -> tuple[Case, Mistake] | None:
     for series in (
         cases.traps(_FEW_ORDERS),
         cases.scatters(),
@@ -48,26 +90,68 @@ def check_stable(student: Student) -> None:
         cases.reordered(cases.SIX, _FEW_ORDERS),
         cases.reordered(cases.SLOW, _MANY_ORDERS),
     ):
-        for case in student.trials(series):
-            mistake = _unstable(student, case)
-            if mistake:
-                mistake = _shrunk(student, case, mistake)
-                raise Wrong(_diagnosed(student, mistake) if student.function == PLAIN else mistake)
+        for points, k in student.trials(fitting(student, series)):
+            if mistake := _unstable(student, (points * scale, k)):
+                return (points, k), mistake
+    return None
+
+
+def _has_small_tolerance(student: Student, case: Case) -> bool:
+    """Small, as most runs do finish; a tolerance, as a lower one or larger moves cure the rest."""
+    runs = [run(student, each, 1) for each in cases.probes()]
+    if sum(each.full and not each.stable for each in runs) >= len(runs) / 2:
+        return False
+    return bool(_curing_number(student, case, _NO_TOLERANCE)) or not _first_unstable(
+        student, _MAGNIFIED
+    )
+
+
+def _curing_number(student: Student, case: Case, value: float) -> tuple[Place, float] | None:
+    """A small number in the source, of the type of `value`, whose change to it cures `case`."""
+    name, files = student.function, student.files
+    numbers = student.ask("numbers", name=name, below=_ENOUGH_ROUNDS)
+    lines = files.contents[files.main].splitlines()
+    # The few characters before a number say what it counts.
+    texts = [lines[line - 1][:column][-20:].decode(errors="replace") for line, column, _ in numbers]
+    order = [i for i, text in enumerate(texts) if not _ABOUT_REPEATS.search(text)]
+    order = [i for i in order if type(numbers[i][2]) is type(value)]
+    order.sort(key=lambda i: (not _ABOUT_ROUNDS.search(texts[i]), "range" not in texts[i]))
+    for index in order[:_MOST_NUMBERS_TRIED]:
+        trials = [*cases.reordered(case, _MANY_ORDERS), *cases.reordered(cases.SLOW, _FEW_ORDERS)]
+        try:
+            student.ask("replace", name=name, below=_ENOUGH_ROUNDS, index=index, value=value)
+            cured = _all_stable(student, trials)
+        except (Wrong, Uncheckable):
+            cured = False
+        student.ask("restore", name=name)
+        if cured:
+            return files.place(files.main, numbers[index][0]), numbers[index][2]
+    return None
+
+
+def _all_stable(student: Student, trials: Iterable[Case]) -> bool:
+    full = 0
+    for case in student.trials(trials):
+        found = run(student, case, 1, effort=0.1)
+        if found.full and not found.stable:
+            return False
+        full += found.full
+    return full >= _FEWEST_TO_TELL
 
 
 def _unstable(student: Student, case: Case) -> Mistake | None:
-    is_plain = student.function == PLAIN
-    found = run(student, case, None if is_plain else 1)
+    found = run(student, case, 1)
     if found.stable or not found.full:
         return None
     points, hint = found.points, "When does your loop stop? It takes more rounds on some data."
-    if is_plain:
-        labels, centers = nearest(points, found.centers), found.centers
+    own = means(points, found.labels)
+    if not found.settled:
+        labels, centers = nearest(points, own), own
         stray = int(np.flatnonzero(labels != found.labels)[0])
         problem = f"The point {written(points[stray])} is nearer to another cluster's mean."
         expected = f"each point with its nearest mean, of {written(centers)}"
     else:
-        labels, centers = found.labels, means(points, found.labels)
+        labels, centers = found.labels, own
         problem = "The centres are not the means of the points nearest to them."
         expected = f"centres that stay put; these would move on to {written(centers)}"
         hint += " And are the centres that you return those of the last round?"
@@ -77,7 +161,6 @@ def _unstable(student: Student, case: Case) -> Mistake | None:
                 "soon, or are the new means not the ones that are used and returned?"
             )
     further = Sketch("one step further", points, labels, centers)
-    problem += " The run has not finished."
     return student.wrong(
         "stable", problem, hint, found.got, expected, found.sketch, further
     ).mistake
@@ -86,7 +169,7 @@ def _unstable(student: Student, case: Case) -> Mistake | None:
 def _shrunk(student: Student, case: Case, mistake: Mistake) -> Mistake:
     """The same mistake on fewer points: drop each point that it can be shown without."""
     points, k = case
-    with suppress(Wrong):
+    with suppress(Wrong, Uncheckable):
         for index in student.trials(reversed(range(len(points)))):
             fewer = np.delete(points, index, axis=0)
             if len(fewer) > k:
@@ -114,6 +197,8 @@ class _Rival:
             [self.center(points[labels == j], len(points)) for j in np.unique(labels)]
         )
         distances = self.distance(points[:, None] - centers).sum(axis=2)
+        if found.has_centers and not same_rows(found.centers, centers):
+            return False
         return bool(np.allclose(distances[range(len(points)), labels], distances.min(axis=1)))
 
 
@@ -140,19 +225,16 @@ _MOST_UNEXPLAINED = 0.2
 _FEWEST_TO_TELL = 3
 
 
-def _diagnosed(student: Student, mistake: Mistake) -> Mistake:
+def _rival(student: Student) -> _Rival | None:
     """Labels do not show which step went wrong, but many runs may all fit one wrong rule."""
     runs: list[Run] = []
-    with suppress(Wrong):
-        for case in student.trials(chain(cases.traps(_FEW_ORDERS), cases.scatters())):
+    with suppress(Wrong, Uncheckable):
+        series = chain(cases.traps(_FEW_ORDERS), cases.scatters())
+        for case in student.trials(fitting(student, series)):
             runs.append(run(student, case))
     runs = [each for each in runs if each.full]
     misfits = {rival: sum(not rival.explains(each) for each in runs) for rival in _RIVALS}
     rival = min(misfits, key=misfits.__getitem__)
     unstable = sum(not each.stable for each in runs)
-    if unstable < _FEWEST_TO_TELL or misfits[rival] > _MOST_UNEXPLAINED * unstable:
-        return replace(
-            mistake, hint=f"{mistake.hint} If it is not that, test your distance and means."
-        )
-    problem = mistake.problem.removesuffix(" The run has not finished.")
-    return replace(mistake, check=rival.check, problem=problem, hint=rival.hint)
+    fits = unstable >= _FEWEST_TO_TELL and misfits[rival] <= _MOST_UNEXPLAINED * unstable
+    return rival if fits else None

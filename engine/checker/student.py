@@ -1,5 +1,8 @@
 """The student's program as the checks see it: functions to call, which may go wrong."""
 
+import base64
+import re
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -7,16 +10,24 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.checker.finding import Mistake, Place, Sketch, Wrong, quoted, written
+from engine.checker.calling import Call, Entry
+from engine.checker.finding import Mistake, Place, Sketch, Uncheckable, Wrong, quoted, written
+from engine.checker.launching import Launcher
 from engine.checker.process import Child
-from engine.errors import SettingError
+from engine.checker.submissions import Files
+from engine.progress import Progress
 
 Case = TypeVar("Case")
 
-TEMPLATE, PLAIN = "k_means_clustering_algorithm", "kmeans"
+TEMPLATE = "k_means_clustering_algorithm"
 # CPU time for one series of trials. The textbook in plain Python needs about a tenth of it.
-_SERIES_SECONDS = 2.0
-_FEWEST_TRIALS = 3
+_SERIES_SECONDS = 1.5
+_FEWEST_TRIALS = 7
+# The child keeps its own time, but a program could stop that clock. So on the wall, a call has
+# this many times its CPU time, and a whole submission this many times that of one call.
+_CALL_PATIENCE, _TOTAL_PATIENCE, _START_SECONDS = 10, 24, 30
+_PYTHON_2 = re.compile(r"Missing parentheses in call|name '(xrange|raw_input|reduce|unicode)'")
+_UNDEFINED = re.compile(r"NameError: name '(\w+)'")
 _ERROR_HINTS = {
     "NotImplementedError": "This part is still to be written.",
     "ZeroDivisionError": "Can a cluster be left without points, as when two centres start alike?",
@@ -29,54 +40,80 @@ _ERROR_HINTS = {
 
 
 class Student:
-    def __init__(self, child: Child, seconds: float) -> None:
-        self._child, self._seconds = child, seconds
-        self._spent = 0.0
+    def __init__(
+        self, files: Files, launcher: Launcher, seconds: float, progress: Progress
+    ) -> None:
+        self.files, self.seconds = files, seconds
+        self._launcher, self._progress = launcher, progress
+        self.stage = "loading", 0.0
+        self._child: Child | None = None
+        self._deadline = time.monotonic() + _START_SECONDS + _TOTAL_PATIENCE * seconds
         self._given: tuple[str, ...] = ()
         self._function = ""
         self._points: Any = None
-        self.holder = "list"
-        """What holds a point's coordinates: "list", "array" or "tuple"."""
+        self._lacking: dict[str, str] = {}
+        self._bound: list[str] = []
+        self.entries: dict[str, Entry] = {}
+        self.way: Call | None = None
+        """How its k-means is called, unless it is the template's."""
+        self.form = "list"
+        """What holds the points, or in the template a point's coordinates."""
+        self.library: str | None = None
+        """Whose ready-made k-means the latest call used."""
+        self.spent = 0.0
         self.answers = 0
-        self.ended = False
+        self.first_skipped: Place | None = None
         self.notes: list[str] = []
-        loaded = self._ask("load", {}, seconds)
-        self.places = {name: _place(place) for name, place in loaded["places"].items()}
-        """The checked functions that the file has."""
-        self.function = next((name for name in (TEMPLATE, PLAIN) if name in self.places), None)
-        self.defaults: dict[str, int] = loaded["defaults"]
-        """The whole numbers among the default arguments of a plain kmeans."""
-        self.has_numpy: bool = loaded["has_numpy"]
-        self.uses_numpy: bool = loaded["uses_numpy"]
-        self.first_skipped: int | None = loaded["first_skipped"]
+
+    def load(self) -> None:
+        self._child = Child(self._launcher, lambda: self._progress(*self.stage))
+        files = {
+            name: base64.b64encode(text).decode() for name, text in self.files.contents.items()
+        }
+        confined = not self._launcher.unconfined
+        loaded = self.ask("load", files=files, main=self.files.main, confined=confined)
+        self.entries = {each["name"]: Entry.read(each) for each in loaded["entries"]}
+        self._lacking, self._bound = loaded["lacking"], loaded["bound"]
+        self.installed: list[str] = loaded["installed"]
+        self.first_skipped = loaded["first_skipped"] and self.files.place(
+            self.files.main, loaded["first_skipped"]
+        )
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+        self._child = None
+
+    @property
+    def function(self) -> str:
+        return self.way.name if self.way else TEMPLATE
+
+    def place(self, function: str) -> Place | None:
+        methods = (method for entry in self.entries.values() for method in entry.methods)
+        entry = self.entries.get(function) or next((m for m in methods if m.name == function), None)
+        return self.files.place(*entry.place) if entry else None
 
     def call(
-        self, name: str, function: str, given: tuple[str, ...], effort: float = 1, **arguments: Any
+        self, call: str, function: str, given: tuple[str, ...], effort: float = 1, **arguments: Any
     ) -> Any:
-        """Make the child's call `name`, which runs `function` as `given` describes.
-
-        `effort` multiplies the time allowed.
-        """
-        if function not in self.places:
-            raise missing(function)
-        self._function, self._given, self._points = function, given, arguments["points"]
+        """Make the child's `call`, which runs `function` as `given` describes."""
+        self._function, self._given = function, given
+        self._points = arguments.get("values", arguments)["points"]
         sent = {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in arguments.items()}
-        return self._ask(name, {"holder": self.holder, **sent}, self._seconds * effort)
+        return self.ask(call, effort, form=self.form, **sent)
 
     def wrong(
         self, check: str, problem: str, hint: str, got: str, expected: str, *sketches: Sketch
     ) -> Wrong:
         """A mistake in the answer to the latest call."""
-        place = self.places[self._function]
+        place = self.place(self._function)
         return Wrong(Mistake(check, problem, hint, self._given, got, expected, place, sketches))
 
     def trials(self, cases: Iterable[Case]) -> Iterator[Case]:
         """As many of `cases` as there is time for: being slow is no mistake."""
-        until = self._spent + _SERIES_SECONDS
+        until = self.spent + _SERIES_SECONDS
         for index, case in enumerate(cases):
-            if self.ended:
-                return
-            if index >= _FEWEST_TRIALS and self._spent > until:
+            if index >= _FEWEST_TRIALS and self.spent > until:
                 self.note("The program is slow, so it had fewer trials; a rare fault could hide.")
                 return
             yield case
@@ -86,38 +123,70 @@ class Student:
         """For calls that only gather information: an exception in them is not reported."""
         try:
             yield
-        except Wrong:
-            if self.ended:
+        except Wrong as wrong:
+            if wrong.mistake.check != "error":
                 raise
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 
-    def _ask(self, name: str, arguments: dict[str, Any], seconds: float) -> Any:
-        reply = self._child.ask(name, arguments, seconds)
-        self._spent += reply.get("seconds", 0)
+    def ask(self, call: str, effort: float = 1, /, **arguments: Any) -> Any:
+        """`effort` multiplies the time allowed."""
+        if self._child is None:
+            self.load()
+        assert self._child
+        seconds, started = self.seconds * effort, time.monotonic()
+        deadline = min(self._deadline, started + _START_SECONDS + _CALL_PATIENCE * seconds)
+        try:
+            reply = self._child.ask({"call": call, "with": arguments, "seconds": seconds}, deadline)
+        except Uncheckable:
+            self.close()
+            raise
+        self.spent += max(0, min(time.monotonic() - started, reply.get("seconds", seconds)))
+        self.library = reply.get("library") and quoted(reply["library"])
         if "fault" not in reply:
             self.answers += 1
             return reply["value"]
         fault = reply["fault"]
-        self.ended = fault["kind"] != "error"
-        mistake = self._explain(fault["kind"], quoted(fault["text"]), seconds)
-        if self._function == TEMPLATE and (call := fault.get("call")):
-            hint = f"{call[0]} passed its own checks, so see what line {call[1]} hands to it."
+        kind, text = fault["kind"], quoted(fault["text"])
+        if kind not in ("error", "module"):
+            self.close()
+        place = self.files.place(*fault["place"]) if fault.get("place") else None
+        self._excuse(kind, text, place)
+        mistake = self._explain(kind, text, seconds)
+        if self._function == TEMPLATE and not self.way and (piece := fault.get("call")):
+            hint = f"If {quoted(piece[0])} passed its own checks, see what its caller hands to it."
             mistake = replace(mistake, hint=f"{hint} {mistake.hint}")
         sketches = () if self._points is None else (Sketch("given", np.array(self._points)),)
-        place = _place(fault.get("place")) or (self._given and self.places[self._function]) or None
-        raise Wrong(replace(mistake, given=self._given, place=place, sketches=sketches))
+        place = place or self.place(self._function)
+        mistake = replace(mistake, given=self._given, place=place, sketches=sketches)
+        raise Wrong(mistake, int(fault.get("ran", 0)))
+
+    def _excuse(self, kind: str, text: str, place: Place | None) -> None:
+        """Refuse a verdict on what may work where it was written."""
+        name = next(iter(_UNDEFINED.findall(text)), None)
+        module = text if kind == "module" else name and self._lacking.get(name)
+        if module := module or (name and self._lacking.get("*")):
+            raise Uncheckable(
+                f"It imports {quoted(module)}, which is neither among its files nor in "
+                f"{self._launcher.python}. Name the Python that it runs with: --python python3"
+            )
+        seen = f"{text} ({place})" if place else text
+        if _PYTHON_2.search(text):
+            raise Uncheckable(f"It seems to be written for Python 2: {seen}")
+        if name in self._bound or (name and self.files.notebook):
+            raise Uncheckable(f"It needs a value that its script could not give here: {seen}")
+        if text.startswith(("FileNotFound", "Permission", "URLError", "EOFError")):
+            raise Uncheckable(f"It needs a file or a connection that it does not have here: {seen}")
+        if kind == "time" and place and re.match(r"for .* in range\(", place.text):
+            raise Uncheckable(f"It is slow, in a loop that would end ({place}). Raise --seconds.")
+        refuses = place and place.text.startswith(("assert", "raise Value", "raise Exception"))
+        if refuses and self.way and kind == "error":
+            raise Uncheckable(f"It refuses the input: {seen}")
 
     def _explain(self, kind: str, text: str, seconds: float) -> Mistake:
-        python = f"Python {self._child.version}"
-        if kind == "module":
-            raise SettingError(
-                "python",
-                f"The file imports {text}, which {self._child.python} does not have. "
-                "Name the Python that you run it with, as in: --python python3",
-            )
+        python = f"Python {self._launcher.version}"
         problem, hint = {
             "syntax": (
                 f"{python} cannot read the file: {text}.",
@@ -143,17 +212,3 @@ class Student:
             ),
         }[kind]
         return Mistake(kind, problem, hint)
-
-
-def missing(function: str) -> Wrong:
-    return Wrong(
-        Mistake(
-            "missing",
-            f"The file does not define {function}.",
-            "Keep the template's names, or write a plain kmeans(points, k) that returns labels.",
-        )
-    )
-
-
-def _place(place: list[Any] | None) -> Place | None:
-    return Place(place[0], place[1], quoted(place[2])) if place else None

@@ -7,7 +7,9 @@ import pytest
 from scipy.cluster.vq import vq
 
 from engine.checker import CHECKS, cases, check_file
-from tests.planting import PROGRAMS, edited
+from tests.planting import PROGRAMS, edited, quick_checks  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("quick_checks")
 
 SAMPLE = "random.sample(data, k_clusters)"
 MOVE = "centers = calculate_cluster_centers(data, k_clusters)"
@@ -70,12 +72,17 @@ IN_THE_TEMPLATE = {
             "                c.coordinates = new.coordinates",
         ),
     ),
+    "left in the last repeat's clusters": (
+        "final_clusters",
+        "Assign them again",
+        ("    find_clusters(data, best[0])\n", ""),
+    ),
+    "no histories": ("histories", "every round", ("return best", "return best[0], [], [[]]")),
     "never moved": ("stable", "stop", ("if not changed", "if True")),
     "means dropped": ("stable", "where they began", (MOVE, f"new_{MOVE}")),
     "histories first": ("result", "centres first", ("return best", "return best[::-1]")),
     "means for three": ("error", "passed its own", (MOVE, MOVE.replace("k_clusters", "3"))),
-    "one round": ("stable", "stop", ("while True", "for _ in range(1)")),
-    "ten rounds": ("stable", "stop", ("while True", "for _ in range(10)")),
+    "one round": ("stable", "higher cap", ("while True", "for _ in range(1)")),
     "one repeat": ("repeats", "No repeat", ("range(n_repeats)", "range(1)")),
     "always ten repeats": ("repeats", "how often", ("range(n_repeats)", "range(10)")),
     "same start": ("repeats", "No repeat", (SAMPLE, "random.Random(1).sample(data, k_clusters)")),
@@ -90,7 +97,7 @@ IN_THE_TEMPLATE = {
         "repeats",
         "update",
         ("            lowest = squares\n", ""),
-        ("    return best", "        lowest = squares\n    return best"),
+        ("    find_clusters(data, b", "        lowest = squares\n    find_clusters(data, b"),
     ),
     "best overwritten": (
         "repeats",
@@ -116,9 +123,8 @@ IN_PLAIN_KMEANS = {
     "divided by all points": ("means", "divide by", (".mean(axis=0)", ".sum(0) / len(points)")),
     "mean of all coordinates": ("means", "its own", (".mean(axis=0)", ".mean() + 0 * points[0]")),
     "one cluster": ("clusters", "k different", ("return best", "return best * 0")),
-    "centres returned": ("result", "each point's cluster", ("return best", "return centers")),
-    "one round": ("stable", "stop", ("range(100)", "range(1)")),
-    "five rounds": ("stable", "stop", ("range(100)", "range(5)")),
+    "labels of NaN": ("result", "assigned", ("return best", "return best * np.nan")),
+    "five rounds": ("stable", "higher cap", ("range(100)", "range(5)")),
     "last repeat": ("repeats", "lowest sum", (KEEP, "if True:")),
     "worst of ten": (
         "repeats",
@@ -135,7 +141,7 @@ PLANTED = [
     for name, (check, words, *edits) in mistakes.items()
 ]
 HARMLESS = {
-    "centres in reverse": [("return best", "return best[0][::-1], [], []")],
+    "centres in reverse": [("return best", "return best[0][::-1], *best[1:]")],
     "data shuffled in place": [(SAMPLE, "random.shuffle(data) or data[:k_clusters]")],
     "ties at random": [("distance < least", "(distance, random.random()) < (least, 0.5)")],
     "at most twenty rounds": [("while True", "for _ in range(20)")],
@@ -152,8 +158,9 @@ HARMLESS = {
 }
 
 
-@pytest.mark.parametrize("program", ["textbook", "chatty", "vectorised", "one_start"])
-def test_differently_written_right_programs_pass(program):
+@pytest.mark.parametrize("program", ["chatty", "vectorised", "one_start"])
+def test_differently_written_right_programs_pass(monkeypatch, program):
+    monkeypatch.setattr("engine.checker.student._SERIES_SECONDS", 0.1)
     finding = check_file(PROGRAMS / f"{program}.py")
     assert finding.mistake is None
     assert "stable" in finding.passed
@@ -163,7 +170,7 @@ def test_differently_written_right_programs_pass(program):
 @pytest.mark.parametrize("change", HARMLESS)
 def test_a_harmless_change_passes_every_check(tmp_path, change):
     finding = check_file(edited(tmp_path, "textbook", *HARMLESS[change]))
-    assert (finding.mistake, finding.passed) == (None, tuple(CHECKS))
+    assert finding.right and {*CHECKS} - {*finding.passed} <= {"empty_cluster"}
 
 
 @pytest.mark.parametrize(("program", "check", "words", "edits"), PLANTED)
@@ -183,8 +190,44 @@ def test_the_first_of_two_mistakes_is_shown_on_the_smallest_input(tmp_path):
 
 
 def test_a_large_example_is_cut_down(tmp_path):
-    path = edited(tmp_path, "textbook", ("while True", "for _ in range(6)"))
+    path = edited(tmp_path, "textbook", ("while True", "for _ in 'four'"))
     assert len(check_file(path).mistake.sketches[0].points) < 0.8 * len(cases.SLOW[0])
+
+
+@pytest.mark.parametrize(
+    ("edits", "line"),
+    [
+        ([("while True", "for _ in range(10)")], "for _ in range(10):"),
+        (
+            [("while True", "for _ in range(CAP)"), ("import random", "import random\nCAP = 10")],
+            "CAP = 10",
+        ),
+    ],
+)
+def test_a_low_cap_on_rounds_is_named_with_its_line(tmp_path, edits, line):
+    mistake = check_file(edited(tmp_path, "textbook", *edits)).mistake
+    assert (mistake.check, mistake.place.text) == ("stable", line)
+    assert "cap of 10 rounds" in mistake.problem
+
+
+def test_an_endless_loop_when_a_cluster_empties_is_wrong_and_an_exception_is_noted(tmp_path):
+    path = edited(tmp_path, "vectorised", ("for _ in range(100)", "while True"))
+    mistake = check_file(path, seconds=0.5).mistake
+    assert (mistake.check, mistake.place.text) == ("empty_cluster", "while True:")
+    finding = check_file(PROGRAMS / "textbook.py")
+    assert finding.right and "When a cluster empties" in finding.notes[-1]
+
+
+def test_only_an_answer_taken_from_a_library_is_refused(tmp_path):
+    library = "from scipy.cluster.vq import kmeans2\n"
+    start = "points[generator.choice(points.shape[0], k, replace=False)]"
+    edits = (start, f"{start}; kmeans2(points, centers)"), ("restarts=10", "restarts=1")
+    path = edited(
+        tmp_path, "vectorised", edits[0], ("range(restarts)", "[1]"), edits[1], before=library
+    )
+    assert "own_work" in check_file(path).passed
+    path.write_text(f"{library}def kmeans(points, k):\n    return kmeans2(points, k, minit='++')")
+    assert check_file(path).mistake.check == "own_work"
 
 
 def from_every_start(points, k):

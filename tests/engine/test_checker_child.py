@@ -1,18 +1,22 @@
 """Whatever a program does, it is reported with its line and leaves nothing behind."""
 
 import os
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
 import venv
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from engine import GroupupError
-from engine.checker import check_file, checking
-from tests.planting import PROGRAMS, doing, edited
+from engine.checker import CHECKS, check_class, check_file, checking
+from tests.planting import PROGRAMS, doing, edited, quick_checks  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("quick_checks")
 
 QUICK = 0.3
 
@@ -20,8 +24,8 @@ QUICK = 0.3
 @pytest.fixture(autouse=True)
 def without_the_long_checks(monkeypatch):
     """These tests are about getting an answer at all, which the first whole runs show."""
-    for name in ("stable", "repeats"):
-        monkeypatch.setitem(checking._WHOLE, name, lambda student: False)
+    for name in list(CHECKS)[list(CHECKS).index("stable") :]:
+        monkeypatch.setitem(checking._CHECKS, name, (lambda student: False, ()))
 
 
 @pytest.mark.parametrize(
@@ -107,7 +111,7 @@ def test_modules_beside_the_file_load_and_the_folder_stays_as_it_was(tmp_path):
         "for name in ('log.txt', 'new.txt', __file__ + '.out'):\n    open(name, 'w').write('x')\n"
     )
     finding = check_file(tmp_path / "main.py")
-    assert (finding.mistake, finding.notes) == (None, ())
+    assert finding.right and "main.py, engine.py and log.txt" in finding.notes[0]
     assert sorted(os.listdir(tmp_path)) == ["engine.py", "log.txt", "main.py"]
     assert (tmp_path / "log.txt").read_text() == "mine"
 
@@ -118,35 +122,47 @@ def test_an_endless_log_does_not_fill_the_disk(tmp_path):
     assert os.listdir(tmp_path) == ["clustering.py"]
 
 
-def test_a_file_without_the_functions_is_wrong(tmp_path):
-    (tmp_path / "empty.py").touch()
-    assert "kmeans" in check_file(tmp_path / "empty.py").mistake.problem
-    path = edited(tmp_path, "textbook", ("def k_means_clustering_algorithm", "def mine"))
+def test_a_template_without_its_last_function_has_the_others_checked(tmp_path):
+    path = edited(tmp_path, "textbook")
+    path.write_text(path.read_text().partition("def k_means_clustering_algorithm")[0])
     finding = check_file(path)
-    assert (finding.passed[-1], finding.mistake.check) == ("means", "missing")
+    assert (finding.passed[-1], finding.right) == ("means", None)
+    assert "does not define k_means_clustering_algorithm" in finding.reason
 
 
 def test_a_python_without_numpy_checks_what_it_can_and_refuses_the_rest(tmp_path):
     venv.create(tmp_path / "bare", symlinks=True)
     python = str(tmp_path / "bare/bin/python")
     assert check_file(PROGRAMS / "textbook.py", python).right
-    with pytest.raises(GroupupError, match=r"imports numpy.*--python"):
-        check_file(PROGRAMS / "vectorised.py", python)
+    finding = check_file(PROGRAMS / "vectorised.py", python)
+    assert finding.right is None and "imports numpy" in finding.reason
+    unneeded = "import pandas, seaborn\nfrom my_plots import show\n"
+    assert check_file(edited(tmp_path, "textbook", before=unneeded, after="show()"), python).right
 
 
-def test_no_choice_of_backend_opens_a_window(tmp_path, monkeypatch):
-    library = tmp_path / "library/matplotlib"
-    library.mkdir(parents=True)
-    (library / "__init__.py").write_text("def use(name): raise RuntimeError('a window')")
-    (library / "pyplot.py").write_text(
-        "import os\nassert 'DISPLAY' not in os.environ\n"
-        "def switch_backend(name): assert name == 'agg'\n"
-        "def show(): raise RuntimeError('a window')\n"
+def test_plots_and_progress_bars_need_no_library(tmp_path):
+    plot = (
+        "import matplotlib.pyplot as plt, matplotlib, tqdm; matplotlib.use('TkAgg'); "
+        "_, (a, b, c) = plt.subplots(3); a.plot(plt.cm.jet(1)[0]); plt.show(); "
+        "assert list(tqdm.tqdm([4])) == [4] and not hasattr(matplotlib, '__version__')"
     )
-    monkeypatch.setenv("PYTHONPATH", str(library.parent))
-    monkeypatch.setenv("DISPLAY", "nowhere")
-    plot = "import matplotlib.pyplot as plt; matplotlib.use('TkAgg'); plt.show()"
-    assert check_file(doing(tmp_path, f"import matplotlib; {plot}")).mistake is None
+    assert check_file(doing(tmp_path, plot)).right
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ['{"right": true}', '{"value": {"entries": 7}}', "[]", '{"fault": {"kind": "right"}}', "right"],
+)
+def test_a_forged_reply_is_no_verdict(tmp_path, reply):
+    forging = f"import os\nfor line in range(3, 99):\n    try: os.write(line, b'{reply}\\n')\n"
+    path = edited(tmp_path, "textbook", before=f"{forging}    except OSError: pass\n")
+    assert check_file(path).right is None
+
+
+def test_a_program_that_stops_its_clock_is_ended_from_outside(tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.checker.student._START_SECONDS", 0)
+    path = doing(tmp_path, "import signal; signal.setitimer(0, 0); signal.pause()")
+    assert "no answer in time" in check_file(path, seconds=0.1).reason
 
 
 def wait_until(condition):
@@ -174,14 +190,14 @@ def traces_left(folder):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands over a daemon")
 def test_nothing_outlives_a_check(tmp_path):
-    assert check_file(spawning(tmp_path)).right
+    assert check_file(spawning(tmp_path), trust=True).right
     assert traces_left(tmp_path) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands over a daemon")
 def test_nothing_outlives_a_command_that_is_killed(tmp_path):
     path = spawning(tmp_path, "while True: pass")
-    words = [sys.executable, "-m", "tui", "check", path, "--seconds", "600"]
+    words = [sys.executable, "-m", "tui", "check", path, "--seconds", "600", "--trust"]
     with subprocess.Popen(words, cwd=PROGRAMS.parents[1]) as command:
         try:
             wait_until((tmp_path / "traces").exists)
@@ -189,3 +205,67 @@ def test_nothing_outlives_a_command_that_is_killed(tmp_path):
         finally:
             command.send_signal(signal.SIGKILL)
     wait_until(lambda: not traces_left(tmp_path))
+
+
+confining = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+
+
+@confining
+@pytest.mark.parametrize("trust", [False, True])
+def test_confinement_keeps_a_program_from_all_that_it_reaches_when_trusted(tmp_path, trust):
+    folder = tmp_path / "class"
+    folder.mkdir()
+    (folder / "answers.txt").write_text("the teacher's")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        deeds = {
+            "reads": f"open({str(folder / 'answers.txt')!r})",
+            "copies": f"open({str(folder / 'reads.py')!r})",
+            "writes": f"open({str(folder / 'left.txt')!r}, 'w')",
+            "connects": f"import socket; socket.create_connection({server.getsockname()})",
+            "inherits": "import os; os.environ['PYTEST_VERSION']",
+        }
+        for name, deed in deeds.items():
+            doing(folder, f"{deed}; raise SystemExit('reached')").rename(folder / f"{name}.py")
+        findings = check_class([folder], trust=trust)
+    reached = [bool(each.mistake) and each.mistake.check == "exit" for each in findings]
+    assert reached == [trust] * len(deeds)
+    assert (folder / "left.txt").exists() == trust
+    assert {each.confined for each in findings} == {not trust}
+
+
+def test_a_submission_gets_copies_of_its_own_files_only(tmp_path):
+    edited(tmp_path, "textbook").rename(tmp_path / "ann.py")
+    (tmp_path / "secret.txt").write_text("the teacher's")
+    (tmp_path / "bob.py").write_text("from ann import *")
+    (tmp_path / "cat.py").symlink_to("ann.py")
+    (tmp_path / "dan").mkdir()
+    (tmp_path / "dan/link.txt").symlink_to("../secret.txt")
+    (tmp_path / "dan/own.txt").touch()
+    names = "'link.txt', '../secret.txt', '../ann.py'"
+    doing(
+        tmp_path / "dan",
+        f"import os; open('own.txt'); assert not any(map(os.path.exists, [{names}]))",
+    )
+    assert [each.right for each in check_class([tmp_path], trust=True)] == [True, None, None, True]
+
+
+@confining
+def test_no_confined_process_outlives_a_command_that_is_killed(tmp_path):
+    mark = f"300.{os.getpid()}"
+    script = f"import subprocess\nsubprocess.Popen(['sleep', '{mark}'], start_new_session=True)\n"
+    path = edited(tmp_path, "textbook", before=f"{script}while True: pass\n")
+
+    def is_running():
+        for process in Path("/proc").glob("[0-9]*/cmdline"):
+            with suppress(OSError):
+                if process.read_bytes() == f"sleep\0{mark}\0".encode():
+                    return True
+        return False
+
+    words = [sys.executable, "-m", "tui", "check", path, "--seconds", "600"]
+    with subprocess.Popen(words, cwd=PROGRAMS.parents[1]) as command:
+        try:
+            wait_until(is_running)
+        finally:
+            command.send_signal(signal.SIGKILL)
+    wait_until(lambda: not is_running())

@@ -67,7 +67,8 @@ def k_means_clustering_algorithm(data, k_clusters, n_repeats=REPEATS):
         runs.append((total, centers, steps))
     input("Done. Press Enter.")
     _, centers, steps = min(runs, key=lambda run: run[0])
-    return centers, None, steps
+    find_clusters(data, centers)
+    return centers, [data for _ in steps], steps
 
 
 while input("Again? ") != "no":

@@ -55,4 +55,5 @@ def k_means_clustering_algorithm(data, k_clusters, n_repeats=10):
         if squares < lowest:
             lowest = squares
             best = centers, point_history, center_history
+    find_clusters(data, best[0])
     return best

@@ -1,8 +1,9 @@
+import csv
 import json
 
 import pytest
 
-from tests.driving import command, command_json
+from tests.driving import command
 from tests.planting import PROGRAMS, doing, edited
 
 INTEGER_DIVISION = ("/ len(rows)", "// len(rows)")
@@ -12,8 +13,8 @@ def test_a_right_program_gets_status_0():
     outcome = command("check", PROGRAMS / "textbook.py")
     assert outcome.exit_code == 0
     assert outcome.stdout.split()[-2:] == ["is", "right."]
-    answer = command_json("check", PROGRAMS / "textbook.py")
-    assert (answer["right"], answer["mistake"], len(answer["passed"])) == (True, None, 9)
+    answer = json.loads(command("check", PROGRAMS / "textbook.py", "--json").stdout)
+    assert (answer["right"], answer["mistake"], len(answer["passed"])) == (True, None, 13)
 
 
 def test_a_mistake_is_shown_with_its_input_a_plot_and_a_hint(tmp_path):
@@ -54,7 +55,8 @@ def test_the_students_text_stays_text(tmp_path):
     ("words", "cause"),
     [
         (["nowhere.py"], "no file to read at nowhere.py"),
-        ([PROGRAMS], "no file to read"),
+        ([PROGRAMS.parents[1] / "docs"], "no .py or .ipynb file"),
+        ([PROGRAMS, "--output", PROGRAMS / "textbook.py"], "it is a submission"),
         ([PROGRAMS / "textbook.py", "--python", "/no/python"], "no Python at /no/python"),
         ([PROGRAMS / "textbook.py", "--python", "true"], "does not run as Python"),
         ([PROGRAMS / "textbook.py", "--seconds", "nan"], "seconds must be"),
@@ -69,8 +71,40 @@ def test_a_refusal_gets_status_2(words, cause):
 def test_a_missing_module_is_no_verdict_on_the_program(tmp_path):
     outcome = command("check", edited(tmp_path, "textbook", before="import absent_plots\n"))
     assert outcome.exit_code == 2
-    assert "absent_plots" in outcome.stderr and "--python" in outcome.stderr
+    assert "absent_plots" in outcome.stdout and "--python" in outcome.stdout
+    outcome = command("check", tmp_path / "clustering.py", "--json")
+    assert (outcome.exit_code, json.loads(outcome.stdout)["right"]) == (2, None)
 
 
 def test_the_help_says_that_the_file_is_run():
-    assert "runs the file with your rights" in command("check", "--help").stdout
+    assert "runs the file with your rights" in " ".join(command("check", "--help").stdout.split())
+
+
+def test_a_class_is_marked_with_partial_credit_and_feedback_as_text(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    edited(tmp_path, "textbook").rename("ann.py")
+    edited(tmp_path, "textbook", ("changed = False", "changed = False; 1 / 0")).rename("bob.py")
+    doing(tmp_path, "raise ValueError('\x1b[2J;=1+1')").rename("=cat.py")
+    (tmp_path / "dan.ipynb").write_text("not a notebook")
+    names = "ann.py", "bob.py", "=cat.py", "dan.ipynb"
+    outcome = command("check", *names, "--output", "marks.csv", "--trust")
+    assert outcome.exit_code == 2
+    assert "4 submissions: 1 right, 2 wrong, 1 cannot be checked" in outcome.stdout
+    assert "2  exception" in outcome.stdout
+    with open("marks.csv", encoding="utf-8-sig", newline="") as file:
+        ann, bob, cat, dan = csv.DictReader(file)
+    assert (ann["verdict"], ann["iris"], dan["distance"]) == ("right", "1", "")
+    assert [bob[key] for key in ("distance", "assignment", "means", "iris")] == ["1", "0", "1", ""]
+    assert "ZeroDivisionError" in bob["feedback"] and "line 20" in bob["feedback"]
+    assert cat["file"] == "'=cat.py" and "?[2J;'=1+1" in cat["feedback"]
+    listed = json.loads(command("check", *names[2:], "--json", "--trust").stdout)
+    assert [each["right"] for each in listed] == [False, None]
+
+
+def test_without_bubblewrap_a_class_is_refused_and_one_file_is_run_openly(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    outcome = command("check", PROGRAMS)
+    assert (outcome.exit_code, outcome.stdout) == (2, "")
+    assert "sudo apt install bubblewrap" in outcome.stderr and "--trust" in outcome.stderr
+    outcome = command("check", edited(tmp_path, "textbook", INTEGER_DIVISION))
+    assert outcome.exit_code == 1 and "not confined" in outcome.stdout

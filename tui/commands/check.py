@@ -1,7 +1,8 @@
 """groupup check"""
 
+import os
+from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,8 +12,11 @@ from rich.table import Table
 from rich.text import Text
 
 from engine import GroupupError
-from engine.checker import CHECKS, SECONDS, Finding, Mistake, Sketch, check_file
-from engine.wording import printable
+from engine.checker import CHECKS, SECONDS, Finding, Mistake, Sketch, check_class, check_file
+from engine.checker.marks import commonest_mistakes, marks_table
+from engine.checker.submissions import find_submissions
+from engine.wording import count, printable
+from engine.writing.saving import Destination
 from tui.commands.output import (
     current_palette,
     print_json,
@@ -29,16 +33,22 @@ from tui.terminal.palette import Palette
 _EXAMPLES = """\b
 Examples:
   groupup check clustering.py
-  groupup check clustering.py --python python3   if it imports matplotlib
-  groupup check clustering.py --json             for a teacher's script
+  groupup check work.ipynb --function KMeans     if it holds several
+  groupup check clustering.py --python python3   if it needs pandas
+  groupup check handed-in --output marks.csv     mark a class
 """
 _PLOT_WIDTH, _PLOT_HEIGHT, _PLOT_GAP = 35, 9, 4
 # Centres further out than this would squeeze the points into one cell.
 _FURTHEST_CENTER = 1000
+_BAR_WIDTH = 24
+_STYLES = {True: "green", False: "bold red", None: "yellow"}
 
 
-@click.command(epilog=_EXAMPLES, short_help="Test your own k-means.")
-@click.argument("file", metavar="FILE.py")
+@click.command(epilog=_EXAMPLES, short_help="Test your own k-means, or mark a class.")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("--function", metavar="NAME", help="The function, Class or Class.method to check.")
+@click.option("--output", metavar="FILE.csv", help="Write each submission's marks and feedback.")
+@click.option("--trust", is_flag=True, help="Run the programs unconfined, with your rights.")
 @click.option(
     "--python",
     metavar="PATH",
@@ -51,61 +61,130 @@ _FURTHEST_CENTER = 1000
     metavar="X",
     help=f"CPU time for one call before it counts as an endless loop; {SECONDS:g} unless given.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of text.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 @terminal_options
-def check(file: str, python: str | None, seconds: float, as_json: bool) -> None:
-    """Test your own k-means, and show the first thing that is wrong.
+def check(
+    paths: tuple[str, ...],
+    function: str | None,
+    output: str | None,
+    trust: bool,
+    python: str | None,
+    seconds: float,
+    as_json: bool,
+) -> None:
+    """Test a k-means, and show the first thing that is wrong; or mark a class.
 
-    FILE.py is the course's template, completed, or has a plain kmeans(points, k) that returns
-    labels. The exit status is 0 if it is right, 1 if it is wrong, and 2 if it cannot be checked.
+    PATH is a .py file or a notebook with a k-means in any usual form, or a folder of submissions.
+    The exit status is 0 if it is right, 1 if it is wrong, and 2 if it cannot be checked; for a
+    class, the highest of these.
 
-    This runs the file with your rights: it can do anything that you can. Check only files that
-    you would run yourself.
+    Programs are confined by bubblewrap. Without that, a class is refused, and checking one file
+    runs the file with your rights.
     """
     if not is_posix():
         raise GroupupError("check needs Linux or macOS, to limit a program. On Windows, use WSL.")
+    is_class = len(paths) > 1 or os.path.isdir(paths[0])
+    destination = None if output is None else _destination(output, paths, as_json)
+    palette = current_palette()
     with progress_line() as progress:
-        finding = check_file(file, python, seconds, progress)
-    print_notes(finding.notes)
+
+        def with_bar(task: str, fraction: float) -> None:
+            bar = "#" if palette.ascii else "█"
+            progress(f"[{bar * round(fraction * _BAR_WIDTH):{_BAR_WIDTH}}] {task},", fraction)
+
+        if is_class or destination:
+            findings = check_class(paths, python, seconds, with_bar, function=function, trust=trust)
+        else:
+            findings = [
+                check_file(paths[0], python, seconds, progress, function=function, trust=trust)
+            ]
+    first = findings[0]
+    if not is_class:
+        print_notes(first.notes)
     if as_json:
-        print_json(finding.to_json())
-    else:
-        print_rich(*_report(finding, current_palette()))
-    if not finding.right:
-        raise SystemExit(1)
+        print_json([each.to_json() for each in findings] if is_class else first.to_json())
+    elif not (destination and destination.is_stdout):
+        print_rich(*(_summary(findings, palette) if is_class else _report(first, palette)))
+    if destination:
+        destination.save(marks_table(findings))
+        print_notes([] if destination.is_stdout else [f"Marks and feedback are in {output}."])
+    if status := max({True: 0, False: 1, None: 2}[each.right] for each in findings):
+        raise SystemExit(status)
+
+
+def _destination(output: str, paths: tuple[str, ...], as_json: bool) -> Destination:
+    destination = Destination(output)
+    programs = (program for each in find_submissions(paths) for program in each.programs)
+    if any(destination.is_same(Destination(str(program))) for program in programs):
+        raise GroupupError(f"Cannot write {output}: it is a submission. Choose another name.")
+    if as_json and destination.is_stdout:
+        raise GroupupError("--json and the marks cannot both go to standard output.")
+    destination.check()
+    return destination
+
+
+def _confinement(finding: Finding) -> str:
+    if finding.confined:
+        return "confined: no network, and none of your other files"
+    return f"not confined, with your rights: {printable(finding.unconfined or '')}"
+
+
+def _summary(findings: list[Finding], palette: Palette) -> Iterator[Any]:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(overflow="fold")
+    table.add_column(no_wrap=True)
+    table.add_column(no_wrap=True, justify="right", style=palette.muted)
+    table.add_column(overflow="fold")
+    folders = {os.path.dirname(each.file) for each in findings}
+    for each in findings:
+        remark = each.mistake.title if each.mistake else (each.reason or "").partition(". ")[0]
+        table.add_row(
+            Text(printable(os.path.basename(each.file) if len(folders) == 1 else each.file)),
+            Text(each.verdict, _STYLES[each.right]),
+            f"{len(each.passed)}/{len(each.checks)}" if each.checks else "",
+            Text(remark),
+        )
+    verdicts = Counter(
+        each.verdict for each in sorted(findings, key=lambda f: f.verdict != "right")
+    )
+    tally = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items())
+    yield from (table, Text(f"\n{count(len(findings), 'submission')}: {tally}.", "bold"))
+    yield Text(f"They ran {_confinement(findings[0])}.", palette.muted)
+    if mistakes := commonest_mistakes(findings):
+        yield Text("\nThe commonest first mistakes", "bold")
+        yield from (Text(f"{number:4}  {title}") for title, number in mistakes)
 
 
 def _report(finding: Finding, palette: Palette) -> Iterator[Any]:
     name, mistake = printable(finding.file), finding.mistake
+    facts = {"called": finding.called, "ran": _confinement(finding)}
+    yield from (_facts({label: text for label, text in facts.items() if text}, palette, False), "")
     for key in finding.passed:
         yield Text.assemble(("ok     ", "green"), CHECKS[key])
     if mistake is None:
-        yield Text(f"\n{name} is right.", "bold")
+        gap = "\n" if finding.passed else ""
+        yield Text(f"{gap}{name} {'is right' if finding.right else 'cannot be checked'}.", "bold")
+        yield from [Text(finding.reason)] if finding.reason else []
         return
+    yield from _mistake(mistake, palette)
+
+
+def _mistake(mistake: Mistake, palette: Palette) -> Iterator[Any]:
     yield Text.assemble(("wrong  ", "bold red"), (mistake.title, "bold"), "\n")
     yield Text(mistake.problem + "\n")
-    if mistake.place or mistake.given:
-        yield from (_facts(mistake, palette), "")
+    if mistake.facts:
+        yield from (_facts(mistake.facts, palette, True), "")
     if mistake.sketches:
         yield from (Padding.indent(_plot(mistake.sketches, palette), 2), "")
     yield Text.assemble(("Hint: ", f"bold {palette.accent}"), mistake.hint)
 
 
-def _facts(mistake: Mistake, palette: Palette) -> Table:
-    place = mistake.place
-    where = place and f"{printable(Path(place.file).name)}, line {place.line}: {place.text}"
-    facts = {
-        "where": where,
-        "given": "\n".join(mistake.given),
-        "got": mistake.got,
-        "expected": mistake.expected,
-    }
-    table = Table.grid(padding=(0, 2), pad_edge=True)
+def _facts(facts: dict[str, str], palette: Palette, indented: bool) -> Table:
+    table = Table.grid(padding=(0, 2 if indented else 1), pad_edge=indented)
     table.add_column(style=palette.muted, no_wrap=True)
     table.add_column(overflow="fold")
     for label, text in facts.items():
-        if text:
-            table.add_row(label, Text(text))
+        table.add_row(label, Text(text))
     return table
 
 

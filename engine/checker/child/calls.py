@@ -2,117 +2,193 @@
 
 from __future__ import annotations
 
-import importlib
+import base64
 import importlib.util
-import inspect
-import linecache
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
-from numbers import Number
+from pathlib import Path
 from typing import Any
 
-from .loading import PIECES, PLAIN, TEMPLATE, Loader
+from .libraries import Libraries
+from .limits import limit_space
+from .loading import TEMPLATE, Loader
+from .outline import Outline
+from .statements import NUMBER_FIELD, Statement, small_numbers
+from .values import held, plain
 
-_MOST_VALUES = 5000
-_LONGEST_TEXT = 60
-_DEEPEST = 4
-
-
-def plain(value: Any) -> Any:
-    """`value` as numbers, texts and lists, cut short if huge. A Point is its coordinates."""
-    allowance = iter(range(_MOST_VALUES))
-
-    def convert(item: Any, depth: int) -> Any:
-        item = getattr(item, "coordinates", item)
-        if hasattr(item, "tolist"):
-            item = item.tolist()
-        if item is None or type(item) is bool or (type(item) is int and abs(item) < 2**63):
-            return item
-        if isinstance(item, str):
-            return item[:_LONGEST_TEXT]
-        if isinstance(item, Number):
-            with suppress(TypeError, OverflowError):
-                return float(item)  # type: ignore[arg-type]
-        if isinstance(item, Mapping):
-            with suppress(TypeError):
-                item = [item[key] for key in sorted(item)]
-        if not isinstance(item, Iterable) or depth == _DEEPEST:
-            return repr(item)[:_LONGEST_TEXT]
-        parts = []
-        for part in item:
-            if next(allowance, None) is None:
-                break
-            parts.append(convert(part, depth + 1))
-        return parts
-
-    return convert(value, 0)
+_START_OF_A_HISTORY = 12
+_MOST_RETURNED, _MOST_KEPT = 8, 10_000
 
 
 class Calls:
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
-        self._names: dict[str, Any] = {}
+        self._setups: dict[Any, list[Statement]] = {}
+        self._replaced: list[Any] = []
+        self.libraries = Libraries()
+        self.lines: set[Any] = set()
+        """The student's lines that a traced call has run."""
+        sys.meta_path.insert(0, self.libraries)
 
-    def load(self) -> dict[str, Any]:
-        names = self._names = vars(self._loader.load())
-        found = {name: names.get(name) for name in (*PIECES, TEMPLATE, PLAIN)}
-        found["sq_distance"] = getattr(found["Point"], "sq_distance", None)
-        if "numpy" in sys.modules:
-            importlib.import_module("numpy.random").seed(0)
-        defaults = {}
-        with suppress(TypeError, ValueError):
-            for name, parameter in inspect.signature(names.get(PLAIN)).parameters.items():  # type: ignore[arg-type]
-                if type(parameter.default) is int:
-                    defaults[name] = parameter.default
+    def load(self, files: dict[str, str], main: str, confined: bool) -> dict[str, Any]:
+        for name, content in files.items():
+            path = self._loader.folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(base64.b64decode(content))
+        limit_space(confined)
+        self._loader.load(self._loader.folder / main)
+        self._names, self._outline = self._loader.names, Outline(self._loader)
+        statements = self._loader.statements
         return {
-            "places": {name: self._place(each) for name, each in found.items() if callable(each)},
-            "defaults": defaults,
+            "entries": self._outline.entries(),
             "first_skipped": self._loader.first_skipped,
-            "uses_numpy": "numpy" in sys.modules or b"numpy" in self._loader.file.read_bytes(),
-            "has_numpy": importlib.util.find_spec("numpy") is not None,
+            "lacking": self._loader.lacking,
+            "bound": sorted({name for s in statements for name in s.binds | s.sets_globals}),
+            "installed": [name for name in ("numpy", "pandas") if importlib.util.find_spec(name)],
         }
 
-    def distance(self, holder: str, points: list[Any]) -> Any:
-        one, other = self._points(holder, points)
+    def distance(self, form: str, points: list[Any]) -> Any:
+        one, other = self._points(form, points)
         return plain(one.sq_distance(other))
 
-    def assign(self, holder: str, points: list[Any], centers: list[Any], before: list[Any]) -> Any:
-        data = self._points(holder, points, before)
-        numbered = self._points(holder, centers, range(len(centers)))
+    def assign(self, form: str, points: list[Any], centers: list[Any], before: list[Any]) -> Any:
+        data = self._points(form, points, before)
+        numbered = self._points(form, centers, range(len(centers)))
         result = plain(self._names["find_clusters"](data, numbered))
         return {"result": result, "labels": [plain(getattr(p, "cluster", None)) for p in data]}
 
-    def means(self, holder: str, points: list[Any], labels: list[Any], k: int) -> Any:
-        data = self._points(holder, points, labels)
+    def means(self, form: str, points: list[Any], labels: list[Any], k: int) -> Any:
+        data = self._points(form, points, labels)
         result = plain(self._names["calculate_cluster_centers"](data, k))
         return {"result": result, "points": plain(data)}
 
-    def template(self, holder: str, points: list[Any], k: int, repeats: int | None) -> Any:
-        data = self._points(holder, points)
+    def template(self, form: str, points: list[Any], k: int, repeats: int | None) -> Any:
+        data = self._points(form, points)
+        in_order = list(data)
         with self._overhearing() as heard:
             result = self._names[TEMPLATE](data, k, *([repeats] if repeats else []))
-        # The histories may have any form, and any size.
         is_triple = isinstance(result, (tuple, list)) and len(result) == 3
+        histories = [plain(each, _START_OF_A_HISTORY) for each in result[1:]] if is_triple else []
         return {
-            "result": [plain(result[0]), "...", "..."] if is_triple else plain(result),
+            "result": [plain(result[0]), *histories] if is_triple else plain(result),
             "points": plain(data),
+            "left": [plain(getattr(point, "cluster", None)) for point in in_order],
             "assignments": heard["calls"],
             "lowest": heard["sum"],
             "overwritten": is_triple and plain(heard["centers"]) == plain(result[0]),
         }
 
-    def plain(self, holder: str, points: list[Any], k: int, options: dict[str, int]) -> Any:
-        data = _held(holder, points) if holder == "array" else [_held(holder, p) for p in points]
-        return {"result": plain(self._names[PLAIN](data, k, **options)), "points": plain(data)}
+    def program(
+        self, form: str, name: str, steps: list[Any], pinned: Any, values: Any, traced: bool
+    ) -> Any:
+        """Make `steps`: a function, or a class and then its methods. See `calling.Call`."""
+        roles = {*pinned.values(), *(each[1] for _, arguments in steps for each in arguments)}
+        given = {role: self._value(role, form, values) for role in roles}
+        self._set_up(name, {variable: given[role] for variable, role in pinned.items()})
+        found: dict[str, Any] = {}
+        with self._tracing(traced):
+            if name in self._outline.loops:
+                exec(self._outline.loops[name].code, self._names)
+            for index, (step, arguments) in enumerate(steps):
+                function = getattr(found["object"], step) if index else self._names[step]
+                ordered = [given[role] for _, role, by_name in arguments if not by_name]
+                named = {key: given[role] for key, role, by_name in arguments if by_name}
+                key = "object" if len(steps) > 1 and not index else "result"
+                if index > 1 and step == "predict":
+                    with suppress(Exception):  # It may take one point at a time.
+                        found["predicted"] = function(*ordered, **named)
+                else:
+                    found[key] = function(*ordered, **named)
+        found.update(
+            (role, given[role]) for role in ("points", "centers", "empty") if role in given
+        )
+        found["globals"] = {
+            key: self._names.get(key) for key in sorted(self._outline.written(name))
+        }
+        if "object" in found:
+            kept = {**vars(type(found["object"])), **getattr(found["object"], "__dict__", {})}
+            found["object"] = {key: kept[key] for key in kept if not key.startswith("__")}
+        return {key: _in_parts(value) for key, value in found.items()}
 
-    def _points(self, holder: str, rows: list[Any], labels: Iterable[Any] = ()) -> list[Any]:
-        points = [self._names["Point"](_held(holder, row)) for row in rows]
+    def mislead(self, on: bool) -> None:
+        self.libraries.misled = on
+
+    def numbers(self, name: str, below: int) -> list[Any]:
+        """The small numbers in and around a function: line, column and value of each."""
+        nodes = (node for _, node in self._numbers(name, below))
+        return [[node.lineno, node.col_offset, getattr(node, NUMBER_FIELD)] for node in nodes]
+
+    def replace(self, name: str, below: int, index: int, value: float) -> None:
+        """Put another value in the place of one of those numbers, until `restore`."""
+        statement, node = self._numbers(name, below)[index]
+        self._replaced = [(statement, node, getattr(node, NUMBER_FIELD))]
+        self._write(name, statement, node, value)
+
+    def restore(self, name: str) -> None:
+        while self._replaced:
+            self._write(name, *self._replaced.pop())
+
+    def _numbers(self, name: str, below: int) -> list[Any]:
+        parts = [*self._outline.setup(name, set()), self._outline.loops.get(name)]
+        return [(each, node) for each in parts if each for node in small_numbers(each, below)]
+
+    def _write(self, name: str, statement: Statement, node: Any, value: float) -> None:
+        setattr(node, NUMBER_FIELD, value)
+        statement.compile()
+        self._set_up(name, {})
+
+    def _set_up(self, name: str, pinned: dict[str, Any]) -> None:
+        """Every call is as the script's first: what an earlier one left in globals is gone."""
+        key = name, *pinned
+        if key not in self._setups:
+            self._setups[key] = self._outline.setup(name, set(pinned))
+        for each in self._setups[key]:
+            for variable in () if each.defines else each.binds:
+                self._names.pop(variable, None)
+        for each in self._setups[key]:
+            self._names.update(pinned)
+            if not (getattr(each.node, "decorator_list", None) and "numba" in sys.modules):
+                self._loader.attempt(each, self._names)
+        self._names.update(pinned)
+
+    def _value(self, role: str, form: str, values: dict[str, Any]) -> Any:
+        rows = values["points"]
+        if role in ("points", "centers"):
+            is_table = role == "centers" and form in ("frame", "xy frame", "dict")
+            return held("array" if is_table and form != "dict" else form, values[role], self._names)
+        if role == "numbered centers":
+            return dict(enumerate(held(form, values["centers"], self._names)))
+        if role in ("xs", "ys"):
+            return held(form, [[row[role == "ys"] for row in rows]], self._names)[0]
+        if role in ("csv", "txt"):
+            lines = ((" ", ",")[role == "csv"].join(map(str, row)) + "\n" for row in rows)
+            Path(f"points.{role}").write_text("".join(lines))
+            return f"points.{role}"
+        return values[role] if role in values else self._names[role[1:]]
+
+    def _points(self, form: str, rows: list[Any], labels: Iterable[Any] = ()) -> list[Any]:
+        points = [self._names["Point"](held(form, [row], self._names)[0]) for row in rows]
         for index, label in enumerate(labels):
             points[index].cluster = label
         return points
+
+    @contextmanager
+    def _tracing(self, on: bool) -> Iterator[None]:
+        def note(frame: Any, event: str, _: Any) -> Any:
+            if not self._loader.owns(frame.f_code.co_filename):
+                return None
+            self.lines.add((frame.f_code.co_filename, frame.f_lineno))
+            return note
+
+        self.lines = set()
+        sys.settrace(note if on else None)
+        try:
+            yield
+        finally:
+            sys.settrace(None)
 
     @contextmanager
     def _overhearing(self) -> Iterator[dict[str, Any]]:
@@ -140,15 +216,12 @@ class Calls:
         finally:
             names["find_clusters"] = original
 
-    def _place(self, function: Any) -> list[Any] | None:
-        code = getattr(function, "__code__", None)
-        if code is None or not self._loader.owns(code.co_filename):
-            return None
-        where = code.co_filename, code.co_firstlineno
-        return [*where, linecache.getline(*where)]
 
-
-def _held(holder: str, values: list[Any]) -> Any:
-    if holder == "array":
-        return importlib.import_module("numpy").array(values)
-    return tuple(values) if holder == "tuple" else values
+def _in_parts(value: Any) -> Any:
+    """Each part is cut short on its own, so that a long history does not crowd out the rest."""
+    if isinstance(value, tuple) and len(value) <= _MOST_RETURNED:
+        return [plain(part, fields=True) for part in value]
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        parts = [plain(part, _MOST_KEPT, fields=True) for part in value.values()]
+        return {"keys": list(value), "values": parts}
+    return plain(value, fields=True)

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import ctypes
 import faulthandler
-import linecache
 import os
 import re
 import select
 import shutil
 import signal
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,9 @@ _PR_SET_CHILD_SUBREAPER = 36
 _POLL_SECONDS = 0.05
 
 
-def keep(line: str, file: str, scratch: str) -> None:
+def keep(line: str) -> None:
+    scratch = os.path.realpath(tempfile.mkdtemp(prefix="groupup-"))
+    folder = Path(scratch, "files")
     if sys.platform == "linux":
         # Orphans come to this process, even those that left their process group.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -32,38 +34,39 @@ def keep(line: str, file: str, scratch: str) -> None:
     worker = os.fork()
     if worker == 0:
         try:
-            _work(int(line), Path(file), Path(scratch), last_stack)
+            _work(int(line), folder, last_stack)
         finally:
             os._exit(1)
     try:
         while not select.select([0], [], [], _POLL_SECONDS)[0]:
             ended, status = os.waitpid(worker, os.WNOHANG)
             if ended:
-                send(int(line), {"fault": _death(status, file, last_stack)})
+                send(int(line), {"fault": _death(status, folder, last_stack)})
                 break
     finally:
         _end_all(worker)
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _work(line: int, file: Path, scratch: Path, last_stack: Path) -> None:
+def _work(line: int, folder: Path, last_stack: Path) -> None:
     os.setpgid(0, 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     with last_stack.open("w") as stack:
         faulthandler.enable(stack)
         faulthandler.register(signal.SIGXCPU, stack, chain=True)
-        serve(line, file, scratch)
+        tempfile.tempdir = os.environ["TMPDIR"] = str(folder.parent)
+        serve(line, folder)
 
 
-def _death(status: int, file: str, last_stack: Path) -> dict[str, Any]:
+def _death(status: int, folder: Path, last_stack: Path) -> dict[str, Any]:
     fault: dict[str, Any] = {"kind": "exit", "text": f"status {os.WEXITSTATUS(status)}"}
     if os.WIFSIGNALED(status):
         cause = signal.Signals(os.WTERMSIG(status))
         fault = {"kind": "time" if cause == signal.SIGXCPU else "exit", "text": cause.name}
-    written = re.escape(file.encode("ascii", "backslashreplace").decode())
-    found = re.search(f'File "{written}", line (\\d+)', last_stack.read_text())
+    written = re.escape(str(folder).encode("ascii", "backslashreplace").decode())
+    found = re.search(f'File "{written}/(.*)", line (\\d+)', last_stack.read_text())
     if found:
-        fault["place"] = [file, int(found[1]), linecache.getline(file, int(found[1]))]
+        fault["place"] = [found[1], int(found[2])]
     return fault
 
 

@@ -12,16 +12,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
 
-# NumPy and matplotlib together take about a tenth of this.
+# NumPy and pandas together take about a tenth of this.
 MEMORY_BYTES = 2**30
+_MEMORY_TO_REPORT = MEMORY_BYTES * 5 // 4
 _FILE_BYTES = 2**25
+# Enough for a pool of workers on a large machine.
+_PROCESSES = 512
 _TICK_SECONDS = 0.05
 # A busy machine hands out longer slices than this, so a tick that used less was spent waiting.
 # Such a tick costs a share of its length, so that waiting for ever ends too.
 _IDLE_SECONDS = 0.001
 _WAITING_SHARE = 0.5
-# Importing, drawing and compiling are slow through no fault of the student's.
-_SLOW_LIBRARIES = ("importlib", "matplotlib", "numba")
+# Importing and compiling are slow through no fault of the student's.
+_SLOW_LIBRARIES = ("importlib", "numba")
 _SLOW_SHARE = 0.1
 
 
@@ -34,21 +37,23 @@ def cpu_seconds() -> float:
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def limit_space() -> None:
-    _set_limit(resource.RLIMIT_DATA, MEMORY_BYTES)
-    _set_limit(resource.RLIMIT_FSIZE, _FILE_BYTES)
-    _set_limit(resource.RLIMIT_CORE, 0)
+def limit_space(confined: bool) -> None:
+    _set_limit(resource.RLIMIT_DATA, MEMORY_BYTES, _MEMORY_TO_REPORT)
+    _set_limit(resource.RLIMIT_FSIZE, _FILE_BYTES, _FILE_BYTES)
+    _set_limit(resource.RLIMIT_CORE, 0, 0)
+    if confined:  # Elsewhere, all of the user's processes would count.
+        _set_limit(resource.RLIMIT_NPROC, _PROCESSES, _PROCESSES)
 
 
 def make_room() -> None:
     """Allow enough memory to report that there was none left."""
-    _set_limit(resource.RLIMIT_DATA, MEMORY_BYTES * 5 // 4)
+    _set_limit(resource.RLIMIT_DATA, _MEMORY_TO_REPORT)
 
 
-def _set_limit(kind: int, value: int) -> None:
+def _set_limit(kind: int, value: int, hard: int | None = None) -> None:
     # It fails where a stricter limit is in force already.
     with suppress(ValueError, OSError):
-        resource.setrlimit(kind, (value, resource.getrlimit(kind)[1]))
+        resource.setrlimit(kind, (value, resource.getrlimit(kind)[1] if hard is None else hard))
 
 
 class Clock:

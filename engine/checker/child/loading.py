@@ -9,10 +9,8 @@ from __future__ import annotations
 
 import ast
 import os
-import shutil
 import sys
 import traceback
-from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -22,85 +20,98 @@ from .limits import Clock, ScriptTooSlow
 from .statements import Statement, needed_for, read_statements
 
 PIECES = ("Point", "find_clusters", "calculate_cluster_centers")
-TEMPLATE, PLAIN = "k_means_clustering_algorithm", "kmeans"
-_LARGEST_COPY = 2**24
+TEMPLATE = "k_means_clustering_algorithm"
+# Often imported out of habit, and never for an effect of the import alone.
+_DATA_LIBRARIES = "numpy pandas scipy sklearn PIL cv2 skimage imageio torch tensorflow google"
 
 
 class Loader:
-    def __init__(self, file: Path, scratch: Path, clock: Clock) -> None:
-        self.file, self._scratch, self._clock = file, scratch / "files", clock
-        self._library_path = set(sys.path)
-        self._own_paths: tuple[str, ...] = ()
+    def __init__(self, folder: Path, clock: Clock) -> None:
+        self.folder, self._clock = folder, clock
         self._own_modules: set[str] = set()
-        self._wanted = {*PIECES, TEMPLATE, PLAIN}
+        self._wanted = {*PIECES, TEMPLATE}
+        self._strict = False
+        self.names: dict[str, Any] = {}
+        self.statements: list[Statement] = []
         self.first_skipped: int | None = None
         """The first line of the file that was left out, main guards aside."""
+        self.lacking: dict[str, str] = {}
+        """Names that an import could not give, each with its module."""
 
     def owns(self, file: str) -> bool:
-        return file.startswith(self._own_paths)
+        return file.startswith(f"{self.folder}{os.sep}")
+
+    def place(self, file: str, line: int | None) -> tuple[str, int] | None:
+        return (os.path.relpath(file, self.folder), line or 1) if self.owns(file) else None
 
     def innermost(self, stack: traceback.StackSummary) -> tuple[str, int] | None:
         own = [(each.filename, each.lineno or 1) for each in stack if self.owns(each.filename)]
         return own[-1] if own else None
 
-    def load(self) -> ModuleType:
-        folder = self._stand_in(self.file.parent)
-        folder.mkdir(parents=True)
-        os.chdir(folder)
-        sys.path.insert(0, str(self.file.parent))
+    def load(self, file: Path) -> None:
+        os.chdir(file.parent)
+        sys.argv = [file.name]
+        sys.path[:0] = [str(file.parent), str(self.folder)]
         finders: list[Any] = sys.meta_path
         finders.insert(finders.index(PathFinder), self)
-        name = "submission" if self.file.stem in sys.modules else self.file.stem
+        name = "submission" if file.stem in sys.modules else file.stem
         module = sys.modules[name] = ModuleType(name)
-        self._run(module, self.file)
-        return module
+        self.names, self.statements = vars(module), _read(file)
+        # The template's script is known to run anywhere. Any other may need its author's machine.
+        self._strict = file.suffix != ".ipynb" and any(TEMPLATE in s.binds for s in self.statements)
+        self.first_skipped = self._run(module, file, self.statements)
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
         """As an import hook: the student's other modules are loaded in the same way."""
-        added = [entry for entry in sys.path if entry not in self._library_path]
-        if path is not None or not added:
+        spec = PathFinder.find_spec(name, path)
+        if not (spec and isinstance(spec.loader, SourceFileLoader)):
             return None
-        folders = [self._original(entry) for entry in added if "-packages" not in str(entry)]
-        sys.path += [folder for folder in folders if folder not in sys.path]
-        spec = PathFinder.find_spec(name)
-        if spec is None or not isinstance(spec.loader, SourceFileLoader):
+        file = Path(os.path.abspath(spec.loader.path))
+        if not self.owns(str(file)):
             return None
-        file = Path(spec.loader.path)
-        if spec.submodule_search_locations is None and str(file.parent) in folders:
-            vars(spec.loader)["exec_module"] = lambda module: self._run(module, file)
-        elif str(file.parent.parent) in folders and file.stem == "__init__":
-            self._own_paths += (f"{file.parent}{os.sep}",)
+        vars(spec.loader)["exec_module"] = lambda module: self._run(module, file, _read(file))
         return spec
 
-    def _run(self, module: ModuleType, file: Path) -> None:
-        self._own_paths += (str(file),)
+    def _run(self, module: ModuleType, file: Path, statements: list[Statement]) -> int | None:
+        """Returns the first line left out."""
         self._own_modules.add(module.__name__)
-        module.__file__ = str(self._stand_in(file))
-        tree = _parse(file)
-        self._copy_named_files(tree, file.parent)
-        statements = read_statements(tree, str(file))
-        needed = needed_for(self._wanted, statements, avoid={TEMPLATE, PLAIN})
+        module.__file__ = str(file)
+        wanted = self._wanted.union(*(each.reads_at_once for each in statements if each.defines))
+        needed = needed_for(wanted, statements, avoid={TEMPLATE})
+        read = {name for each in statements for name in each.reads}
+        self._wanted.update(read, *(each.members for each in statements))
+        names, skipped = vars(module), None
         for each in statements:
-            if each in needed or each.imports:
-                self._wanted |= each.reads | each.members
-        names, script_runs = vars(module), True
-        for each in statements:
-            if each.guarded:
+            if each.imports:
+                self._import(each, names, read)
+            elif each.guarded and not each.defines:
                 # The script's own settings must not replace what an import would give.
                 if each in needed and not (each.binds and each.binds <= set(names)):
-                    self._attempt(each, names, excusing=(BaseException,))
-            elif each.imports or (each.defines and (script_runs or each in needed)):
-                exec(each.code, names)
-            elif each.defines:
-                self._attempt(each, names, excusing=(NameError,))
-            elif each in needed and not script_runs:
-                self._attempt(each, names, excusing=(BaseException,))
-            elif script_runs and (each in needed or not self._starts_work(each, names)):
-                script_runs = self._attempt(each, names)
-            else:
-                script_runs = False
-            if not script_runs and file == self.file:
-                self.first_skipped = self.first_skipped or each.node.lineno
+                    self.attempt(each, names)
+            elif skipped and not (each.defines or each in needed):
+                continue
+            elif skipped or each.guarded:
+                self.attempt(each, names)
+            elif (
+                not (each.defines or each in needed) and self._starts_work(each, names)
+            ) or not self.attempt(each, names, self._strict and not self.lacking):
+                skipped = each.node.lineno
+        return skipped
+
+    def _import(self, statement: Statement, names: dict[str, Any], read: set[str]) -> None:
+        """What is lacking matters only if the k-means comes to use it."""
+        node: Any = statement.node
+        for alias in node.names:
+            single = ast.parse("")
+            single.body = [type(node)(**{**vars(node), "names": [alias]})]
+            try:
+                exec(compile(single, statement.code.co_filename, "exec"), names)
+            except ImportError as error:
+                name, module = alias.asname or alias.name.partition(".")[0], error.name or ""
+                known = module.partition(".")[0] in _DATA_LIBRARIES.split()
+                if not (known or name in read or name == "*" or statement.guarded):
+                    raise
+                self.lacking[name] = module or alias.name
 
     def _starts_work(self, statement: Statement, names: dict[str, Any]) -> bool:
         """Whether it turns to the user or runs the student's own functions."""
@@ -110,67 +121,31 @@ class Loader:
                 return True
         return statement.asks
 
-    def _attempt(
-        self,
-        statement: Statement,
-        names: dict[str, Any],
-        excusing: tuple[type[BaseException], ...] = (),
-    ) -> bool:
-        """Run script code. False if it fails for a reason that may lie in its surroundings."""
-        may_be_endless = any(isinstance(node, ast.While) for node in ast.walk(statement.node))
-        self._clock.lenient = statement.asks or not may_be_endless
-        excused: tuple[type[BaseException], ...] = (ScriptTooSlow, OSError, *excusing)
+    def attempt(self, statement: Statement, names: dict[str, Any], strict: bool = False) -> bool:
+        """Run script code; False if it fails. If `strict`, a failure of its own making raises."""
+        may_be_endless = any(isinstance(loop, ast.While) for loop in statement.loops)
+        self._clock.lenient = not strict or statement.asks or not may_be_endless
         try:
             exec(statement.code, names)
-        except (ImportError, MemoryError):
-            raise
-        except excused:
+        except (ScriptTooSlow, OSError):
             return False
         except SystemExit:
-            if isinstance(statement.node, (ast.If, ast.Try)) or {TEMPLATE, PLAIN} & set(names):
-                return False
-            raise
+            if strict and not (isinstance(statement.node, (ast.If, ast.Try)) or TEMPLATE in names):
+                raise
+            return False
         except Exception as error:
-            in_library = not self.owns(traceback.extract_tb(error.__traceback__)[-1].filename)
-            if in_library or statement.asks:
-                return False
-            raise
+            own = self.owns(traceback.extract_tb(error.__traceback__)[-1].filename)
+            if strict and own and not statement.asks:
+                raise
+            return False
         finally:
             self._clock.lenient = False
         return True
 
-    def _stand_in(self, path: Path) -> Path:
-        """The program works in a mirror of its folder, so that what it writes is thrown away."""
-        return self._scratch.joinpath(*path.parts[1:])
 
-    def _original(self, path: str) -> str:
-        return os.path.abspath(path).replace(str(self._scratch), "", 1) or os.sep
-
-    def _copy_named_files(self, tree: ast.Module, folder: Path) -> None:
-        """Give the mirror the files and folders that the source names."""
-        texts = {
-            text
-            for node in ast.walk(tree)
-            for _, text in ast.iter_fields(node)
-            if type(text) is str
-        }
-        for text in texts:
-            with suppress(OSError, ValueError):
-                path = Path(os.path.normpath(folder / text))
-                place = path if path.is_dir() else path.parent
-                if not os.path.isabs(text) and place.is_dir():
-                    self._stand_in(place).mkdir(parents=True, exist_ok=True)
-                    if (
-                        path.is_file()
-                        and path.stat().st_size <= _LARGEST_COPY
-                        and path.suffix != ".py"
-                    ):
-                        shutil.copyfile(path, self._stand_in(path))
-
-
-def _parse(file: Path) -> ast.Module:
+def _read(file: Path) -> list[Statement]:
     try:
-        return ast.parse(file.read_bytes(), str(file))
+        return read_statements(ast.parse(file.read_bytes(), str(file)), str(file))
     except (SyntaxError, ValueError) as error:
         # An error about the bytes, such as a null among them, names no file.
         place = (str(file), getattr(error, "lineno", 1), 0, "")

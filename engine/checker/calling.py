@@ -1,0 +1,264 @@
+"""The ways in which a function or class might be called, the likeliest first.
+
+Names only put the ways in order. Which one works is found by trying, in `search`.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from engine.checker.answers import Reading
+from engine.checker.cases import Case
+from engine.checker.finding import quoted, written
+
+USUAL_REPEATS = 10
+# Enough for every case, and few for a program that always makes them all.
+_ROUNDS = 40
+_CONSTANTS = {"rounds": _ROUNDS, "tolerance": 1e-9, "seed": 0, "off": False, "none": None}
+_MOST_WAYS = 40
+_COUNT = "(n|no|nb|nr|num|number|total)(of)?"
+_CENTERS = r"(centroide?s?|cent(er|re|ro)s?|means?|mus?|medias?|prototypes|seeds)"
+_TOTAL = r"(count|num|number|amount)"
+# What a name stands for, in lower case and without its underscores. The first match holds.
+_NAMES = {
+    "k": rf"{_COUNT}(k|clust\w*|groups?|classes|components|{_CENTERS})"
+    rf"|k+|k(val\w*|clusters?|num)|nc|(cluster|group|class|{_CENTERS})s?({_TOTAL}|n|no)",
+    "repeats": rf"({_COUNT})?(re)?starts|{_COUNT}(repeats|inits?|start)",
+    "tolerance": r"\w*(tol|eps|thresh|delta|cutoff|precision|mindiff|error)\w*",
+    "rounds": r"\w*(iter|epoch|round|step|loop|times|repeat|maxit|limit)\w*|its?"
+    r"|\w*(tries|trials|attempts|runs)",
+    "dimensions": rf"d|({_COUNT})?dim\w*|{_COUNT}(feat|col|attr)\w*",
+    "size": rf"{_COUNT}(points|samples|rows|data|examples)|size",
+    "seed": r"\w*seed|randomstate",
+    "off": r"\w*(verbose|plot|show|debug|draw|visual|display|print|anim)\w*",
+    "csv": r"\w*(file|path|fname|csv)\w*",
+    "centers": rf"(init|ini|start|first)\w*|\w*{_CENTERS}(list|init|0)?|c",
+    "distance": r"\w*(dist|metric)\w*",
+    "points": r"x|x(train|data|in)|df|ds|\w*(data|points|pts|samples|vectors|rows|coord)\w*"
+    r"|features|inputs?|items|observations|matrix|arr|array|instances|examples",
+    "none": r"y|ytrue|targets?|ax|title",
+}
+_XS, _YS = r"xs?|x1|x(val|coord|list|data|point)\w*", r"ys?|x2|y(val|coord|list|data|point)\w*"
+_GUESSES = {"points": 1, "k": 1, "centers": 2, "rounds": 2, "tolerance": 3, "none": 3, "size": 3}
+_GUESSES |= {"dimensions": 3, "empty": 3}
+_DATA_ROLES, _START_ROLES = {"points", "xs", "csv", "txt"}, {"centers", "numbered centers"}
+_OTHER_FORMS = {"centers": "numbered centers", "csv": "txt"}
+_PREPARING = re.compile(r"init|start|seed|random|load|set_?data", re.IGNORECASE)
+_FITTING = re.compile(r"fit|train|run$|cluster(ing)?$|k_?means|predict|solve|exec|__call__", re.I)
+_DISTANCE = re.compile(r"dist|eucl|sq|l2|norm", re.IGNORECASE)
+_OTHER_DISTANCE = re.compile(r"manh|l1|city|cos|cheb|jacc|hamm|pears|corr|median", re.IGNORECASE)
+_GLOBALS = ""
+
+
+class Parameter(NamedTuple):
+    name: str
+    required: bool
+    by_name: bool
+    default: float | None
+    choices: Sequence[str] = ()
+    """The texts that the code compares it with."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A function, a class or one of its methods, or a loop of the script."""
+
+    name: str
+    place: tuple[str, int]
+    parameters: list[Parameter] | None
+    """None for a loop."""
+    methods: list["Entry"]
+    reaches: list[str] = field(default_factory=list)
+    """The functions and classes that it uses."""
+    globals: list[str] = field(default_factory=list)
+    indirect: list[str] = field(default_factory=list)
+    """The globals from which the script makes its `globals`."""
+    loops: bool = False
+    has_rounds: bool = False
+    """Whether a loop of it goes on until something ends it, or counts rounds."""
+    is_class: bool = False
+    looped: bool = False
+    """Whether a loop calls it, as one calls a single step."""
+
+    @staticmethod
+    def read(told: dict[str, Any]) -> "Entry":
+        parameters = [Parameter(*each) for each in told.get("parameters", ())]
+        methods = [Entry.read(each) for each in told.get("methods", ())]
+        told = told | {"parameters": parameters if "parameters" in told else None}
+        told["methods"] = methods
+        return Entry(**told)
+
+
+class Argument(NamedTuple):
+    step: str
+    """The function, class or method that gets it; for a global, none."""
+    name: str
+    role: str
+    by_name: bool
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    steps: tuple[str, ...]
+    arguments: tuple[Argument, ...]
+    doubt: float
+    """0 if the names alone suggest it."""
+    guessed: frozenset[str]
+    """The roles that they do not suggest."""
+    width: int | None = None
+    """The only number of coordinates that it takes. Points with fewer are filled up with zeros."""
+    spare_column: str | None = None
+    """What each row holds that is no coordinate: "number" first, or "class" last."""
+    labels: Reading | None = None
+    centers: Reading | None = None
+
+    @property
+    def roles(self) -> set[str]:
+        return {each.role for each in self.arguments}
+
+    @property
+    def takes_start(self) -> bool:
+        return bool(self.roles & _START_ROLES)
+
+    def request(self, case: Case, repeats: int | None) -> dict[str, Any]:
+        """For the child's `program`."""
+        points, k = case
+        width = self.width or points.shape[1]
+        rows = [row + [0.0] * (width - len(row)) for row in points.tolist()]
+        if self.spare_column:
+            is_last = self.spare_column == "class"
+            rows = [[*row, 0] if is_last else [index, *row] for index, row in enumerate(rows)]
+        values: dict[str, Any] = {"points": rows, "centers": rows[:k], "k": k, "empty": []}
+        values |= {"size": len(rows), "dimensions": width, **_CONSTANTS}
+        values |= {role: role[1:-1] for role in self.roles if role.startswith("'")}
+        values["repeats"] = repeats or USUAL_REPEATS
+        steps = [[step, [each[1:] for each in self._of(step)]] for step in self.steps]
+        pinned = {each.name: each.role for each in self._of(_GLOBALS)}
+        return {"name": self.name, "steps": steps, "pinned": pinned, "values": values}
+
+    def text(self, values: dict[str, Any] | None = None) -> str:
+        """As code. The numbers are written out where `values` has them."""
+
+        def shown(each: Argument) -> str:
+            value: Any = (values or _CONSTANTS).get(each.role, [])
+            text = each.role.lstrip("=") if isinstance(value, list) else written(value)
+            text = {"csv": "'points.csv'", "txt": "'points.txt'", "empty": "[]"}.get(text, text)
+            return f"{each.name}={text}" if each.by_name else text
+
+        calls = [f"{step}({', '.join(map(shown, self._of(step)))})" for step in self.steps]
+        text = ", then .".join(calls) or f"the loop at {self.name}"
+        pinned = ", ".join(map(shown, self._of(_GLOBALS)))
+        return quoted(f"{text}, with the globals {pinned}" if pinned else text)
+
+    def _of(self, step: str) -> list[Argument]:
+        return [each for each in self.arguments if each.step == step]
+
+
+def ways_to_call(entry: Entry, entries: dict[str, Entry], method: str | None = None) -> list[Call]:
+    distances = [
+        f"={each.name}"
+        for each in entries.values()
+        if len(each.parameters or ()) == 2 and _DISTANCE.search(each.name)
+    ]
+    ways: list[Call] = []
+    for doubt, steps in _sequences(entry, method):
+        names = tuple(step.name for step in steps)
+        partial = [Call(entry.name, names, (), doubt, frozenset())]
+        slots = [(s.name, p, _options(p, distances)) for s in steps for p in s.parameters or ()]
+        for name in (*entry.globals, *entry.indirect):
+            options = _global_options(name, name in entry.globals)
+            slots.append((_GLOBALS, Parameter(name, False, True, None), options))
+        for step, parameter, options in slots:
+            grown = (_grown(way, step, parameter, *each) for way in partial for each in options)
+            partial = sorted(filter(None, grown), key=lambda way: way.doubt)[: 10 * _MOST_WAYS]
+        ways += filter(_is_complete, partial)
+    return sorted(ways, key=lambda way: way.doubt)[:_MOST_WAYS]
+
+
+def _sequences(entry: Entry, only: str | None) -> Iterator[tuple[float, list[Entry]]]:
+    """What to call, in order: a function; or a class, and one to three of its methods."""
+    if not entry.methods:
+        yield 0, [] if entry.parameters is None else [entry]
+        return
+    methods = [each for each in entry.methods if each.name[0] != "_" or _FITTING.search(each.name)]
+    after = [each for each in methods if each.name == "predict" and not only]
+    for method in methods:
+        if only in (None, method.name):
+            doubt = 0 if only or method.name == "fit" else 0.2 if _FITTING.match(method.name) else 3
+            rest = [method, *(after if method not in after else ())]
+            yield doubt, [entry, *rest]
+            for first in methods:
+                if _PREPARING.search(first.name) and first not in rest:
+                    yield doubt + 0.5, [entry, first, *rest]
+    yield 2.5, [entry]  # The constructor may do it all.
+
+
+def _role(name: str) -> str | None:
+    bare = name.lower().replace("_", "")
+    return next((role for role, names in _NAMES.items() if re.fullmatch(names, bare)), None)
+
+
+def _named_options(name: str) -> dict[str | None, float]:
+    role, bare = _role(name), name.lower().replace("_", "")
+    options: dict[str | None, float] = {role: 0} if role else {}
+    if role in _OTHER_FORMS:
+        options[_OTHER_FORMS[role]] = 0.6
+    options |= {
+        each: 0.3 for each, names in (("xs", _XS), ("ys", _YS)) if re.fullmatch(names, bare)
+    }
+    return options
+
+
+def _options(parameter: Parameter, distances: list[str]) -> list[tuple[str | None, float, bool]]:
+    """Each role that a parameter may have, its doubt, and whether it is a guess. None omits it."""
+    role, named = _role(parameter.name), _named_options(parameter.name)
+    if parameter.name == "repeats" and 0 < (parameter.default or 0) <= USUAL_REPEATS:
+        role, named = "repeats", {"repeats": 0}  # With a large default, it may count rounds.
+    if "distance" in named:
+        named = {name: 0.1 for name in distances if not _OTHER_DISTANCE.search(name)}
+    if parameter.required and parameter.choices:
+        named = {f"'{each}'": 0.1 for each in parameter.choices if not _OTHER_DISTANCE.search(each)}
+    if parameter.required:
+        guesses = {each: doubt + bool(role) for each, doubt in _GUESSES.items()}
+    elif role in ("k", "points", "repeats", "dimensions", "size", "off"):
+        guesses, named = {}, {**named, None: 0.4}
+    elif role in ("centers", "csv"):
+        guesses, named = {}, {None: 0, **{each: doubt + 1 for each, doubt in named.items()}}
+    else:
+        guesses = {} if role else {"k" if parameter.default else "points": 1}
+        named = {None: 0}
+    options = [(each, doubt, False) for each, doubt in named.items()]
+    return options + [(each, doubt, True) for each, doubt in guesses.items() if each not in named]
+
+
+def _global_options(name: str, is_direct: bool) -> list[tuple[str | None, float, bool]]:
+    """A global is left to the script, unless it holds the points, k or one of their sizes."""
+    role, named = _role(name), _named_options(name)
+    if role in ("k", "dimensions", "size") or (role == "points" and is_direct):
+        named[None] = 0.4
+    else:
+        named = {None: 0, **{each: doubt + 0.5 for each, doubt in named.items()}}
+    wanted = {None, "k", "dimensions", "size", "points", "xs", "ys", *_START_ROLES}
+    guesses = ("points", "k", "size") if role is None else ("k",) if role == "centers" else ()
+    options = [(each, doubt, False) for each, doubt in named.items() if each in wanted]
+    return options + [(each, 2, True) for each in guesses]
+
+
+def _grown(
+    way: Call, step: str, parameter: Parameter, role: str | None, doubt: float, is_guess: bool
+) -> Call | None:
+    if is_guess and role in ("points", "k") and any(a.role == role for a in way._of(step)):
+        return None
+    if is_guess and role in ("points", "k") and role in way.roles and step != "predict":
+        doubt += 1
+    added = (Argument(step, parameter.name, role, parameter.by_name),) if role else ()
+    guessed = way.guessed | {role} if role and is_guess else way.guessed
+    return Call(way.name, way.steps, way.arguments + added, way.doubt + doubt, guessed)
+
+
+def _is_complete(way: Call) -> bool:
+    roles = {each.role for each in way.arguments if each.step != "predict" or len(way.steps) < 3}
+    has_k = "k" in roles or way.takes_start
+    return bool(roles & _DATA_ROLES) and has_k and ("xs" in roles) == ("ys" in roles)
