@@ -14,6 +14,8 @@ SCALE_WORDS = {"none": "unscaled", "zscore": "z-scored", "range": "scaled to 0-1
 # The widest column's deviation over the lower-quartile column's is 4.1 for iris and 3.5 for
 # digits, which cluster best unscaled, and over 400 for wine and penguins, which do not.
 UNLIKE_SPREAD = 6.0
+# A block of rows stays in the cache while one column after another is worked on.
+_ROWS_AT_ONCE = 1 << 13
 
 
 class Longitude(NamedTuple):
@@ -50,10 +52,12 @@ class Scaling:
 
     def transform(self, values: Floats) -> Floats:
         """The first half of `apply`, in place: a copy of a large table is dear."""
-        for column, shift in self.logs.items():
-            # Nothing that was learnt from lies below 0, but a typed centre may.
-            lifted = np.maximum(values[..., column] + shift, shift / 2 or np.finfo(float).tiny)
-            values[..., column] = np.log10(lifted)
+        rows = np.atleast_2d(values)
+        for first in range(0, len(rows) if self.logs else 0, _ROWS_AT_ONCE):
+            for column, shift in self.logs.items():
+                cells = rows[first : first + _ROWS_AT_ONCE, ..., column]
+                # Nothing that was learnt from lies below 0, but a typed centre may.
+                cells[:] = np.log10(np.maximum(cells + shift, shift / 2 or np.finfo(float).tiny))
         if self.longitude:
             column, cut, _ = self.longitude
             values[..., column] = (values[..., column] - cut) % 360 + cut

@@ -91,7 +91,7 @@ def is_survey_weight(content: Content, beside: Neighbours) -> bool:
 
 def is_flag(content: Content, beside: Neighbours) -> bool:
     is_two = content.stepped and len(content.tally[0]) == 2 and _recurs(content, 2)
-    return is_two and bool(beside.graded) and content not in beside.items
+    return is_two and bool(beside.graded) and _is_on_its_own(content, beside)
 
 
 def is_sorted_label(content: Content, beside: Neighbours) -> bool:
@@ -107,6 +107,8 @@ def is_coded(content: Content, beside: Neighbours) -> bool:
     if not _may_be_coded(content, beside):
         return False
     values, shares = content.tally
+    if len(values) > 2 and shares[-1] * len(content.sample) < 1.5:  # It may be a slip.
+        values, shares = values[:-1], shares[:-1]
     steps = np.diff(values).astype(np.int64)
     is_round = bool(np.isin(values % 10, (0, 5)).all() or (values % 10 == 9).all())
     if values[-1] >= 100 and not is_round and (steps == np.gcd.reduce(steps)).mean() < 0.5:
@@ -132,8 +134,11 @@ def _may_be_coded(content: Content, beside: Neighbours) -> bool:
     if not (content.whole and 0 <= content.ends[0] < content.ends[1] < 1e15):
         return False
     is_beside = any(other is not content for other in beside.measured[:2])
-    is_own = content not in beside.items and not hints.are_axes([content.name])
-    return is_beside and is_own and _recurs(content, _MOST_CODES)
+    return is_beside and _is_on_its_own(content, beside) and _recurs(content, _MOST_CODES)
+
+
+def _is_on_its_own(content: Content, beside: Neighbours) -> bool:
+    return content not in beside.items and not hints.are_axes([content.name])
 
 
 def outweigh(kinds: Sequence[Content], numbers: Sequence[Content]) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.data.arrays import Floats
 from engine.data.table import Column
+from engine.errors import SettingError
 from engine.preparing.coding import Coding
 from engine.preparing.evidence import judged_rows, standard_ranks
 from engine.preparing.missing_codes import find_codes
@@ -157,6 +158,10 @@ def look_at(
     for place, column in enumerate(columns):
         progress("preparing", place / len(columns) / 4)
         as_text.append(_as_text(column, markers, progress))
+    if markers:
+        typed = {folded(text) for column in columns if column.words for text in column.words.texts}
+        for word in (word for word in markers if word not in typed):
+            raise SettingError("missing_codes", f"No cell holds {word}, so it cannot be a code.")
     steps = numberings([(content.words, content.column) for content in as_text], orders)
     contents = []
     for place, (text, numbering) in enumerate(zip(as_text, steps, strict=True)):

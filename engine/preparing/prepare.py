@@ -150,7 +150,7 @@ def _roles(
     choices, picture = choose_roles(contents, names, options, metric)
     if picture and codes is None:  # 99 is a shade like any other.
         for place in (place for place in picture.places if contents[place].codes):
-            plain = look_at([table.columns[place]], (), markers, (), unwatched)[0]
+            plain = look_at([table.columns[place]], (), (), (), unwatched)[0]
             contents[place] = replace(plain, column=contents[place].column)
     return contents, names, choices, picture
 

@@ -69,6 +69,11 @@ class Cloud:
     def numbers(self) -> list[int]:
         return [column for column in range(len(self.names)) if column not in self.coded]
 
+    @cached_property
+    def lowest(self) -> Floats:
+        """(d,) before any logs."""
+        return np.fmin.reduce(self.values)
+
     def sample(self, column: int) -> Floats:
         values = self.values[judged_rows(len(self.values)), column]
         return np.sort(values[~np.isnan(values)])
@@ -110,8 +115,8 @@ def fit_space(
     if scale == "auto" and not logged and not by_range and (globe := _globe(cloud)):
         globe.rescale(globe.transform(cloud.values))
         return globe, [
-            f"Took {listing(cloud.names)} as places on the globe, so distances are in km. To take "
-            "them as plain numbers, give --scale none."
+            f"Took {listing(cloud.names)} as places on the globe, in km on a map that is true at "
+            "their mean latitude. To take them as plain numbers, give --scale none."
         ]
     is_guessed = logged is None
     if logged is None:
@@ -174,7 +179,7 @@ def _long_tailed(cloud: Cloud) -> list[int]:
         tailed = amounts
     if len(judged) < len(cloud.numbers):
         tailed = cloud.numbers if 2 * len(tailed) >= len(judged) else []
-    return [column for column in tailed if np.fmin.reduce(cloud.values[:, column]) >= 0]
+    return [column for column in tailed if cloud.lowest[column] >= 0]
 
 
 def _is_amount(ordered: Floats) -> bool:
@@ -188,13 +193,12 @@ def _is_amount(ordered: Floats) -> bool:
 def _suits_logs(ordered: Floats) -> bool:
     """A small group at the top makes a column skewed too, but no better in logs."""
     plain = blurred(ordered)
-    logs = np.log(plain + _lift(ordered) + max(0, -1.01 * plain[0] - _lift(ordered)))
+    # Blurring moves the lowest values by half a step, which may be below 0.
+    logs = np.log(plain + max(0.0 if ordered[0] else _lift(ordered), -2 * plain[0]))
     return best_parts(plain).misfit - best_parts(logs).misfit - logs.mean() > _BETTER_IN_LOGS
 
 
 def _lift(values: Floats) -> float:
-    if np.fmin.reduce(values) > 0:
-        return 0.0
     positive = values[values > 0]
     return float(f"{np.quantile(positive, _LIFT, method='lower'):.2g}") if len(positive) else 1.0
 
@@ -202,20 +206,19 @@ def _lift(values: Floats) -> float:
 def _lifts(cloud: Cloud, logged: Collection[int]) -> dict[int, float]:
     """What is added to each logged column, so that its zeros have a logarithm."""
     for column in logged:
-        if column in cloud.coded or np.fmin.reduce(cloud.values[:, column]) < 0:
+        if column in cloud.coded or cloud.lowest[column] < 0:
             what = "categories" if column in cloud.coded else "negative numbers"
             raise SettingError("log", f"{cloud.names[column]} holds {what}, which have no log.")
     if cloud.counts and logged:
-        return dict.fromkeys(logged, _lift(cloud.values.ravel()))
-    return {column: _lift(cloud.values[:, column]) for column in logged}
+        return dict.fromkeys(logged, _lift(cloud.values[judged_rows(len(cloud.values))]))
+    return {c: 0.0 if cloud.lowest[c] > 0 else _lift(cloud.sample(c)) for c in logged}
 
 
 def _log_note(cloud: Cloud, logs: dict[int, float], is_guessed: bool) -> str:
     names = listing((cloud.names[column] for column in logs), most=6)
-    lifts = sorted({lift for lift in logs.values() if lift})
-    added = (
-        f", adding {listing(map(number, lifts), 'or', 4)} where there are zeros" if lifts else ""
-    )
+    lifts = sorted(lift for lift in logs.values() if lift)
+    amounts = " to ".join(dict.fromkeys(map(number, lifts[:1] + lifts[-1:])))
+    added = f", adding {amounts} where there are zeros" if lifts else ""
     return (
         f"Took logs of {names}{' for their long tails' if is_guessed else ''}{added}; centres are "
         "geometric means, in the file's units."

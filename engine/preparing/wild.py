@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
+from engine.preparing import name_hints as hints
 from engine.preparing.content import FEW_VALUES, Content
 from engine.preparing.evidence import skewness
 from engine.preparing.missing_codes import FEWEST_TO_JUDGE
@@ -25,6 +26,7 @@ _SMALLEST_GROUP = 3
 _TAILED = 1.0
 # Everybody may answer 4 or 5, and a 1 is still an answer.
 _LEAST_STEPS = 3
+_ANY_LONGITUDE = (-180.5, 360.5)
 
 
 def without_wild(items: Mapping[int, Content], notes: list[str]) -> dict[int, Content]:
@@ -32,19 +34,23 @@ def without_wild(items: Mapping[int, Content], notes: list[str]) -> dict[int, Co
     numbers = [
         item for item in items.values() if not item.coding.levels and not item.coding.is_closed
     ]
+    place = hints.latitude_and_longitude([item.name for item in numbers])
+    longitude = numbers[place[1]] if place else None
     tamed, wild = {}, {}
     for item in numbers:
         bounds = _bounds(item, item.sample)
         # The nearer far values may be a group, with a slip beyond it.
         for end in _far_groups(item, _outside(item, bounds), numbers):
             bounds = _bounds(item, item.sample, end, *bounds)
+        if item is longitude and item.ends[1] - item.ends[0] > 180:
+            bounds = _ANY_LONGITUDE  # Its two ends may be neighbours.
         tamed[item] = replace(item, coding=replace(item.coding, bounds=bounds))
         if len(rows := _outside(item, bounds)):
             values = tamed[item].coding.numbers(item.column)
             tamed[item] = replace(tamed[item], values=values, present=item.present - len(rows))
             wild[item] = rows
     notes += [_note(wild)] if wild else []
-    return {place: tamed.get(item, item) for place, item in items.items()}
+    return {at: tamed.get(item, item) for at, item in items.items()}
 
 
 def _bounds(content: Content, ordered: Floats, *also: float) -> tuple[float, ...]:

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.driving import command_json, exploring
+from tests.engine.preparing.tables import write
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 
@@ -68,3 +69,28 @@ async def test_markup_in_names_and_cells_stays_text():
     async with exploring(INPUTS / "markup.csv", (160, 48), k=2) as user:
         await press(user, "2", "down", "down")
         await user.sees("mass [kg]", "a[/b]", "[bold]h?[2Jx", "[link=x]y")
+
+
+async def test_logs_and_wild_values_are_shown_and_undone_by_one_key(tmp_path):
+    rng = np.random.default_rng(0)
+    height = [1750, *rng.normal(175, 8, 99).round(1)]
+    path = write(tmp_path / "t.csv", {"spent": rng.lognormal(4, 1.2, 100), "height": height})
+    async with exploring(str(path), k=2, method="kmeans") as user:
+        await user.sees("spent (log scale)")
+        await press(user, "2")
+        assert "logged" in line_of(user, "spent") and "1 wild value" in line_of(user, "height")
+        await press(user, "L", "W")
+        assert "logged" not in line_of(user, "spent") and "to 1750" in line_of(user, "height")
+        await press(user, "L", "W")
+        assert user.app.recipe.chosen["log"] == ("spent",)
+        assert "1 wild value" in line_of(user, "height")
+
+
+async def test_words_are_put_in_order_by_moving_them(tmp_path):
+    columns = {"taste": np.resize(["meh", "yum", "yuck"], 30), "a": np.arange(30) ** 1.5}
+    async with exploring(str(write(tmp_path / "t.csv", columns)), k=2, method="kmeans") as user:
+        await press(user, "2", "O", "down", "space", "up", "enter")
+        assert user.app.recipe.chosen["order"] == "yuck,meh,yum"
+        assert "worded answers" in line_of(user, "taste")
+        await press(user, "O", "delete")
+        assert "described only" in line_of(user, "taste")

@@ -317,3 +317,10 @@ def test_a_distance_matrix_is_taken_as_it_is(load, top, side, matrix):
     ]
     data = load("\n".join(["," * side + top] * bool(top) + lines), metric="precomputed")
     assert (data.values.tolist(), data.metric) == (matrix, "precomputed")
+
+
+def test_class_columns_keep_the_names_that_they_are_given(load):
+    marks = {f"m{step}": (step == ANSWERS % 3).astype(int) for step in range(3)}
+    text = csv(False, a=A, b=B, **marks)
+    assert load(text, names="a,b,oak,elm,ash", categories=3).classes.names == ("oak", "elm", "ash")
+    assert load(text, names="a,b").classes.names == ("class 1", "class 2", "class 3")

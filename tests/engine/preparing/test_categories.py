@@ -1,0 +1,102 @@
+"""Codes, flags and dummies, and what is no category whatever its name."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.data.table import Column, Table
+from engine.preparing.options import ColumnOptions
+from engine.preparing.prepare import prepare
+from tests.engine.preparing.tables import agreement, planted, said
+
+RNG = np.random.default_rng(0)
+ITEMS = {f"q{number}": RNG.integers(1, 6, 80) for number in range(1, 4)}
+
+
+@pytest.mark.parametrize("codes", [[0, 1], [1, 2, 3, 4], [10, 20, 30], [101, 205, 310, 422]])
+def test_codes_beside_measurements_are_described_under_any_name(load, rng, codes):
+    columns, _ = planted(0)
+    columns["sklep"] = rng.choice(codes, 150)
+    assert [found.column for found in load(columns).described] == ["sklep"]
+    included = load(columns, include="sklep")
+    assert "sklep" in included.columns and included.metric == "euclidean"
+
+
+def test_counts_and_grades_that_go_with_a_measurement_are_measurements(load, rng):
+    columns, _ = planted(1)
+    columns["dzieci"] = [400, *rng.poisson(1, 149)]
+    columns["ocena"] = columns["pituus"].astype(float).argsort().argsort() // 38 + 1
+    assert load(columns).columns == tuple(columns)
+
+
+def test_dummies_under_a_header_are_neither_clustered_on_nor_the_class(load, rng):
+    columns, _ = planted(2, columns=2)
+    shifts = rng.integers(0, 5, 150)
+    data = load(columns | {name: (shifts == at) * 1 for at, name in enumerate("abcde")})
+    assert data.columns == tuple(columns) and data.classes is None
+
+
+def test_a_last_column_in_sorted_runs_is_described(load):
+    columns, truth = planted(3)
+    data = load({n: c[truth.argsort()] for n, c in (columns | {"art": truth + 1}).items()})
+    assert data.columns == tuple(columns)
+
+
+@pytest.mark.parametrize("name", ["days to due date", "Umsatz", "Erlös", "target", "price index"])
+def test_a_measurement_is_not_dropped_for_its_name_or_size(load, rng, name):
+    columns, _ = planted(4, columns=2)
+    large = (columns.pop("pituus").astype(float) * 17_001).astype(int) + rng.integers(0, 99, 150)
+    assert load({name: large} | columns).columns == (name, "breite")
+
+
+def test_a_column_that_may_be_ids_is_named(load, rng):
+    columns, _ = planted(5)
+    data = load(columns | {"Erlös": rng.integers(100_000, 999_999, 150)})
+    assert "Erlös" in data.columns and "Erlös, which may be IDs" in said(data)
+
+
+@pytest.mark.parametrize("kinds", [["x", "y"], ["rot", "blau", "gelb"], [1, 2]])
+def test_categories_that_are_most_of_the_table_are_clustered_on(load, rng, kinds):
+    truth = np.arange(150) % len(kinds)
+    strayed = np.where(rng.random((5, 150)) < 0.05, rng.integers(0, len(kinds), (5, 150)), truth)
+    columns = dict(zip("abcde", np.array(kinds)[strayed], strict=True))
+    assert agreement(load(columns | {"age": rng.normal(40, 9, 150).round()}), truth) > 0.95
+
+
+def test_unrelated_categories_do_not_take_the_place_of_measurements(load, rng):
+    columns, _ = planted(6, columns=2)
+    kinds = {name: rng.choice(["p", "q", "r"], 150) for name in "abcd"}
+    assert load(columns | kinds).columns == tuple(columns)
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"sample_weight": RNG.lognormal(6, 0.5, 80)},
+        {"record_id": range(80), "form_complete": RNG.integers(0, 3, 80)},
+        {"Letzte Seite": RNG.integers(1, 6, 80), "Siemen": RNG.integers(0, 2**31, 80)},
+    ],
+)
+def test_only_a_surveys_answers_are_clustered_on(load, beside):
+    assert load(beside | ITEMS).columns == tuple(ITEMS)
+
+
+def test_value_labels_name_categories_and_gaps_but_leave_scales_alone(rng):
+    numbers = np.resize([1.0, 2, 3, 3, 2, 3, 4], 70)
+    plain = Column("size", numbers + rng.normal(0, 0.1, 70), heading="size")
+    labels = {
+        "job": {1: "Nurse", 2: "Cook", 3: "Pilot", 4: "Clerk"},
+        "mood": {1: "Low", 2: "Medium", 3: "High", 4: "Don't know"},
+    }
+    columns = [replace(plain, name=n, numbers=numbers, value_labels=v) for n, v in labels.items()]
+    data = prepare(Table("t", (plain, *columns)), ColumnOptions())
+    assert data.columns == ("size", "mood") and data.filled.sum() == 10
+    assert data.described[0].names == ("Nurse", "Cook", "Pilot", "Clerk")
+
+
+def test_a_square_symmetric_table_with_a_zero_diagonal_holds_distances(load, rng):
+    points = rng.normal(size=6)
+    columns = dict(zip("abcdef", abs(points[:, None] - points).round(3), strict=True))
+    assert load({"": list("abcdef")} | columns).metric == "precomputed"
+    assert load(columns, metric="euclidean").metric == "euclidean"

@@ -1,0 +1,75 @@
+"""Logs, scaling and places on the globe."""
+
+import numpy as np
+import pytest
+
+import engine
+from tests.engine.preparing.tables import agreement, planted, said
+
+
+def amounts(seed):
+    columns, truth = planted(seed, rows=300)
+    return {n: np.exp(0.45 * (c.astype(float) - 16)).round(2) for n, c in columns.items()}, truth
+
+
+def test_long_tails_are_logged_and_centres_are_geometric_means(load):
+    columns, truth = amounts(0)
+    data = load(columns)
+    result = engine.cluster(data, engine.KMeans(k=3))
+    centre = engine.evaluate(data, result).centers[0, 0]
+    assert centre == pytest.approx(np.exp(np.log(columns["pituus"][result.labels == 0]).mean()))
+    assert agreement(data, truth) == 1 and agreement(load(columns, log="none"), truth) < 0.9
+    assert list(load(columns, log="tiefe").scaling.logs) == [2]
+
+
+def test_zeros_are_logged_alike_in_any_unit_and_come_back_as_zeros(load):
+    columns, truth = amounts(1)
+    for unit in (1, 1000):
+        data = load({n: np.where(c < 4, 0, c) * unit for n, c in columns.items()})
+        assert agreement(data, truth) == 1 and data.scaling.undo(data.values).min() == 0
+
+
+def test_a_small_group_at_the_top_is_no_tail(load, rng):
+    values = rng.normal(10, 2, (2, 300)) + 60 * (np.arange(300) % 8 == 0)
+    assert not load({"a": values[0], "b": values[1]}).scaling.logs
+
+
+def test_negative_numbers_are_refused_a_log(load, rng):
+    with pytest.raises(engine.SettingError, match="a holds negative numbers"):
+        load({"a": rng.normal(size=30), "b": rng.random(30)}, log="a")
+
+
+@pytest.mark.parametrize("unit", [0.001, 1, 2.54, 10, 1000])
+@pytest.mark.parametrize("width", [1, 3])
+def test_one_columns_unit_does_not_change_the_groups(load, rng, unit, width):
+    columns, truth = planted(2, columns=width, k=2)
+    assert agreement(load(columns | {"noise": rng.normal(50, 4, 150) * unit}), truth) > 0.95
+
+
+def test_a_long_drawing_keeps_its_shape(load, rng):
+    along = rng.uniform(0, 16, 300)
+    data = load({"p": along, "q": 3 * (np.arange(300) % 2) + rng.normal(0, 0.2, 300)})
+    assert data.scaling.kind == "none"
+
+
+@pytest.mark.parametrize("rare_columns", [4, 60])
+def test_rare_columns_are_not_blown_up(load, rng, rare_columns):
+    truth = np.arange(90) % 3
+    common = rng.poisson(np.where(np.arange(6)[:, None] // 2 == truth, 25, 2))
+    rare = (rng.random((rare_columns, 90)) < 0.04) * rng.integers(1, 4, (rare_columns, 90))
+    columns = {f"{place} sp": counts for place, counts in enumerate([*common, *rare])}
+    assert agreement(load(columns), truth) == 1
+
+
+def test_places_on_both_sides_of_the_date_line_are_neighbours(load, rng):
+    truth = np.arange(90) % 3
+    east = np.array([180, 174, -173])[truth] + rng.normal(0, 0.5, 90)
+    data = load({"lng": (east + 180) % 360 - 180, "Lat": rng.normal(-17, 0.3, 90)})
+    assert agreement(data, truth) == 1 and "places on the globe" in said(data)
+    centres = engine.evaluate(data, engine.cluster(data, engine.KMeans(k=3))).centers
+    assert abs(centres[:, 0]) == pytest.approx([180, 174, 173], abs=0.4) and centres[2, 0] < 0
+
+
+def test_distances_between_places_are_kilometres(load):
+    helsinki, turku = load({"latitude": [60.1699, 60.4518], "longitude": [24.9384, 22.2666]}).values
+    assert np.linalg.norm(helsinki - turku) == pytest.approx(150.4, abs=0.5)
