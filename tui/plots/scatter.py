@@ -9,7 +9,16 @@ from engine.analysis.agreement import cross_table
 from engine.data.arrays import Flags, Floats, Ints
 from engine.data.dataset import Classes
 from engine.methods.base import OUTLIER, UNASSIGNED
-from engine.methods.overlays import Circles, Overlay, Points, Regions, Rows, Segments, is_single
+from engine.methods.overlays import (
+    Circles,
+    Ellipses,
+    Overlay,
+    Points,
+    Regions,
+    Rows,
+    Segments,
+    is_single,
+)
 from tui.plots.axes import Axes, Limits, equal_limits, limits_around
 from tui.plots.cloud import Cloud
 from tui.plots.frame import Frame
@@ -27,7 +36,7 @@ _CELLS_PER_MARKER = 6
 _FEW_ROWS = 100
 # Two columns get equal axes unasked while the rows still fill this share of each, and the plot
 # has this many lines. Short of that, the lost detail costs more than true angles gain.
-_LEAST_FILL, _LEAST_LINES = 1 / 3, 16
+_LEAST_FILL, _LEAST_LINES = 1 / 4, 16
 # Beyond this, equal axes would leave the rows less than a dot, and may overflow.
 _MOST_STRETCH = 1e4
 _EDGE = 4  # The rule and space on each side of a pane's caption.
@@ -118,7 +127,9 @@ class Scatter(Plot):
                     shapes.points(overlay)
             else:
                 in_hand = _is_about_one_row(overlay)
-                shapes.outline(overlay, in_hand, covers=in_hand and not self.limits)
+                # Broken up by points, an ellipse would pass for more of them.
+                covers = isinstance(overlay, Ellipses) or (in_hand and not self.limits)
+                shapes.outline(overlay, in_hand, covers)
         if centers is not None:
             if not frame.step.result:
                 shapes.trails(frame.history)

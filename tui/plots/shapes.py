@@ -12,7 +12,7 @@ import numpy as np
 from engine import Step
 from engine.data.arrays import Floats, Ints
 from engine.methods.base import UNASSIGNED
-from engine.methods.overlays import Circles, Ellipses, Mark, Overlay, Points, Regions, Segments
+from engine.methods.overlays import Circles, Mark, Overlay, Points, Regions, Segments
 from tui.plots.axes import Axes
 from tui.plots.legend import Legend
 from tui.plots.outlines import Box, all_outlines, shows_regions
@@ -60,11 +60,8 @@ class Shapes:
         if in_hand or is_region:  # A border belongs to neither side.
             labels = np.full(len(labels), UNASSIGNED)
         plain = palette.alert if in_hand else palette.muted if is_region else _LINK[palette.dark]
-        is_faint = isinstance(overlay, Ellipses)  # Or it would pass for points of its cluster.
         present, codes = np.unique(labels, return_inverse=True)
-        colors = [
-            palette.color(label, is_faint) if label >= 0 else plain for label in present.tolist()
-        ]
+        colors = [palette.color(label) if label >= 0 else plain for label in present.tolist()]
         styles = np.array(colors, dtype=object)[codes[strokes.lines]]
         chars = np.array(strokes.chars(SLOPES if palette.ascii else None))
         there, their_styles = window.chars[strokes.cells], window.styles[strokes.cells]
