@@ -52,6 +52,18 @@ async def test_a_mean_follows_a_dragged_point_and_a_medoid_stays(method, shift, 
         assert report.centers[0, 0] == pytest.approx(1.5 + shift * moved)
 
 
+async def test_no_rule_for_odd_values_hides_a_far_point_and_k_is_never_left_open(tmp_path):
+    rows = [f"{1 + i * 0.618 % 1:.3f},{1 + i * 0.755 % 1:.3f}" for i in range(80)]
+    (path := tmp_path / "far.csv").write_text("\n".join(["a,b", *rows, "90.5,1.5"]))
+    async with exploring(path, method="dbscan", eps=1, wild="keep", scale="none") as user:
+        await user.press("u", "delete", "U", "m", "1")
+        await user.sees("k-means, k = 1")
+        report = await answered(user)
+        assert report.centers[0] == pytest.approx(
+            np.loadtxt(path, delimiter=",", skiprows=1).mean(0)
+        )
+
+
 async def test_a_click_sprays_and_the_right_button_erases():
     async with exploring("iris") as user:
         await user.press("u")

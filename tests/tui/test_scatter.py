@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial import Voronoi
+from scipy.spatial.distance import cdist
 
 import engine
 from engine.data.dataset import as_dataset
-from engine.methods.overlays import Circles, Rows, Segments
+from engine.methods.overlays import Circles, Regions, Rows, Segments
 from engine.progress import unwatched
 from tui.explorer.playback import Playback
 from tui.plots.axes import Axes
 from tui.plots.close_up import CloseUp
 from tui.plots.frame import Frame
+from tui.plots.outlines import all_outlines
 from tui.plots.scatter import Scatter
 from tui.plots.scene import Scene, View
 from tui.plots.strokes import SLOPES, Strokes
@@ -52,6 +55,15 @@ def test_each_cell_is_tinted_by_its_nearest_centre_at_every_step(view):
         assert len(set(zip(nearest, papers, strict=True))) == len(set(papers)) == 4
         layouts.add(tuple(papers))
     assert len(layouts) > 2
+
+
+def test_the_borders_are_the_edges_of_the_voronoi_diagram():
+    centers = np.random.default_rng(1).normal(size=(25, 2))
+    box = np.full(2, -1e4), np.full(2, 1e4)
+    _, x, y = all_outlines(Regions("border", centers), Scene.of(BLOBS), View(0, 1), box)
+    ends, diagram = np.column_stack([x.ravel(), y.ravel()]), Voronoi(centers)
+    assert len(x) == len(diagram.ridge_points)
+    assert cdist(ends[abs(ends).max(axis=1) < 9999], diagram.vertices).min(axis=1).max() < 1e-6
 
 
 def test_a_projection_gets_no_borders():
@@ -107,6 +119,12 @@ def test_the_close_up_has_the_points_near_the_circle_and_no_others():
     inside = picture.chars[rows.min() : rows.max(), columns.min() : columns.max()]
     assert np.ptp(rows) >= 8
     assert ((inside == "●").sum(), (picture.chars == "●").sum()) == (3, 4)
+
+
+def test_centres_that_are_rows_go_by_the_methods_word():
+    frame = Frame.of_result(engine.cluster(BLOBS, engine.KMedoids(3)))
+    legend = scatter(BLOBS).caption(frame).plain
+    assert "0 medoid" in legend and "centre" not in legend
 
 
 def test_lines_are_cut_at_the_edge_and_bad_ones_are_dropped():

@@ -362,6 +362,8 @@ class Explorer(TerminalApp):
             self.sketch, self._is_drawing, self._changed = sketch, True, None
             self.run_recipe(sketch.recipe(sketch.choices(run)))
             await self._take_tool(DrawingPage(sketch))
+            if sketch.is_copy and run.data.scaling.logs:
+                self.tell("A drawing takes no logs, so its clusters may differ.")
 
     @on(messages.Draw)
     def _on_draw(self, asked: messages.Draw) -> None:

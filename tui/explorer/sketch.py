@@ -11,7 +11,8 @@ from engine.data.arrays import Floats, Ints, safe_unit
 from engine.data.scaling import SCALES
 from engine.data.table import Column, Table
 from engine.methods.base import UNASSIGNED, Choices, Result
-from engine.preparing.options import NONE, ColumnOptions
+from engine.methods.changes import excluded_by
+from engine.preparing.options import NONE
 from engine.recipe import Recipe
 from tui.plots.axes import Limits, limits_around
 from tui.report.run import Run
@@ -20,6 +21,7 @@ _NAME = "drawing"
 _EMPTY_BOX = (0.0, 20.0), (0.0, 10.0)
 # The rules that keep odd values from shaping the groups would hide what a drawn one does.
 _AS_DRAWN = {"missing_codes": NONE, "log": NONE, "wild": "keep"}
+_DRAWN_DIGITS, _EXACT_DIGITS = 3, 13
 _MOST_UNDONE, _MOST_POINTS_KEPT = 200, 1_000_000
 
 
@@ -49,6 +51,8 @@ class Sketch:
         is_flat = len(data.columns) == 2 and not data.levels and data.metric != "precomputed"
         if empty or not is_flat or safe_unit(points := data.scaling.undo(data.values)) != 1:
             return cls(run, np.empty((0, 2)))
+        if data.scaling.kind != NONE:  # Undoing it leaves 6.300000000000001 for 6.3.
+            points = _rounded(points, np.abs(points).max(axis=0), _EXACT_DIGITS)
         x, y = (limits_around(np.array(limits_around(column))) for column in points.T)
         spreads = points.std(axis=0)
         is_scaled = data.scaling.kind != NONE and spreads.all()
@@ -70,16 +74,25 @@ class Sketch:
 
     def choices(self, run: Run) -> dict[str, Any]:
         """The run's method, held still so that only the points change its answer."""
-        method, main = run.method, run.method.main_setting
+        method, is_new = run.method, not self.earlier
         chosen = {name: v for name, v in run.recipe.values.items() if name in method.declared()}
-        if not self.is_copy and not self.earlier:  # Other settings are in other units.
-            chosen, main = {}, "k"
-        if getattr(method, main, None) is not None and not len(self.earlier):
-            chosen.setdefault(main, getattr(method, main))
-        scale = run.data.scaling.kind if self.is_copy or self.earlier else NONE
-        scale = scale if scale in SCALES else NONE  # Places on the globe are drawn in degrees.
-        as_drawn = {name: v for name, v in _AS_DRAWN.items() if name in ColumnOptions.declared()}
-        return {"method": method.name, **chosen, "scale": scale, "columns": self.names, **as_drawn}
+        held = {method.main_setting: getattr(method, method.main_setting)} if is_new else {}
+        scale = run.data.scaling.kind
+        if is_new and not self.is_copy:  # The other settings are in other units.
+            chosen, held, scale = {}, {}, NONE
+        # Also for a method chosen later: an open k would wait for a verdict at every stroke.
+        k = getattr(method, "k", None) or (run.report.result.clusters if run.report else 0)
+        held = {
+            name: v for name, v in {"k": k or 2, **held}.items() if name not in excluded_by(chosen)
+        }
+        return {
+            "method": method.name,
+            **{name: value for name, value in held.items() if value is not None},
+            **chosen,
+            "scale": scale if scale in SCALES else NONE,  # Places are drawn in plain degrees.
+            "columns": self.names,
+            **_AS_DRAWN,
+        }
 
     def recipe(self, chosen: Choices) -> Recipe:
         if self.points is self.saved:
@@ -88,8 +101,7 @@ class Sketch:
 
     def rounded(self, points: Floats) -> Floats:
         """To a thousandth of the sheet or finer, so that a saved file is pleasant to read."""
-        digits = [3 - math.floor(math.log10(high - low)) for low, high in self.box]
-        return np.column_stack([np.round(*each) for each in zip(points.T, digits, strict=True)])
+        return _rounded(points, np.ptp(self.box, axis=1), _DRAWN_DIGITS)
 
     def edited(self, points: Floats, continues: bool = False) -> Self:
         """With `continues`, this and the last edit are undone together."""
@@ -104,6 +116,12 @@ class Sketch:
         if not self.earlier:
             return self
         return replace(self, points=self.earlier[-1], earlier=self.earlier[:-1])
+
+
+def _rounded(points: Floats, sizes: Floats, digits: int) -> Floats:
+    """Each column to so many digits after the first of its size."""
+    places = [digits - math.floor(math.log10(size or 1)) for size in sizes]
+    return np.column_stack([np.round(*each) for each in zip(points.T, places, strict=True)])
 
 
 def earlier_labels(before: Run, result: Result, after: Run) -> Ints | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints, squared_lengths
+from engine.data.arrays import Floats, Ints, safe_unit, squared_lengths
 from engine.methods.base import UNASSIGNED
 from engine.methods.overlays import Circles, Ellipses, Overlay, Regions, Segments
 from tui.plots.scene import Scene, View
@@ -56,9 +56,7 @@ def _lines(overlay: Overlay, scene: Scene, view: View, box: Box | None) -> tuple
         shadows = np.array([_shadow(covariance, plane) for covariance in overlay.covariances])
         lines = overlay.centers[:, None] + overlay.deviations * shadows
     elif isinstance(overlay, Regions) and shows_regions(overlay, scene):
-        borders = list(_borders(overlay.centers, *box or scene.bounds))
-        shapes = np.array([shape for shape, _ in borders], dtype=int)
-        return shapes, np.array([line for _, line in borders])
+        return _borders(overlay.centers, *box or scene.bounds)
     return np.arange(len(lines)), lines
 
 
@@ -70,17 +68,23 @@ def _shadow(covariance: Floats, plane: Floats) -> Floats:
     return offsets @ np.linalg.pinv(plane).T
 
 
-def _borders(centers: Floats, low: Floats, high: Floats) -> Iterator[tuple[int, Floats]]:
+def _borders(centers: Floats, low: Floats, high: Floats) -> tuple[Ints, Floats]:
     """Each line halfway between two centres, as far as no third is nearer and the box holds it."""
-    for first, second in zip(*np.triu_indices(len(centers), 1), strict=True):
-        middle, apart = (centers[first] + centers[second]) / 2, centers[second] - centers[first]
-        along = np.array([-apart[1], apart[0]])
-        others = np.delete(centers, [first, second], axis=0) - middle
-        # The point middle + t × along must keep each t × slope <= room.
-        slopes = np.concatenate([2 * others @ along, along, -along])
-        nearer = squared_lengths(others) - apart @ apart / 4
-        rooms = np.concatenate([nearer, high - middle, middle - low])
-        start = (rooms[slopes < 0] / slopes[slopes < 0]).max(initial=-np.inf)
-        stop = (rooms[slopes > 0] / slopes[slopes > 0]).min(initial=np.inf)
-        if along.any() and start < stop and (rooms[slopes == 0] >= 0).all():
-            yield int(first), middle + np.linspace(start, stop, 2)[:, None] * along
+    unit = safe_unit(np.vstack([centers, low, high]))
+    centers, low, high = centers / unit, low / unit, high / unit
+    first, second = np.triu_indices(len(centers), 1)
+    middle, apart = (centers[first] + centers[second]) / 2, centers[second] - centers[first]
+    along = apart[:, ::-1] * [-1, 1]
+    others = centers - middle[:, None]
+    # The point middle + t × along must keep each t × slope <= room.
+    slopes = np.hstack([2 * (others * along[:, None]).sum(axis=2), along, -along])
+    nearer = np.square(others).sum(axis=2) - squared_lengths(apart)[:, None] / 4
+    rooms = np.hstack([nearer, high - middle, middle - low])
+    for own in (first, second):
+        slopes[np.arange(len(own)), own] = rooms[np.arange(len(own)), own] = 0
+    with np.errstate(all="ignore"):
+        start = np.where(slopes < 0, rooms / slopes, -np.inf).max(axis=1)
+        stop = np.where(slopes > 0, rooms / slopes, np.inf).min(axis=1)
+    kept = along.any(axis=1) & (start < stop) & ((slopes != 0) | (rooms >= 0)).all(axis=1)
+    ends = np.column_stack([start, stop])[kept, :, None]
+    return first[kept], (middle[kept, None] + ends * along[kept, None]) * unit

@@ -117,14 +117,13 @@ class Scatter(Plot):
         marks_centers = not frame.result or frame.result.method.marks_centers
         centers, center_word = frame.step.centers if marks_centers else None, "centre"
         for overlay in sorted(overlays, key=_layer):
-            if isinstance(overlay, Rows):
+            if centers is not None and self._marks(overlay, centers):
+                center_word = overlay.word  # The centres' numbers would cover its marks.
+            elif isinstance(overlay, Rows):
                 if not self._classes:
                     self._mark_rows(shapes, overlay, frame.labels)
             elif isinstance(overlay, Points):
-                if overlay.labels is not None and centers is not None and _are_at(overlay, centers):
-                    center_word = overlay.word  # The centres' numbers would cover their marks.
-                else:
-                    shapes.points(overlay)
+                shapes.points(overlay)
             else:
                 in_hand = _is_about_one_row(overlay)
                 # Broken up by points, an ellipse would pass for more of them.
@@ -140,6 +139,12 @@ class Scatter(Plot):
         legend.write_overflow(picture, window, self.width - _EDGE, self.palette.muted)
         self._drawn = frame, legend
         return picture
+
+    def _marks(self, overlay: Overlay, centers: Floats) -> bool:
+        """Whether it picks out the very rows that are the centres."""
+        if not isinstance(overlay, Rows) or len(overlay.rows) != len(centers):
+            return False
+        return sorted(self.scene.data.values[overlay.rows].tolist()) == sorted(centers.tolist())
 
     def _draw_clusters(self, shapes: Shapes, frame: Frame) -> None:
         labels, palette = frame.labels[self.cloud.rows], self.palette
@@ -202,10 +207,6 @@ def _layer(overlay: Overlay) -> int:
     if isinstance(overlay, Rows):
         return 3 if len(overlay.rows) == 1 else 1
     return 2 if isinstance(overlay, Points) or _is_about_one_row(overlay) else 0
-
-
-def _are_at(points: Points, centers: Floats) -> bool:
-    return sorted(points.places.tolist()) == sorted(centers.tolist())
 
 
 def _is_about_one_row(overlay: Overlay) -> bool:
