@@ -9,7 +9,18 @@
 from typing import TYPE_CHECKING, Any
 
 from engine.analysis.report import Report
-from engine.api import cluster, describe, evaluate, labels, load, network, stream, suggest, sweep
+from engine.api import (
+    assign,
+    cluster,
+    describe,
+    evaluate,
+    labels,
+    load,
+    network,
+    stream,
+    suggest,
+    sweep,
+)
 from engine.data.dataset import Dataset
 from engine.errors import DataError, GroupupError, SettingError
 from engine.methods import register
@@ -42,6 +53,7 @@ __all__ = [
     "Spectral",
     "Step",
     "Suggestion",
+    "assign",
     "cluster",
     "describe",
     "evaluate",

@@ -96,6 +96,19 @@ def labels(data: Any, result: Result) -> list[int | None]:
     return by_table_row(_dataset_of(data, result), result.labels)
 
 
+def assign(
+    data: Any, result: Result, new_rows: Any, progress: Progress = unwatched, **options: Any
+) -> list[int | None]:
+    """Labels in the same groups for a file or a frame; or for an array, if `data` was one."""
+    from engine.analysis.assigning import LearntGroups
+
+    prepared = _dataset_of(data, result)
+    groups = LearntGroups.of(prepared, result)
+    if prepared.preparation is None and not isinstance(new_rows, str | os.PathLike):
+        return groups.assign_values(as_dataset(new_rows).values, progress).label_list()
+    return groups.assign(_recipe(new_rows, options).read(progress), progress).label_list()
+
+
 def suggest(data: Any, progress: Progress = unwatched) -> "Suggestion":
     """Whether the data falls into groups, and into how many."""
     from engine.analysis import verdict

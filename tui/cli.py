@@ -21,6 +21,7 @@ Examples:
   groupup run iris -k 3 --json     the result alone, for a script
   groupup suggest survey.csv       are there groups, and how many?
   groupup sweep iris --vary k=1:8  the scores as one setting varies
+  groupup assign a.json new.csv    put new rows into saved groups
   groupup check clustering.py      test a student's k-means
 
 \b

@@ -141,6 +141,7 @@ class Report:
             "metric": self.result.metric,
             "columns": list(self.data.columns),
             **self.scores(),
+            "reliability": dict(self.data.reliability),
             "group_names": list(self.names) or None,
             "sizes": self.sizes.tolist(),
             "centers": None if self.result.metric == "precomputed" else self.centers.tolist(),

@@ -22,7 +22,7 @@ _MANY_POINTS, _FEW_COLUMNS = 2000, 8
 _ROWS_AT_ONCE = 10_000
 
 
-class Placed(NamedTuple):
+class Assigned(NamedTuple):
     labels: Ints
     far: Flags
     """Whether each row is far from every cluster."""
@@ -43,8 +43,15 @@ class Rule(ABC):
         return 0
 
     @abstractmethod
-    def place(self, values: Floats, filled: Flags | None, progress: Progress) -> Placed:
+    def place(self, values: Floats, filled: Flags | None, progress: Progress) -> Assigned:
         """(n, d) rows in the space clustered, with stand-ins for the cells that are `filled`."""
+
+
+def gower_ends(data: Dataset, metric: str) -> Floats:
+    """(2, d) the ends of the ranges that Gower's distance divides by; zeros for any other."""
+    if metric != "gower":
+        return np.zeros((2, len(data.columns)))
+    return np.array([data.values.min(axis=0), data.values.max(axis=0)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +68,6 @@ class Nearest(Rule):
     metric: str
     categorical: Ints
     ends: Floats
-    """(2, d) the ranges of Gower's distance; zeros for any other."""
     reach: float
     """A row with no point this near is far from every cluster."""
     radius: float | None = None
@@ -105,9 +111,7 @@ class Nearest(Rule):
     ) -> Self:
         if metric == "precomputed":
             raise DataError("New rows cannot be assigned to the groups of a matrix of distances.")
-        ends = np.zeros((2, len(data.columns)))
-        if metric == "gower":
-            ends = np.array([data.values.min(axis=0), data.values.max(axis=0)])
+        ends = gower_ends(data, metric)
         categorical = np.array(sorted(data.levels), dtype=np.intp)
         return cls(word, points, labels, are_rows, metric, categorical, ends, 0.0, radius)
 
@@ -131,13 +135,13 @@ class Nearest(Rule):
     def rows_held(self) -> int:
         return len(self.points) if self.are_rows else 0
 
-    def place(self, values: Floats, filled: Flags | None, progress: Progress) -> Placed:
+    def place(self, values: Floats, filled: Flags | None, progress: Progress) -> Assigned:
         places, distances, space = self._search(values, 1, progress)
         labels = self.labels[places]
         if self.radius is None:
-            return Placed(labels, distances > self.reach * (1 + 1e-9))
+            return Assigned(labels, distances > self.reach * (1 + 1e-9))
         outside = distances > space.reach(self.radius) * space.unit
-        return Placed(np.where(outside, -1, labels), outside & (distances > self.reach))
+        return Assigned(np.where(outside, -1, labels), outside & (distances > self.reach))
 
     def _search(self, values: Floats, rank: int, progress: Progress) -> tuple[Ints, Floats, Space]:
         """Each row's nearest point, and its distance from the nearest or the second nearest."""

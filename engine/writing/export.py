@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from engine.data.table import Column, Table
 from engine.progress import Progress, unwatched
 from engine.writing.delimited import delimited_text
 from engine.writing.saving import Destination
+
+if TYPE_CHECKING:
+    from engine.analysis.assigning import Assignment
 
 ROW_ENDINGS = (".csv", ".tsv", ".xlsx")
 
@@ -31,6 +35,17 @@ def save_rows(destination: Destination, report: Report, progress: Progress = unw
     """Every row and column of the file in order, then what the result adds."""
     table = _table_of(report.data)
     save_table(destination, table, _added(report, len(table)), progress)
+
+
+def save_assigned(
+    destination: Destination,
+    table: Table,
+    found: "Assignment",
+    names: Sequence[str],
+    progress: Progress = unwatched,
+) -> None:
+    added = _cluster_columns(found.labels, found.distances, names)
+    save_table(destination, table, added | {"cluster_far": found.far.astype(float)}, progress)
 
 
 def save_table(
@@ -61,6 +76,15 @@ def _table_of(data: Dataset) -> Table:
     return replace(data.source.table, columns=tuple(use.column for use in data.source.uses))
 
 
+def _cluster_columns(
+    labels: Floats, distances: Floats, names: Sequence[str]
+) -> dict[str, Floats | list[str]]:
+    added: dict[str, Floats | list[str]] = {"cluster": labels, "distance_to_centre": distances}
+    if by_label := dict(enumerate(names)):
+        added["cluster_name"] = [by_label.get(label, "") for label in labels.tolist()]
+    return added
+
+
 def _added(report: Report, length: int) -> dict[str, Floats | list[str]]:
     source, own = report.data.source, report.result.row_columns
     rows = source.rows if source else np.arange(length)
@@ -70,14 +94,7 @@ def _added(report: Report, length: int) -> dict[str, Floats | list[str]]:
         numbers[rows] = values
         return numbers
 
-    labels = spread(report.result.labels)
-    added: dict[str, Floats | list[str]] = {
-        "cluster": labels,
-        "distance_to_centre": spread(report.distances),
-    }
-    if report.names:
-        names = dict(enumerate(report.names))
-        added["cluster_name"] = [names.get(label, "") for label in labels.tolist()]
+    added = _cluster_columns(spread(report.result.labels), spread(report.distances), report.names)
     return added | {f"cluster_{name}": spread(values) for name, values in own.items()}
 
 

@@ -11,12 +11,18 @@ from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.writing.saving import Destination
 from tui.commands.output import Command, print_notes, progress_line
-from tui.report.saving import check_figure_name, check_report_name, check_table_name
+from tui.report.saving import (
+    check_figure_name,
+    check_groups_name,
+    check_report_name,
+    check_table_name,
+)
 
 _NAME_CHECKS: dict[str, Callable[[Destination], None]] = {
     "--output": check_table_name,
     "--report": check_report_name,
     "--figure": check_figure_name,
+    "--save": check_groups_name,
 }
 
 

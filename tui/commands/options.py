@@ -1,6 +1,6 @@
 """Command-line options, made from the engine's declarations of its settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -22,6 +22,15 @@ def _option(setting: Setting) -> Callable[[Any], Any]:
     return click.option(setting.option, setting.name, metavar=metavar, help=setting.help)
 
 
+def with_options(settings: Iterable[Setting]) -> Callable[[Any], Any]:
+    def decorate(command: Any) -> Any:
+        for setting in reversed(list(settings)):
+            command = _option(setting)(command)
+        return command
+
+    return decorate
+
+
 def takes_recipe(
     default: str | None = None,
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -36,9 +45,7 @@ def takes_recipe(
             chosen = {name: value for name, value in given.items() if value is not None}
             command(Recipe(data or default or "", chosen), **options)
 
-        decorated: Callable[..., None] = with_recipe
-        for setting in reversed(settings.values()):
-            decorated = _option(setting)(decorated)
+        decorated = with_options(settings.values())(with_recipe)
         return click.argument("data", required=default is None)(decorated)
 
     return decorate

@@ -25,7 +25,7 @@ from tui.commands.output import (
     progress_line,
     terminal_options,
 )
-from tui.report.saving import save_figure, save_report
+from tui.report.saving import save_figure, save_groups, save_report
 
 _EXAMPLES = """\b
 Examples:
@@ -46,6 +46,7 @@ _PLOT_SIZE = (100, 20)
 @click.option("--network", is_flag=True, help="Compare with a neural network taught the classes.")
 @click.option("--output", metavar="FILE", help="Write every row with its cluster: .csv or .xlsx.")
 @click.option("--report", "page", metavar="FILE", help="Write a report to hand in: .html or .md.")
+@click.option("--save", metavar="FILE.json", help="Save the groups, for groupup assign.")
 @figure_options("scatter (the default), profile, tree, silhouettes, evidence and more")
 @click.option("--axes", metavar="X,Y", help=_AXES.help)
 def run(
@@ -54,12 +55,14 @@ def run(
     network: bool,
     output: str | None,
     page: str | None,
+    save: str | None,
     figure: str | None,
     plot: str | None,
     axes: str | None,
 ) -> None:
     """Cluster DATA and print the result."""
-    files = Files(recipe, {"--output": output, "--report": page, "--figure": figure}, as_json, plot)
+    names = {"--output": output, "--report": page, "--figure": figure, "--save": save}
+    files = Files(recipe, names, as_json, plot)
     if plot is not None:
         from tui.report.figures.catalogue import check_plot_name
 
@@ -81,6 +84,10 @@ def run(
         noted = replace(report, notes=report.notes + remarks)
         _draw(files, plot, axes, recipe, plan, noted, trial)
     report = replace(report, notes=notes)
+    if "--save" in files:
+        with files.writing("--save") as (file, progress):
+            held = save_groups(file, report, progress)
+        print_notes(held)
     if "--output" in files:
         with files.writing("--output") as (file, progress):
             save_rows(file, report, progress)

@@ -81,9 +81,7 @@ class CondensedPlot(Plot):
             rule = window.part(line, 0, window.width, 1)
             rule.styles[rule.chars == " "], rule.chars[rule.chars == " "] = palette.muted, "╌"
         else:
-            window.write(
-                window.height // 2, 2, "Links come first.", palette.muted
-            )
+            window.write(window.height // 2, 2, "Links come first.", palette.muted)
         return picture
 
 

@@ -46,6 +46,14 @@ def exports(run: Run, palette: Palette, shown: OnScreen) -> list[Export]:
         saving.check_report_name,
         partial(saving.save_report, run=run, palette=palette, view=shown.view),
     )
+    groups = Export(
+        "Groups",
+        "what was learnt, for groupup assign to put new rows into",
+        "saved",
+        saving.GROUPS_ENDINGS,
+        saving.check_groups_name,
+        partial(saving.save_groups, report=run.report),
+    )
     figures = [
         Export(
             "Figure",
@@ -58,7 +66,7 @@ def exports(run: Run, palette: Palette, shown: OnScreen) -> list[Export]:
         for drawing in run_figures(run, palette, shown)
     ]
     own = len(shown.figures)
-    listed = [*figures[:own], rows, report, *figures[own:]]
+    listed = [*figures[:own], rows, report, *figures[own:], groups]
     if shown.sweep:
         name, swept = shown.sweep
         about = f"the scores for {name} = {number(swept[0].value)} to {number(swept[-1].value)}"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine import Report
 from engine.analysis.network import Trial
 from engine.analysis.sweep import SweepRow
 from engine.data.table import Column, Table
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from tui.report.run import Run
     from tui.terminal.palette import Palette
 
-REPORT_ENDINGS = (".html", ".md")
+REPORT_ENDINGS, GROUPS_ENDINGS = (".html", ".md"), (".json",)
 _WEB_ENDINGS, _MARKDOWN_ENDINGS = (".html", ".htm"), ("", ".markdown", ".txt")
 
 
@@ -33,6 +34,16 @@ def check_report_name(file: Destination) -> None:
 
 def check_figure_name(file: Destination) -> None:
     file.check_ending("a figure", FIGURE_ENDINGS)
+
+
+def check_groups_name(file: Destination) -> None:
+    file.check_ending("groups", GROUPS_ENDINGS, ("",))
+
+
+def save_groups(file: Destination, report: Report, progress: Progress) -> tuple[str, ...]:
+    from engine.writing import saved_groups  # Most runs save nothing.
+
+    return saved_groups.save_groups(file, report, progress)
 
 
 def save_report(

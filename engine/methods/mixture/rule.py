@@ -10,7 +10,7 @@ from engine.data.dataset import Dataset
 from engine.methods.mixture.expectation import shared_out
 from engine.methods.mixture.model import TILTED, MixtureModel
 from engine.methods.mixture.observations import Observations, with_gaps
-from engine.methods.rules import FAR, USUAL_SHARE, Placed, Rule
+from engine.methods.rules import FAR, USUAL_SHARE, Assigned, Rule
 from engine.progress import Progress
 
 _ROWS_MEASURED = 20_000
@@ -34,12 +34,12 @@ class Likeliest(Rule):
     def sentence(self) -> str:
         return "Each row joins the cluster that is likeliest, going by the values that it has."
 
-    def place(self, values: Floats, filled: Flags | None, progress: Progress) -> Placed:
+    def place(self, values: Floats, filled: Flags | None, progress: Progress) -> Assigned:
         rows = Observations.for_model(with_gaps(values, filled), self.model)
         # A row too far out to be squared has no likeliest cluster, and is far from all.
         with np.errstate(over="ignore", invalid="ignore"):
             chances = shared_out(rows, self.model, lambda: progress("assigning", 0))[1]
-            return Placed(chances.argmax(axis=1), ~(_deviations(rows, self.model) <= self.reach))
+            return Assigned(chances.argmax(axis=1), ~(_deviations(rows, self.model) <= self.reach))
 
 
 def _deviations(data: Observations, model: MixtureModel) -> Floats:
