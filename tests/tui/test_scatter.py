@@ -101,7 +101,7 @@ def test_the_legend_names_every_mark_in_a_narrow_pane(method, palette):
     clusters = {palette.marker(label) for label in range(11)}
     for frame in played(data, method.pick({"k": 3} if "k" in method.declared() else {})):
         picture, whole = plot.draw(frame), plot.caption(frame).plain
-        edge = plot.edges(frame, 20)[1].plain
+        edge = plot.legend_edge(frame).plain
         for entry in whole.split("  ")[:-2]:
             assert entry in edge or entry in picture.plain()
         marks = set(picture.chars[: plot.axes.rows, plot.axes.left :].ravel()) - clusters - {" "}

@@ -50,5 +50,5 @@ class CloseUp(Plot):
         limits = equal_limits(self.width, self.height, across, up, widths[0] / widths[1])
         marked = replace(self.palette, prefer_markers=True)
         scatter = Scatter(self.scene, self.view, marked, self.width, self.height, limits)
-        picture, self._caption = scatter.draw(frame), scatter.edges(frame, 0)[1]
+        picture, self._caption = scatter.draw(frame), scatter.legend_edge(frame)
         return picture

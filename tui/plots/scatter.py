@@ -101,9 +101,16 @@ class Scatter(Plot):
         parts = (*self._legend(frame).lines(), Text(self._axis_names(self.width)))
         return Text("  ").join(part for part in parts if part)
 
+    def legend_edge(self, frame: Frame) -> Text:
+        return self._legend(frame).lines(self.width - _EDGE)[0]
+
     def edges(self, frame: Frame, room: int) -> tuple[Text, Text]:
-        names = Text(self._axis_names(room), f"not bold {self.palette.muted}")
-        return names, self._legend(frame).lines(self.width - _EDGE)[0]
+        edge, faint = self.width - _EDGE, f"not bold {self.palette.muted}"
+        legend = self.legend_edge(frame)
+        if room < (below := edge - legend.cell_len - 2) and "…" in self._axis_names(room):
+            names = Text(self._axis_names(below), faint)
+            return Text(), Text("  ").join(part for part in (legend, names) if part)
+        return Text(self._axis_names(room), faint), legend
 
     def draw(self, frame: Frame) -> Picture:
         overlays = frame.step.overlays

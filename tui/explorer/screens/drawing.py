@@ -164,7 +164,7 @@ class DrawingPage(Tool):
         scatter = Scatter(scene, View(0, 1), marked, width, height, limits)
         picture = scatter.draw(frame)
         self._axes = scatter.axes
-        return picture, scatter.edges(frame, 0)[1]
+        return picture, scatter.legend_edge(frame)
 
     def _take(self, sketch: Sketch) -> None:
         self.sketch = sketch

@@ -127,6 +127,8 @@ class WatchPage(Page):
     def _fit_table(self) -> None:
         if result := self.state.playback and self.state.playback.result:
             rows = min(result.clusters + bool(result.labels.min() < 0), _TABLE_ROWS[1])
+            if result.clusters > rows:  # They would not all show, so the plots get the room.
+                rows = 0
             lines = min(rows + _AROUND_TABLE, self.size.height - _ABOVE_TABLE)
             self.query_one("#below").styles.min_height = max(lines, _TABLE_ROWS[0] + _AROUND_TABLE)
 
