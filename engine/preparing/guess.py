@@ -44,7 +44,7 @@ _ID = Choice(Role.ASIDE, "an ID", identifies=True)
 _ROW_NUMBER = Choice(Role.ASIDE, "a running number", identifies=True)
 _NUMBERS = Choice(Role.CLUSTERED, "numbers")
 _DATES = _aside("dates or times")
-_DUMMY = _category("one category, as columns of 0 and 1")
+_DUMMY = _category("dummies of a category")
 _SEQUENCE = Choice(Role.CLUSTERED, "DNA, one column per position")
 
 
@@ -96,9 +96,9 @@ _BESIDE_OTHERS: Sequence[tuple[Callable[[Content, Neighbours], bool], Choice]] =
     ),
     (coded.is_survey_weight, Choice(Role.DESCRIBED, "a weight beside the answers")),
     (lambda c, n: c in n.dummies and bool(n.graded), _DUMMY),
-    (coded.is_flag, _category("two values, beside measurements")),
+    (coded.is_flag, _category("only two values")),
     (coded.is_sorted_label, _category("codes in sorted runs")),
-    (coded.is_coded, _category("codes, beside measurements")),
+    (coded.is_coded, _category("numbers like codes")),
     (lambda c, n: c.holds is Kind.ANSWER, Choice(Role.CLUSTERED, "worded answers")),
 )
 

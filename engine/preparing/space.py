@@ -34,6 +34,8 @@ _LONG_TAIL = 1.2
 _LEAST_TIMES = 4
 # Logs must fit better by this many nats a row, which they do where spread grows with the level.
 _BETTER_IN_LOGS = 0.05
+# One column must have such a gain and skew: a long tail, or less of one that logs suit far better.
+_FOR_LOGS = ((_BETTER_IN_LOGS, _LONG_TAIL), (0.5, 0.5))
 # Zeros are lifted by this quantile of the other values: by 1 among counts, and in any unit alike.
 _LIFT = 0.1
 # The widest scatter within groups, over the lower-quartile column's whole deviation, is 1.9 for
@@ -171,12 +173,13 @@ def _long_tailed(cloud: Cloud) -> list[int]:
     judged = cloud.numbers[:: len(cloud.numbers) // _COLUMNS_JUDGED + 1]
     samples = {column: cloud.sample(column) for column in judged}
     amounts = [column for column in judged if _is_amount(samples[column])]
-    skewed = [column for column in amounts if skewness(samples[column]) > _LONG_TAIL]
-    if not any(_suits_logs(samples[column]) for column in skewed):
+    gains = {column: _gain_in_logs(samples[column]) for column in amounts}
+    skews = {column: skewness(samples[column]) for column in amounts}
+    if not any(gains[c] > gain and skews[c] > skew for c in amounts for gain, skew in _FOR_LOGS):
         return []
-    tailed = [column for column in amounts if _suits_logs(samples[column])]
+    tailed = [column for column in amounts if gains[column] > _BETTER_IN_LOGS]
     if 2 * len(tailed) >= len(judged):  # Amounts of one kind are treated alike.
-        tailed = amounts
+        tailed = [c for c in amounts if c in tailed or _is_evened_by_logs(samples[c])]
     if len(judged) < len(cloud.numbers):
         tailed = cloud.numbers if 2 * len(tailed) >= len(judged) else []
     return [column for column in tailed if cloud.lowest[column] >= 0]
@@ -190,12 +193,17 @@ def _is_amount(ordered: Floats) -> bool:
     return bool(is_wide and np.count_nonzero(ordered) > (1 - _RARE) * rows)
 
 
-def _suits_logs(ordered: Floats) -> bool:
+def _gain_in_logs(ordered: Floats) -> float:
     """A small group at the top makes a column skewed too, but no better in logs."""
     plain = blurred(ordered)
     # Blurring moves the lowest values by half a step, which may be below 0.
     logs = np.log(plain + max(0.0 if ordered[0] else _lift(ordered), -2 * plain[0]))
-    return best_parts(plain).misfit - best_parts(logs).misfit - logs.mean() > _BETTER_IN_LOGS
+    return best_parts(plain).misfit - best_parts(logs).misfit - float(logs.mean())
+
+
+def _is_evened_by_logs(ordered: Floats) -> bool:
+    logs = np.log(ordered + (0.0 if ordered[0] else _lift(ordered)))
+    return skewness(ordered) > abs(skewness(logs))
 
 
 def _lift(values: Floats) -> float:

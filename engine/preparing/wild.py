@@ -9,7 +9,7 @@ import numpy as np
 from engine.data.arrays import Floats, Ints
 from engine.preparing import name_hints as hints
 from engine.preparing.content import FEW_VALUES, Content
-from engine.preparing.evidence import skewness
+from engine.preparing.evidence import best_parts, blurred, judged_rows, skewness
 from engine.preparing.missing_codes import FEWEST_TO_JUDGE
 from engine.reading.layout import excerpt
 from engine.wording import count, listing
@@ -121,11 +121,24 @@ def _far_groups(content: Content, rows: Ints, contents: Sequence[Content]) -> li
         if len(group) < _SMALLEST_GROUP:
             continue
         is_close = len(np.unique(values)) >= _SMALLEST_GROUP and np.ptp(values) <= width
+        is_close = is_close and not _have_moved_points(values, rest[~np.isnan(rest)])
         if is_close or any(
             _stand_apart(group, other) for other in contents if other is not content
         ):
             ends.append(float(values[(side * values).argmax()]))
     return ends
+
+
+def _have_moved_points(values: Floats, rest: Floats) -> bool:
+    """Whether, with the decimal point moved, they lie among the rest and scatter more like it."""
+    middle = float(np.median(rest))
+    if values.min() <= 0 or middle <= 0:
+        return False
+    moved = values * 10.0 ** np.rint(np.log10(middle / values.mean()))
+    if moved.min() < rest.min() or moved.max() > rest.max():
+        return False
+    scatter = best_parts(blurred(np.sort(rest[judged_rows(len(rest))]))).scatter or 1.0
+    return bool(abs(np.log(moved.std() / scatter)) < abs(np.log(values.std() / scatter)))
 
 
 def _stand_apart(rows: Ints, other: Content) -> bool:

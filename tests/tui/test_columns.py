@@ -76,7 +76,7 @@ async def test_logs_and_wild_values_are_shown_and_undone_by_one_key(tmp_path):
     height = [1750, *rng.normal(175, 8, 99).round(1)]
     path = write(tmp_path / "t.csv", {"spent": rng.lognormal(4, 1.2, 100), "height": height})
     async with exploring(str(path), k=2, method="kmeans") as user:
-        await user.sees("spent (log scale)")
+        await user.sees("spent (log")
         await press(user, "2")
         assert "logged" in line_of(user, "spent") and "1 wild value" in line_of(user, "height")
         await press(user, "L", "W")
@@ -89,7 +89,9 @@ async def test_logs_and_wild_values_are_shown_and_undone_by_one_key(tmp_path):
 async def test_words_are_put_in_order_by_moving_them(tmp_path):
     columns = {"taste": np.resize(["meh", "yum", "yuck"], 30), "a": np.arange(30) ** 1.5}
     async with exploring(str(write(tmp_path / "t.csv", columns)), k=2, method="kmeans") as user:
-        await press(user, "2", "O", "down", "space", "up", "enter")
+        await press(user, "2", "O", "down", "space", "up")
+        await user.sees("1 > yuck")
+        await press(user, "enter")
         assert user.app.recipe.chosen["order"] == "yuck,meh,yum"
         assert "worded answers" in line_of(user, "taste")
         await press(user, "O", "delete")

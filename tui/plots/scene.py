@@ -53,8 +53,8 @@ class Scene:
         return self.data.values.min(axis=0), self.data.values.max(axis=0)
 
     def axis_names(self, brief: bool = False) -> list[str]:
-        logs = self.data.scaling.logs
-        names = [f"{n} (log scale)" if c in logs else n for c, n in enumerate(self.data.columns)]
+        logs, mark = self.data.scaling.logs, " (log)" if brief else " (log scale)"
+        names = [n + mark if c in logs else n for c, n in enumerate(self.data.columns)]
         if len(names) == 1:
             return [*names, "row"]
         shares = self.projection.shares if self.projection else ()

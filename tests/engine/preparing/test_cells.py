@@ -18,6 +18,13 @@ def test_a_slip_is_named_and_its_row_is_placed_by_its_other_values(load, times):
         assert load(columns, scale="none", **option).values[17, 1] == slip
 
 
+def test_slips_that_are_alike_are_no_group(load):
+    columns, _ = planted(1)
+    columns["tiefe"] += 150
+    columns["tiefe"][:9:3] /= 100
+    assert np.argwhere(load(columns).filled).tolist() == [[0, 2], [3, 2], [6, 2]]
+
+
 def test_an_odd_code_is_a_gap_however_often_it_occurs(load):
     columns, truth = planted(2)
     columns["pituus"][::7] = 12345

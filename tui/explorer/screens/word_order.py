@@ -15,6 +15,7 @@ from tui.explorer.widgets.choice_list import ChoiceList
 class WordOrder(Dialog[tuple[str, ...]]):
     """Closes with the words from low to high, or with none to have their order guessed again."""
 
+    DEFAULT_CSS = "WordOrder ChoiceList { height: auto; max-height: 12; }"
     BINDINGS = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
