@@ -66,6 +66,8 @@ class ResultTable:
     """These hold words; the rest hold numbers."""
     replays: Sequence["Method"] = ()
     """For each row, the settings that run it alone. Such a table is for the explorer only."""
+    switches: Sequence[Choices] = ()
+    """For each row, the change that runs it in place of the result."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +92,8 @@ class Result:
     charts: tuple[Chart, ...] = ()
     overlays: tuple[Overlay, ...] = ()
     """What to draw over the final clusters."""
+    reason: str = ""
+    """Why this method ran, if it was chosen for the user. It is among the notes too."""
 
     @property
     def clusters(self) -> int:
@@ -189,6 +193,8 @@ class Method(Settings, ABC):
     """The kinds that its results bring."""
     marks_centers: ClassVar[bool] = True
     """False where a cluster's centre may lie outside it, and would only mislead."""
+    chooses: ClassVar[bool] = False
+    """True if it only chooses another method, which its results then name."""
 
     @property
     @abstractmethod
@@ -225,6 +231,25 @@ class Method(Settings, ABC):
     def held(self, change: Choices) -> Choices:
         """The settings to choose as they are now, since this change would move their defaults."""
         return {}
+
+    def as_choices(self) -> Choices:
+        """The change that runs these settings. The distance is left to the data."""
+        choices: dict[str, Any] = {"method": self.name}
+        for name, declared in self.declared().items():
+            value = getattr(self, name)
+            if name == self.main_setting or declared.default not in (None, value):
+                choices[name] = value
+            elif name != "seed":
+                choices[name] = None
+        return {name: value for name, value in choices.items() if name != "metric"}
+
+    def stand_in(self, data: Dataset) -> "Plan | None":
+        """What to show meanwhile, if this has long work to do before its first step."""
+        return None
+
+    def for_resample(self, share: float, seed: int) -> Self:
+        """The settings that quickly find the same groups in this share of the rows."""
+        return self
 
     @property
     def idle_settings(self) -> tuple[str, ...]:

@@ -12,6 +12,8 @@ from engine.progress import Progress, unwatched
 
 # With more columns a k-d tree visits most of the points, and comparing blocks is quicker.
 _MOST_COLUMNS = 10
+# Comparing all of so few rows is quicker than importing the tree.
+_MOST_ROWS_WITHOUT_SCIPY = 1200
 _TASK = "finding neighbours"
 
 
@@ -78,7 +80,8 @@ def first_copies(points: Floats) -> Ints:
 
 def nearest_blocks(space: Space, k: int, progress: Progress) -> Iterator[tuple[Ints, Floats, Ints]]:
     """(m,) rows, and the (m, k) distances and rows of their nearest, themselves included."""
-    return (_by_tree if searchable(space) else _by_blocks)(space, k, progress)
+    is_small = space.metric == "euclidean" and len(space.points) <= _MOST_ROWS_WITHOUT_SCIPY
+    return (_by_tree if searchable(space) and not is_small else _by_blocks)(space, k, progress)
 
 
 def _by_tree(space: Space, k: int, progress: Progress) -> Iterator[tuple[Ints, Floats, Ints]]:
@@ -104,6 +107,6 @@ def _by_blocks(space: Space, k: int, progress: Progress) -> Iterator[tuple[Ints,
         distances = np.take_along_axis(distances, rows, axis=1)
         if space.metric == "euclidean":  # Measured again in full, so that ties are ties.
             for line, point in enumerate(points[block]):
-                distances[line] = space.between(point[None], points[rows[line]])[0]
+                distances[line] = space.lengths(points[rows[line]] - point)
         rising = np.arange(len(rows))[:, None], np.lexsort((rows, distances))
         yield np.arange(block.start, block.stop), distances[rising], rows[rising]

@@ -34,7 +34,7 @@ def problems() -> list[str]:
 def locate(source: str) -> Sample:
     """What a name or a path stands for. `-` is standard input; `./iris` is never the sample."""
     if source == "-":
-        return Sample(source, "", Path(source), title="standard input")
+        return Sample(source, "", Path(source), title="standard input", is_plain=True)
     files = course_files()
     of_course = {name.lower(): path for name, path in files.items()}.get(source.lower())
     sample = None if of_course else _BY_NAME.get(source.lower().removeprefix(BUNDLED_PREFIX))

@@ -52,7 +52,7 @@ def described(name: str, path: Path) -> Sample:
     """The file as its TOML describes it. A fault there is kept as the sample's `problem`."""
     toml = _toml_beside(path)
     if toml is None:
-        return Sample(name, path.name, path, title=path.name)
+        return Sample(name, path.name, path, title=path.name, is_plain=True)
     try:
         entries = _read(toml)
         title, description = (_text(entries, key) for key in ("title", "description"))

@@ -22,3 +22,5 @@ class Sample:
     """What headings call it, if not its name."""
     problem: str = ""
     """Why it cannot be opened, if it cannot."""
+    is_plain: bool = False
+    """Whether it is a user's own data, with nothing that says how to open it."""

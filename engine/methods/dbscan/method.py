@@ -91,6 +91,9 @@ class DBSCAN(Method):
         eps = "" if self.eps is None else f", eps = {number(self.eps)}"
         return f"DBSCAN{eps}" + ("" if self.metric == "euclidean" else f", {self.metric}")
 
+    def for_resample(self, share: float, seed: int) -> Self:
+        return replace(self, min_samples=max(2, round(self.min_samples * share)))
+
     def resolved(self, data: Dataset, progress: Progress = unwatched) -> Self:
         space = checked_space(data, self.metric)
         return replace(self, eps=self.eps or suggest_eps(space, self.min_samples, progress))

@@ -81,6 +81,9 @@ class HDBSCAN(Retold):
         size = "" if self.min_size is None else f", min size {self.min_size:,}"
         return f"HDBSCAN{size}" + ("" if self.metric == "euclidean" else f", {self.metric}")
 
+    def for_resample(self, share: float, seed: int) -> Self:
+        return replace(self, min_size=self.min_size and max(2, round(self.min_size * share)))
+
     def resolved(self, data: Dataset) -> Self:
         from engine.methods.spanning import most_rows
 

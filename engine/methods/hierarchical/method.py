@@ -117,7 +117,9 @@ class Hierarchical(Retold):
     def summary(self) -> str:
         cut = f"k = {self.k or 2}" if self.height is None else f"height {number(self.height)}"
         metric = "" if self.metric == "euclidean" else f", {self.metric}"
-        return f"{self.linkage} linkage{metric}, {cut}"
+        is_usual = self.linkage != "genie" or self.gini == self.declared()["gini"].default
+        gini = "" if is_usual else f", Gini {self.gini:g}"
+        return f"{self.linkage} linkage{gini}{metric}, {cut}"
 
     def resolved(self, data: Dataset) -> Self:
         from engine.methods.hierarchical.linkages import check_size
