@@ -9,14 +9,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from engine.analysis import auto
 from engine.analysis.names import NameOptions
 from engine.analysis.opening_k import opening_k
 from engine.analysis.sweep import SweepRow, Variation, sweep_rows
 from engine.data.dataset import Dataset
 from engine.data.distances import METRIC
 from engine.data.table import Table
-from engine.methods import DEFAULT, implied_method, method_named, method_setting, usual_method
-from engine.methods.base import Choices, Method, Plan
+from engine.methods import (
+    DEFAULT,
+    METHODS,
+    implied_method,
+    method_named,
+    method_setting,
+    usual_method,
+)
+from engine.methods.base import Choices, Method, Plan, Result
 from engine.methods.changes import excluded_by, taken_back
 from engine.preparing.options import ColumnOptions
 from engine.progress import Progress, unwatched
@@ -36,7 +44,7 @@ class Recipe:
 
     @cached_property
     def sample(self) -> Sample:
-        return locate(self.source) if self.table is None else Sample(self.source, "")
+        return locate(self.source) if self.table is None else Sample(self.source, "", is_plain=True)
 
     @property
     def values(self) -> dict[str, Any]:
@@ -53,11 +61,20 @@ class Recipe:
         return replace(self, chosen={name: v for name, v in chosen.items() if v is not None})
 
     def naming(self, method: Method | type[Method]) -> "Recipe":
-        """With the method that it runs named, so that no later change can imply another."""
+        """With the method that it runs named, so that no later change can imply another.
+
+        A method that was chosen for the user is named with its settings.
+        """
+        if isinstance(method, Method) and self.is_automatic and not method.chooses:
+            names = self.chosen.get("group_names")
+            return self.changed(**method.as_choices(), group_names=names)
         return replace(self, chosen={**self.chosen, "method": method.name})
 
     def changed_within(self, method: Method, data: Dataset, change: Choices) -> "Recipe":
         """As `changed`, but `method`, which it runs on `data`, stays unless another is named."""
+        if self.is_automatic:  # Other columns may call for another method; another k does not.
+            keeps = change.keys() & method.declared().keys() and "method" not in change
+            return (self.naming(method) if keeps else self).changed(**change)
         change = change if "method" in change else {**method.held(change), **change}
         changed = self.changed(**change)
         if "method" in change or changed.method_class(data) is type(method):
@@ -106,10 +123,20 @@ class Recipe:
     def load(self, progress: Progress = unwatched) -> Dataset:
         return self.prepare(self.read(progress), progress)
 
+    @property
+    def is_automatic(self) -> bool:
+        """Whether the method is left to groupup: so it is for a user's file, if nothing is said."""
+        if "method" in self.chosen:
+            return method_named(self.chosen["method"]).chooses
+        settings = {name for kind in METHODS.values() for name in kind.declared()} - {"seed"}
+        return self.sample.is_plain and not settings & self.chosen.keys()
+
     def method_class(self, data: Dataset) -> type[Method]:
         """The method named, or else the one that the data and the chosen settings imply."""
         if "method" in self.chosen:
             return method_named(self.chosen["method"])
+        if self.is_automatic:
+            return auto.CHOOSER
         usual = usual_method(data) if self.metric in (None, data.metric) else DEFAULT
         usual = method_named(self.sample.opening.get("method", usual.name))
         return implied_method(self.chosen.keys() - {"seed"}, usual)
@@ -117,7 +144,7 @@ class Recipe:
     def plan(self, data: Dataset, progress: Progress = unwatched, wait: bool = True) -> "Plan":
         """The method to run on `data`, with whatever the user left open decided.
 
-        Without `wait`, a k that needs the verdict is a provisional one.
+        Without `wait`, a k or a method that is yet to be chosen is a provisional one.
         """
         kind = self.method_class(data)
         declared = kind.declared()
@@ -133,11 +160,23 @@ class Recipe:
         if "k" not in chosen and "k" in (suited := kind.suited_to(data, chosen)):
             values["k"] = suited["k"]  # What the user gave implies it, over the sample's.
         values = dict(kind.suited_to(data, values))
+        if kind.chooses:
+            method = kind.pick(values)
+            return (None if wait else method.stand_in(data)) or Plan(method)
         if "k" not in declared or "k" in {*values, *excluded_by(values)}:
             return Plan(kind.pick(values))
         kind.pick(values)  # A bad setting is refused before the wait for a verdict.
         start = opening_k(data, progress, wait)
         return Plan(kind.pick(values | {"k": start.k}), (start.reason,), start.provisional)
+
+    def better_method(self, data: Dataset, result: Result, progress: Progress = unwatched) -> str:
+        """A sentence, if -k alone was given and another method fits clearly better."""
+        given = self.values.keys() & {"method", *result.method.declared()} - {"seed"}
+        if given != {"k"} or "k" not in self.chosen:
+            return ""
+        from engine.analysis.verdict.hint import better_method
+
+        return better_method(data, result, progress)
 
     def sweep(
         self, data: Dataset, variation: Variation, progress: Progress = unwatched

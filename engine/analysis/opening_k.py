@@ -11,10 +11,11 @@ class OpeningK:
     k: int
     reason: str
     provisional: bool = False
+    notes: tuple[str, ...] = ()
 
 
 def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
-    """The number of known classes, else the verdict's k, else 2."""
+    """The number of known classes, else the verdict's k, else the most convenient."""
     if data.classes:
         k = len(data.classes.names)
         return OpeningK(k, f"k is {k}, the number of known classes.")
@@ -25,6 +26,6 @@ def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
     if not (wait or is_judged(data)):
         return OpeningK(2, "k is 2 until the number of groups has been judged.", True)
     found = suggest(data, progress)
-    if found.k is not None and found.k > 1:
-        return OpeningK(found.k, f"k is {found.k}. {found.verdict}")
-    return OpeningK(2, f"k is 2, for want of a better. {found.verdict}")
+    k = int(found.choice.labels.max()) + 1 if found.choice else 2
+    how = "" if found.method else ", for want of a better"
+    return OpeningK(k, f"k is {k}{how}. {found.verdict}", notes=found.notes)

@@ -9,10 +9,12 @@ import numpy as np
 
 import engine
 from engine import Dataset
+from engine.analysis.auto import CHOOSER
 from engine.analysis.describe import Description, describe
 from engine.analysis.verdict import Suggestion
+from engine.analysis.verdict import suggest as judge
 from engine.analysis.verdict.evidence import Evidence, gather_evidence, stability
-from engine.analysis.verdict.suggestion import settings_for
+from engine.analysis.verdict.runs import result_of
 from engine.data.arrays import Floats
 from engine.methods import METHODS
 from engine.options import all_settings
@@ -34,6 +36,7 @@ _EXAMPLES = """\b
 Examples:
   groupup suggest penguins
   groupup suggest survey.csv --ignore age --json
+  groupup suggest survey.csv -k 5
 """
 _PLOT_HEIGHT = 9
 _NARROWEST, _TWO_ABREAST, _WIDEST = 30, 80, 120
@@ -43,8 +46,8 @@ _NARROWEST, _TWO_ABREAST, _WIDEST = 30, 80, 120
 class _Answer:
     data: Dataset
     suggestion: Suggestion
-    evidence: Evidence | None
-    overlaps: Floats | None
+    evidence: Evidence
+    overlaps: Floats
     """The stability of the featured split."""
     description: Description | None
     command: list[str] | None
@@ -58,11 +61,10 @@ class _Answer:
 def suggest(recipe: Recipe, as_json: bool) -> None:
     """Say if DATA has groups, how many, and what they are like."""
     of_methods = {"method", *(name for kind in METHODS.values() for name in kind.declared())}
-    unused = [name for name in recipe.chosen if name in of_methods - {"metric"}]
+    unused = [name for name in recipe.chosen if name in of_methods - {"metric", "k"}]
     with progress_line() as progress:
         answer = _answer(recipe.changed(**dict.fromkeys(unused)), progress)
-    notes = answer.data.notes + answer.suggestion.notes
-    notes += answer.evidence.notes if answer.evidence else ()
+    notes = answer.data.notes + answer.suggestion.notes + answer.evidence.notes
     notes += tuple(
         f"{all_settings()[name].option} has no effect on the verdict." for name in unused
     )
@@ -76,38 +78,39 @@ def suggest(recipe: Recipe, as_json: bool) -> None:
 def _answer(recipe: Recipe, progress: Progress) -> _Answer:
     table = recipe.read(progress)
     data = clustered = recipe.prepare(table)
-    suggestion, description, command = engine.suggest(data, progress), None, None
-    if method := suggestion.method:
-        recipe = recipe.changed(**settings_for(method, suggestion.columns))
-        if suggestion.columns:
-            clustered = recipe.prepare(table)
-        result = engine.cluster(clustered, method, progress)
-        description = describe(engine.evaluate(clustered, result, progress))
-        command = ["groupup", *recipe.arguments(type(method))]
+    suggestion = judge(data, progress, CHOOSER.declared()["k"].parse(recipe.chosen.get("k")))
+    recipe = recipe.changed(**suggestion.choices)
+    if suggestion.columns:
+        clustered = recipe.prepare(table)
     evidence = gather_evidence(clustered, suggestion, progress)
-    overlaps = stability(evidence.featured, progress) if evidence else None
+    report, description, command = evidence.featured.report, None, None
+    overlaps = stability(report, progress)
+    if method := suggestion.method:
+        if report.data is not clustered:
+            report = engine.evaluate(clustered, result_of(clustered, method, progress), progress)
+        description = describe(report, progress)
+        command = ["groupup", *recipe.arguments(type(method))]
     return _Answer(data, suggestion, evidence, overlaps, description, command)
 
 
 def _json(answer: _Answer) -> dict[str, Any]:
     suggestion, evidence = answer.suggestion, answer.evidence
-    featured = None
-    if evidence and answer.overlaps is not None:
-        featured = evidence.featured.to_json() | {
-            "sizes": evidence.featured.report.sizes.tolist(),
-            "silhouettes": _numbers(evidence.featured.report.cluster_silhouettes()),
-            "stability": _numbers(answer.overlaps),
-        }
+    featured = evidence.featured.to_json() | {
+        "sizes": evidence.featured.report.sizes.tolist(),
+        "silhouettes": _numbers(evidence.featured.report.cluster_silhouettes()),
+        "stability": _numbers(answer.overlaps),
+    }
+    settings = {name: value for name, value in suggestion.choices.items() if value is not None}
     return {
         "k": suggestion.k,
         "verdict": suggestion.verdict,
         "strength": suggestion.strength,
-        "settings": suggestion.method and settings_for(suggestion.method, suggestion.columns),
+        "settings": settings or None,
         "command": answer.command and shell_command(answer.command, False),
         "columns": answer.data.columns,
         "scale": answer.data.scaling.kind,
-        "by_k": [split.to_json() for split in evidence.by_k] if evidence else None,
-        "elbow": evidence.elbow if evidence else None,
+        "by_k": [split.to_json() for split in evidence.by_k],
+        "elbow": evidence.elbow,
         "split": featured,
         "description": answer.description.to_json() if answer.description else None,
     }
@@ -124,14 +127,14 @@ def _print_plots(answer: _Answer) -> None:
 
     palette = plot_palette()
     parts: list[object] = [verdict_text(answer.suggestion, palette), ""]
-    if evidence := answer.evidence:
-        width = max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
-        abreast = 2 if width >= _TWO_ABREAST else 1
-        shown = exhibits(evidence, evidence.featured, answer.overlaps, palette)
-        for first in range(0, len(shown), abreast):
-            row = shown[first : first + abreast]
-            parts += [side_by_side(row, palette, width // abreast, _PLOT_HEIGHT), ""]
-        parts.append(splits_sheet(evidence, palette))
+    evidence = answer.evidence
+    width = max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
+    abreast = 2 if width >= _TWO_ABREAST else 1
+    shown = exhibits(evidence, evidence.featured, answer.overlaps, palette)
+    for first in range(0, len(shown), abreast):
+        row = shown[first : first + abreast]
+        parts += [side_by_side(row, palette, width // abreast, _PLOT_HEIGHT), ""]
+    parts.append(splits_sheet(evidence, palette))
     if answer.description:
         parts += [sheet.cut() for sheet in description_sheets(answer.description, palette)]
     print_rich(*parts)

@@ -1,8 +1,10 @@
 """The explorer's work, from a recipe to a report. Plain Python, run in a worker thread."""
 
 import time
+from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import engine
 from engine import Method, Step
@@ -41,15 +43,29 @@ def run(recipe: Recipe, before: Run | None, progress: Progress) -> Iterator[Upda
     scene = _scene(recipe, before, progress)
     load_plotext()
     plan = recipe.plan(scene.data, progress, wait=False)
-    first = yield from _run_plan(recipe, scene, plan, progress)
+    shown = yield from _run_plan(recipe, scene, plan, progress)
     if plan.provisional:
-        settled = recipe.plan(scene.data, progress)
-        if settled.method == plan.method:
-            assert first.report
-            named = first.report.named(recipe.group_names)
-            yield replace(first, reasons=settled.notes, report=named)
-        else:
-            yield from _run_plan(recipe, scene, settled, progress)
+        plan = recipe.plan(scene.data, progress)
+        shown = yield from _settle(shown, plan, progress)
+    assert shown.report
+    if shown.report.result.reason:
+        yield replace(shown, news=shown.report.result.reason)
+    elif hint := recipe.better_method(scene.data, shown.report.result, progress):
+        news = f"{hint} Press g to run it."
+        yield replace(shown, reasons=(*shown.reasons, news), news=news, has_better=True)
+
+
+def _settle(shown: Run, plan: Plan, progress: Progress) -> Generator[Update, None, Run]:
+    """Change over to what was chosen. If that is on the screen already, it plays on."""
+    data, steps = shown.data, plan.method.steps(shown.data, progress)
+    first = next(steps)  # Before `resolved`: this can be cancelled while it chooses.
+    if plan.method.resolved(data) != shown.method:
+        return (yield from _run_plan(shown.recipe, shown.scene, plan, progress))
+    (last,) = deque(chain([first], steps), maxlen=1)
+    assert last.result
+    report = engine.evaluate(data, last.result, progress).named(shown.recipe.group_names)
+    yield (settled := replace(shown, reasons=plan.notes, report=report))
+    return settled
 
 
 def _run_plan(

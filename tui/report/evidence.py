@@ -44,13 +44,13 @@ def splits_sheet(evidence: Evidence, palette: Palette) -> Sheet:
     """A row for each split. A star marks the verdict's own."""
     rows: list[list[Cell]] = []
     for split in evidence.splits:
-        name = split.method.title if split is evidence.by_density else str(split.k)
+        name = str(split.k) if split in evidence.by_k else f"{split.k} {split.method.name}"
         starred = split is evidence.suggested
         scores = [
             score_text(key, split.report.scores()[key]) for key in ("sum_of_squares", "silhouette")
         ]
         label = Text(f"{name} ★", f"bold {palette.accent}") if starred else name
-        rows.append([label, split.valley.depth if split.valley else "-", *scores[::-1]])
+        rows.append([label, _valleys(split), *scores[::-1]])
     return Sheet("The splits", ["k", "valley", "silhouette", "sum of squares"], rows, (0, 1))
 
 
@@ -58,14 +58,11 @@ def exhibits(
     evidence: Evidence, split: Split, overlaps: Floats | None, palette: Palette
 ) -> list[Exhibit]:
     """The plots, with `split` picked out. `overlaps` is its stability, once that is known."""
-    ks = np.arange(1.0, len(evidence.by_k) + 1)
-    by_density = split is evidence.by_density
-    name = split.method.title if by_density else f"k = {split.k}"
+    ks, name = evidence.ks, f"k = {split.k}"
+    marked = next((at for at, each in enumerate(evidence.by_k) if each.k == split.k), None)
 
     def by_k(values: Floats) -> Callable[[int, int], Picture]:
-        return partial(
-            curve, ks, values, palette=palette, marked=None if by_density else split.k - 1
-        )
+        return partial(curve, ks, values, palette=palette, marked=marked)
 
     def instead(text: str) -> Callable[[int, int], Picture]:
         return partial(_message, text, palette)
@@ -73,7 +70,7 @@ def exhibits(
     valley, report, silhouettes = split.valley, split.report, evidence.silhouettes
     highest = ""
     if np.isfinite(silhouettes).any():
-        highest = f"highest at k = {np.nanargmax(silhouettes) + 1}"
+        highest = f"highest at k = {ks[np.nanargmax(silhouettes)]:.0f}"
     return [
         Exhibit(
             f"The two closest clusters, {name}",
@@ -116,11 +113,20 @@ def side_by_side(shown: list[Exhibit], palette: Palette, width: int, height: int
     return picture
 
 
+def _valleys(split: Split) -> str:
+    """The depth of the shallowest; or how many borders are valleys, if only some are."""
+    parted = sum(each.depth != "none" for each in split.borders)
+    if 0 < parted < len(split.borders):
+        return f"{parted} of {len(split.borders)}"
+    return split.valley.depth if split.valley else "-"
+
+
 def _valley_caption(split: Split) -> str:
     if (valley := split.valley) is None:
         return ""
     if valley.depth == "none":
-        return "no valley"
+        parted = sum(each.depth != "none" for each in split.borders)
+        return "these touch; valleys part others" if parted else "no valley"
     return (
         f"a {valley.depth} valley: thins to {percent(valley.floor, 0)}, z = {number(valley.z, 2)}"
     )

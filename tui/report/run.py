@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine import Dataset, Method, Report
+from engine.analysis.auto import CHOOSER
 from engine.methods import METHODS
+from engine.methods.base import Choices
 from engine.preparing.options import ColumnOptions
 from engine.reading.formats import WORKBOOK_ENDINGS
 from engine.recipe import Recipe
@@ -22,6 +24,9 @@ class Run:
     """Why the settings that the user left open are what they are."""
     report: Report | None = None
     """None until the run has ended and been scored."""
+    news: str = ""
+    """To tell the user at once: what was chosen, or that something else would fit better."""
+    has_better: bool = False
 
     @property
     def data(self) -> Dataset:
@@ -55,6 +60,14 @@ class Run:
         groups = (self.method, self.recipe.column_options, self.recipe.table_options)
         values = {name: getattr(group, name) for group in groups for name in group.declared()}
         return values | {"method": self.method.name, "group_names": self.recipe.group_names}
+
+    def left_to_groupup(self) -> Choices:
+        """The change that has the method chosen, and k too unless a better method was offered."""
+        settings = dict.fromkeys(self.method.declared().keys() - {"metric"})
+        return settings | {
+            "method": CHOOSER.name,
+            "k": self.values["k"] if self.has_better else None,
+        }
 
     def nudged(self, name: str, direction: int, asked: Recipe) -> Any:
         """A setting's next value. It counts from what was `asked`, so quick presses add up."""

@@ -1,4 +1,4 @@
-"""Are there groups at all, and how many? docs/verdict.md has the method and its limits."""
+"""Are there groups, how many, and which method shows them? docs/verdict.md has the method."""
 
 from engine.analysis.verdict.suggestion import Suggestion, suggest
 

@@ -19,13 +19,13 @@ _TWIN_ROWS = 8000
 _PRIOR_COUNT = 0.1
 
 
-def blur_steps(values: Floats, rng: np.random.Generator, width: float = 0.5) -> Floats:
+def blur_steps(values: Floats, rng: np.random.Generator, width: Floats | float = 0.5) -> Floats:
     """(n, d) with stepped columns made smooth, so that five steps are not five groups.
 
     `width` is the deviation of the noise, in steps. Half a step leaves no dip between two.
     """
     blurred = values.copy()
-    for column in blurred.T:
+    for column, own in zip(blurred.T, np.broadcast_to(width, values.shape[1]), strict=True):
         levels, counts = np.unique(column, return_counts=True)
         if not 2 <= len(levels) <= len(column) / 2:
             continue
@@ -36,7 +36,7 @@ def blur_steps(values: Floats, rng: np.random.Generator, width: float = 0.5) -> 
                 tail = min(step * (counts[end] / counts[beside] - 1), np.ptp(levels) / 2)
                 if tail > 0:
                     column[column == levels[end]] += outward * rng.uniform(0, tail, counts[end])
-        column += rng.normal(0, step * width, len(column))
+        column += rng.normal(0, step * own, len(column))
     return blurred
 
 

@@ -1,110 +1,118 @@
-"""Groups of any shape: dense regions that stay apart over a wide range of DBSCAN's eps."""
+"""Groups of any shape, found among each row's nearest rows: parted by a gap, or by thin data.
+
+Both searches begin with small pieces, one around each densest row, and join them until every
+border that is left would be rare in even data.
+"""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.verdict.round_groups import Groups
-from engine.data.arrays import Floats, Ints, squared_lengths
-from engine.methods.base import OUTLIER
-from engine.progress import Progress
+from engine.data.arrays import Flags, Floats, Ints
+from engine.methods.neighbours import Neighbours
 
-# DBSCAN's usual setting, and one that a thin bridge of noise does not cross.
-_MIN_SAMPLES = (5, 15)
-# The groups must hold this share of the rows, or they are only the peaks of one landscape.
-_LEAST_COVERED = 0.8
-_SMALLEST_GROUP = 15
-_ROWS_CHECKED = 400
-# Even data hangs together once a typical row has about 1.3 × min_samples neighbours.
-_PAST_PERCOLATION = 1.8
-# These were tuned on simulated moons, rings, arcs and lines.
-_ROOT_DIP = 1.9
-_LONG_GAP = 1.5
-_CLEAR_MARGIN = 1.25
+NEIGHBOURS = 40
+# A row is linked to this many of its nearest.
+_LINKS = 10
+# The links that cross a border are counted among so many nearest rows. In even data they grow at
+# most with the square of that number, so each count is foretold by one about four times as far.
+_RANKS = np.array([3, 5, 8, 12, 20, 32, NEIGHBOURS])
+_FURTHER = np.array([3, 4, 5, 6, 6, 6, 6])
+# A gap has under this share of the links foretold, and this many rows are missing from it.
+# The longest chance gaps in simulated lines and arcs of 5,000 rows lacked about 16.
+_GAP_SHARE, _MISSING_ROWS = 0.25, 20
+# In standard errors of the log density. Chance dips along those arcs reached about 3.
+_RISE = 3.2
 
 
-@dataclass(frozen=True, eq=False)
-class DenseGroups:
-    groups: Groups
-    min_samples: int
-    eps_range: tuple[float, float]
-    """From where the groups are whole to where two of them join."""
+def find_dense_groups(near: Neighbours, dimensions: int) -> Ints:
+    """(n,) labels; all 0 if nothing parts the data."""
+    return _parted_by_thinning(near, dimensions, _parted_by_gaps(near))
 
 
-def find_dense_groups(points: Floats, progress: Progress) -> DenseGroups | None:
-    """The most groups that are each crowded at the eps which first joins two of them."""
-    lengths = squared_lengths(points)
-    squares = points @ (-2 * points.T)
-    squares += lengths
-    squares += lengths[:, None]
-    found: list[DenseGroups] = []
-    for index, min_samples in enumerate(_MIN_SAMPLES):
-        progress("looking for shapes", index / len(_MIN_SAMPLES))
-        found += _splits(squares, min_samples)
-    return max(found, key=lambda dense: (dense.groups.k, dense.groups.clear), default=None)
+def _parted_by_gaps(near: Neighbours) -> Ints:
+    links = near.rows[:, : _LINKS // 2 + 1]
+    pieces = _basins(links, -near.distances[:, :_LINKS].mean(axis=1), np.ones_like(links, bool))
+    rows, ranks = np.nonzero(pieces[near.rows] != pieces[:, None])
+    others = near.rows[rows, ranks]
+    pairs, which = _distinct_pairs(pieces[rows], pieces[others])
+    # A link is as far as the further of its two ways: a lone row ties no two crowds together.
+    back = near.rows[others] == rows[:, None]
+    back[:, -1] = True
+    ranks = np.maximum(ranks, back.argmax(axis=1))
+    crossing = np.zeros((len(pairs), len(_RANKS)))
+    np.add.at(crossing, (which, np.searchsorted(_RANKS, ranks, "right")), 1)
+    crossing = crossing.cumsum(axis=1)
+    while (joinable := ~_is_gap(crossing)).any():
+        # Many pairs at once: each piece and its closest, if that is mutual and they are close.
+        closeness = (crossing[:, 2] + crossing[:, 4] / 100) / (crossing[:, -1] + NEIGHBOURS)
+        closeness = np.where(joinable, closeness + 1e-12 * np.arange(len(pairs)), -1)
+        closest = np.full(pieces.max() + 1, closeness.max() / 2)
+        np.maximum.at(closest, pairs.ravel(), closeness.repeat(2))
+        kept, lost = pairs[(closest[pairs] == closeness[:, None]).all(axis=1)].T
+        into = np.arange(len(closest))
+        into[lost] = kept
+        pieces, pairs = into[pieces], into[pairs]
+        left = pairs[:, 0] != pairs[:, 1]
+        pairs, which = _distinct_pairs(*pairs[left].T)
+        before, crossing = crossing[left], np.zeros((len(pairs), len(_RANKS)))
+        np.add.at(crossing, which, before)
+    return np.unique(pieces, return_inverse=True)[1]
 
 
-def _splits(squares: Floats, min_samples: int) -> Iterator[DenseGroups]:
-    """Raise eps until all is one, and judge the clusters just before two large ones join."""
-    rows = len(squares)
-    order, reach = _reachability(squares, min_samples)
-    for joining in np.sort(reach[1:])[::-1][: int(rows * (1 - _LEAST_COVERED))]:
-        # In this order, each cluster at any eps is an unbroken run.
-        starts = np.flatnonzero(reach >= joining)
-        sizes = np.diff(starts, append=rows)
-        large = sizes >= _SMALLEST_GROUP
-        large_joins = large[1:] & (reach[starts[1:]] == joining) & (large[:-1].cumsum() > 0)
-        if not large_joins.any() or sizes[large].sum() < _LEAST_COVERED * rows:
-            continue
-        cores = [
-            order[at : at + size] for at, size in zip(starts[large], sizes[large], strict=True)
-        ]
-        margins = _margins(squares, cores, joining, min_samples)
-        labels = np.full(rows, OUTLIER)
-        for label, index in enumerate(np.flatnonzero(margins >= 1)):
-            labels[cores[index]] = label
-        if labels.max() > 0 and (labels >= 0).mean() >= _LEAST_COVERED:
-            whole = max(np.quantile(reach[reach < joining], 0.99), 0)
-            groups = Groups(labels, bool(margins[margins >= 1].min() >= _CLEAR_MARGIN))
-            yield DenseGroups(groups, min_samples, (math.sqrt(whole), math.sqrt(joining)))
+def _is_gap(crossing: Floats) -> Flags:
+    """(borders, ranks) counts of links -> (borders,). A narrow gap counts if it is long."""
+    # Even the shortest border, across a line, has a quarter of the square.
+    foretold = np.maximum(crossing[:, _FURTHER] / _RANKS[_FURTHER] ** 2, 1 / 4) * _RANKS**2
+    missing = 4 * (np.sqrt(foretold) - np.sqrt(crossing)) ** 2 / _RANKS
+    return np.asarray(((crossing < _GAP_SHARE * foretold) & (missing >= _MISSING_ROWS)).any(axis=1))
 
 
-def _margins(squares: Floats, cores: list[Ints], squared_eps: float, min_samples: int) -> Floats:
-    """For each cluster, its evidence of being apart over the evidence that is needed."""
-    # Along a curve with c rows within eps of each, a gap of eps has a chance of n × exp(-c / 2).
-    against_gaps = 2 * (math.log(len(squares)) + 3.5)
-    # The root of a count has a standard error of 1/2, so a dip to min_samples is over 3 of those.
-    needed = max(against_gaps, (math.sqrt(min_samples) + _ROOT_DIP) ** 2)
-    owners, margins = np.full(len(squares), OUTLIER), []
-    for index, members in enumerate(cores):
-        owners[members] = index
-    for index, members in enumerate(cores):
-        some = squares[members[:: 1 + len(squares) // _ROWS_CHECKED]]
-        crowd = np.median((some < squared_eps).sum(axis=1))
-        margin = crowd / needed
-        if crowd >= _PAST_PERCOLATION * min_samples:
-            # A narrower gap will do if it is long, as that between two rings is.
-            near_others = (some < 4 * squared_eps) & (owners >= 0) & (owners != index)
-            facing = len(members) * near_others.any(axis=1).mean()
-            margin = max(margin, facing / (_LONG_GAP * needed))
-        margins.append(margin)
-    return np.array(margins)
+def _parted_by_thinning(near: Neighbours, dimensions: int, parts: Ints) -> Ints:
+    """`parts`, divided wherever both sides rise well above the densest way between them."""
+    window = int(np.clip(math.sqrt(len(parts)) / 2, 8, near.rows.shape[1]))
+    logs = np.log(np.maximum(near.distances[:, :window], 1e-9 * near.distances.max()))
+    # Along a curve, the density goes by one dimension however many columns there are.
+    spread = max(float(np.mean(logs[:, -1:] - logs[:, :-1])), 1 / dimensions)
+    heights = -logs[:, -1] / spread * math.sqrt(window)
+    links = near.rows[:, :_LINKS]
+    inside = parts[links] == parts[:, None]
+    pieces = _basins(links, heights, inside)
+    rows, ranks = np.nonzero(inside & (pieces[links] != pieces[:, None]))
+    others = links[rows, ranks]
+    pairs, which = _distinct_pairs(pieces[rows], pieces[others])
+    saddles = np.full(len(pairs), -np.inf)
+    np.maximum.at(saddles, which, np.minimum(heights[rows], heights[others]))
+    members = np.split(heights[pieces.argsort()], np.bincount(pieces).cumsum()[:-1])
+    owners = np.arange(len(members))
+    for border in np.argsort(-saddles):
+        first, second = owners[pairs[border]]
+        rises = (_rise(members[side], saddles[border], window // 2) for side in (first, second))
+        if first != second and any(rise < _RISE for rise in rises):
+            owners[owners == second] = first
+            members[first] = np.append(members[first], members[second])
+    return np.unique(owners[pieces], return_inverse=True)[1]
 
 
-def _reachability(squares: Floats, min_samples: int) -> tuple[Ints, Floats]:
-    """Prim's order of the rows, and the squared eps at which each joins those before it.
+def _rise(heights: Floats, saddle: float, skipped: int) -> float:
+    """Of the typical row above the saddle. The very highest are high by chance."""
+    above = np.sort(heights[heights >= saddle])[::-1]
+    return above[max(skipped, len(above) // 3)] - saddle if len(above) > skipped else 0.0
 
-    Two rows are joined at the eps that makes both core points, and neighbours.
-    """
-    rows = len(squares)
-    core = np.partition(squares, min_samples - 1, axis=1)[:, min_samples - 1].copy()
-    order, reach = np.empty(rows, dtype=np.intp), np.empty(rows)
-    nearest, row = np.full(rows, np.inf), int(core.argmin())
-    for place in range(rows):
-        order[place], reach[place] = row, nearest[row]
-        own, core[row], nearest[row] = core[row], np.inf, np.inf
-        np.minimum(nearest, np.maximum(np.maximum(squares[row], core), own), out=nearest)
-        row = int(nearest.argmin())
-    return order, reach
+
+def _basins(links: Ints, heights: Floats, allowed: Flags) -> Ints:
+    """(n,) the peak that each row reaches by always going to its nearest higher link."""
+    rows, ranks = np.arange(len(links)), heights.argsort(kind="stable").argsort()
+    higher = allowed & (ranks[links] > ranks[:, None])
+    peaks = np.where(higher.any(axis=1), links[rows, higher.argmax(axis=1)], rows)
+    while (peaks[peaks] != peaks).any():
+        peaks = peaks[peaks]
+    return np.unique(peaks, return_inverse=True)[1]
+
+
+def _distinct_pairs(first: Ints, second: Ints) -> tuple[Ints, Ints]:
+    """The (m, 2) different pairs, in either order, and which of them each given pair is."""
+    base = int(max(first.max(initial=0), second.max(initial=0))) + 1
+    keys = np.minimum(first, second) * base + np.maximum(first, second)
+    keys, which = np.unique(keys, return_inverse=True)
+    return np.column_stack(np.divmod(keys, base)), which

@@ -1,131 +1,120 @@
 """The two searches, for round groups and for dense ones, brought to one answer."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.analysis.agreement import adjusted_rand, cross_table
-from engine.analysis.verdict.answers import blur_steps
+from engine.analysis.agreement import cross_table
+from engine.analysis.verdict.choice import agreement
 from engine.analysis.verdict.columns import telling_columns
-from engine.analysis.verdict.dense_groups import DenseGroups, find_dense_groups
-from engine.analysis.verdict.round_groups import Groups, find_round_groups
+from engine.analysis.verdict.dense_groups import NEIGHBOURS, find_dense_groups
+from engine.analysis.verdict.round_groups import (
+    FEW_COLUMNS,
+    FEW_ROWS,
+    find_round_groups,
+    group_count,
+    without_strays,
+)
 from engine.analysis.verdict.selection import Selection
-from engine.analysis.verdict.space import MOST_DIMENSIONS, Whitened
-from engine.data.arrays import Floats, Ints
-from engine.methods import cluster
-from engine.methods.base import Method
-from engine.methods.dbscan import DBSCAN
-from engine.methods.kmeans import KMeans
+from engine.analysis.verdict.space import Smoothed
+from engine.analysis.verdict.splits import fit_split
+from engine.analysis.verdict.valley import DEEP, Valley, curved_borders, straight_borders
+from engine.data.arrays import Flags, Ints
+from engine.data.distances import Space
+from engine.methods.mixture.observations import Observations
+from engine.methods.neighbours import neighbours
 from engine.progress import Progress
 
 # An adjusted Rand index. Two groups with one row in twenty swapped score 0.8.
 _SAME_GROUPS = 0.8
 # The share of rows that must lie in their round group's own dense group.
-_NESTED = 0.95
+_NESTED = 0.9
 # Fewer noise columns than this share do little harm; the screening takes the square of the columns.
 _HARMFUL_NOISE = 1 / 3
 _SCREENED_COLUMNS = range(3, 301)
-# Where in its range eps is tried, on a log scale.
-_EPS_PLACES = (0.5, 0.8, 0.2)
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    groups: Groups
-    method: Method
-    shown: bool
-    """Whether `method` finds the same groups."""
-    columns: Ints | None = None
-    """The places in the data of the columns to give it, if the others hide the groups."""
+    space: Smoothed
+    labels: Ints
+    """(m,) for the selected rows; -1 for a stray."""
+    are_groups: bool
+    """If not, the labels are only the most convenient cut."""
+    curved: bool = False
+    """Whether they were found by their density, and straight lines may not part them."""
+    kept: Flags | slice = field(default_factory=lambda: slice(None))
+    """Which of the judged rows were selected."""
+    telling: Flags | None = None
+    """Which of the selected columns show them, if the others hide them."""
+
+    @property
+    def k(self) -> int:
+        return group_count(self.labels) if self.are_groups else 1
+
+    def is_shown_by(self, labels: Ints) -> bool:
+        return agreement(self.labels, labels[self.kept]) >= _SAME_GROUPS
 
 
-def find_groups(selection: Selection, progress: Progress) -> Found | None:
+def borders_of(found: Found, labels: Ints, is_own: bool = False) -> tuple[Valley, ...]:
+    """The valleys between any clusters of the judged rows, the shallowest first.
+
+    `is_own` says that they were made to show the groups found.
+    """
+    labels = labels[found.kept]
+    if group_count(labels) < 2:
+        return ()
+    if found.curved and (is_own or _divides(found.labels, labels)):
+        return (*curved_borders(found.space.points, labels),)
+    # The border that a method draws may lie beside the valley.
+    moved = fit_split(Observations.of(found.space.points), np.maximum(labels, 0)).labels
+    versions = [without_strays(each) for each in (labels, moved)]
+    same = [each for each in versions if group_count(each) == group_count(versions[0]) > 1]
+    measured = (straight_borders(found.space, each) for each in same)
+    return (*max(measured, key=lambda borders: borders[0].z, default=[]),)
+
+
+def find_groups(selection: Selection, progress: Progress) -> Found:
     """Look in all columns, and again without those that seem to be noise."""
-    values = selection.values
-    found = _find_in(values, selection.unit, progress)
-    if values.shape[1] not in _SCREENED_COLUMNS:
+    values, is_level = selection.values, selection.is_level
+    found = replace(_find_in(Smoothed.of(values, is_level), progress), kept=selection.kept)
+    if (
+        values.shape[1] not in _SCREENED_COLUMNS
+        or selection.has_categories
+        or len(values) < FEW_ROWS
+    ):
         return found
-    telling = telling_columns(blur_steps(values, np.random.default_rng(0)))
+    telling = telling_columns(found.space.values)
     if not telling.any() or (~telling).mean() < _HARMFUL_NOISE:
         return found
-    narrow = _find_in(values[:, telling], selection.unit, progress)
-    if narrow is None or (found and _merit(found) >= _merit(narrow)):
+    narrow = _find_in(Smoothed.of(values[:, telling], is_level[telling]), progress)
+    if (narrow.k, narrow.curved) > (found.k, found.curved) or (narrow.curved and not found.curved):
+        return replace(narrow, kept=selection.kept, telling=telling)
+    return found
+
+
+def _find_in(space: Smoothed, progress: Progress) -> Found:
+    rounds, (size, columns) = find_round_groups(space, progress), space.values.shape
+    found = Found(space, rounds.fitting, rounds.are_groups)
+    if space.twin is not None or size < FEW_ROWS or columns == 1:
         return found
-    if _k_means_shows(values, narrow.groups):
-        return Found(narrow.groups, KMeans(narrow.groups.k), True)
-    return replace(narrow, columns=selection.columns[telling])
-
-
-def for_share_of_rows(method: Method, share: float) -> Method:
-    """The method that finds the same groups in `share` times as many rows."""
-    if isinstance(method, DBSCAN):
-        return replace(method, min_samples=max(2, round(method.min_samples * share)))
-    return method
-
-
-def _merit(finding: Found) -> tuple[int, bool, bool]:
-    # DBSCAN is offered only where k-means was seen to cut across the groups.
-    return finding.groups.k, finding.shown, isinstance(finding.method, DBSCAN)
-
-
-def _find_in(values: Floats, unit: float, progress: Progress) -> Found | None:
-    space = Whitened.of(values)
-    found = None
-    if groups := find_round_groups(space, progress):
-        found = Found(groups, KMeans(groups.k), _k_means_shows(values, groups))
-        if groups.clear and groups.best_fit and found.shown:
-            return found
-    # In more dimensions the distances to all neighbours are alike, and no eps parts anything.
-    if values.shape[1] > MOST_DIMENSIONS or space.twin is not None:
+    near = neighbours(Space("euclidean", space.points), NEIGHBOURS, progress)
+    dense = find_dense_groups(near, space.points.shape[1])
+    if not dense.any():
         return found
-    if (dense := find_dense_groups(space.points, progress)) is None:
+    if columns > FEW_COLUMNS and rounds.are_groups and _divides(rounds.fitting, dense):
         return found
-    if _k_means_shows(values, dense.groups):
-        other: Found | None = Found(dense.groups, KMeans(dense.groups.k), True)
-    elif found and _finer(found.groups, dense.groups):
-        return found
-    elif other := _with_dbscan(values, unit, dense):
-        return other  # Round pieces of a curved group are no more than chance clumps along it.
-    return max(filter(None, (found, other)), key=_merit, default=None)
+    if rounds.parted is not None and _divides(rounds.parted, dense):
+        # In few columns, what the density leaves whole is divided only at deep valleys.
+        more = group_count(rounds.parted) - group_count(dense)
+        depths = [each.z for each in straight_borders(space, rounds.parted)[:more]]
+        if columns > FEW_COLUMNS or not more or np.median(depths) > DEEP:
+            return Found(space, rounds.parted, True)
+    return Found(space, dense, True, curved=True)
 
 
-def _finer(round_groups: Groups, dense: Groups) -> bool:
-    """Whether the round groups divide the dense ones further, and are at least as sure."""
-    table = _cross(dense, round_groups.labels)
+def _divides(labels: Ints, dense: Ints) -> bool:
+    """Whether these are the same groups as `dense`, or parts of them."""
+    table = cross_table(dense, labels, (dense.max() + 1, labels.max() + 1))
     nested = table.max(axis=0).sum() >= _NESTED * table.sum()
-    sure = round_groups.clear or (round_groups.best_fit and not dense.clear)
-    return round_groups.k > dense.k and nested and sure
-
-
-def _cross(groups: Groups, labels: Ints) -> Ints:
-    return cross_table(groups.labels, labels, (groups.labels.max() + 1, labels.max() + 1))
-
-
-def _same(groups: Groups, labels: Ints) -> bool:
-    table = _cross(groups, labels)
-    return table.sum() > 1 and adjusted_rand(table) >= _SAME_GROUPS
-
-
-def _k_means_shows(values: Floats, groups: Groups) -> bool:
-    if len(np.unique(values, axis=0)) < groups.k:
-        return False
-    return _same(groups, cluster(values, KMeans(groups.k, restarts=2)).labels)
-
-
-def _with_dbscan(values: Floats, unit: float, dense: DenseGroups) -> Found | None:
-    """Of a few short values of eps, the one at which DBSCAN itself best finds the groups."""
-    low, high = dense.eps_range
-    tried = []
-    for place in _EPS_PLACES:
-        exact = max(low, high / 4) ** (1 - place) * high**place * unit
-        digits = 1 if high > 1.2 * low else 2
-        eps = round(exact, digits - math.floor(math.log10(exact)))
-        result = cluster(values, DBSCAN(eps / unit, dense.min_samples))
-        if result.clusters >= dense.groups.k and _same(dense.groups, result.labels):
-            tried.append((result.clusters, eps))
-            if result.clusters == dense.groups.k:
-                break
-    if not tried:
-        return None
-    return Found(dense.groups, DBSCAN(min(tried)[1], dense.min_samples), True)
+    return bool(nested and np.count_nonzero(table.sum(axis=0)) >= len(table))

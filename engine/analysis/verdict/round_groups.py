@@ -1,101 +1,154 @@
-"""Groups that k-means can find: cut the data into k pieces, and look for valleys between them.
+"""Groups that straight lines part: fit k of them, and look for valleys between them.
 
-The thresholds were tuned together on simulated data: see docs/verdict.md.
+The thresholds were tuned together: see docs/verdict.md.
 """
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.analysis.verdict.mixture import fit_even_spread, fit_mixture, unlikeness
-from engine.analysis.verdict.space import Whitened
-from engine.analysis.verdict.splits import SMALLEST_GROUP, mixtures_by_k
-from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, shallowest_valley
-from engine.data.arrays import Floats, Ints
+from engine.analysis.verdict.one_cloud import fit_one_cloud, gain_over_one_cloud
+from engine.analysis.verdict.space import Smoothed
+from engine.analysis.verdict.splits import (
+    ALWAYS_TRIED,
+    SMALLEST_GROUP,
+    Fitted,
+    fit_split,
+    splits_by_k,
+)
+from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, FAINT, SHALLOW, straight_borders
+from engine.data.arrays import Floats, Ints, sample_rows
 from engine.methods.base import OUTLIER
+from engine.methods.mixture.observations import Observations
 from engine.progress import Progress
+
+WORTH_A_GROUP = 0.1
+"""The gain in fit, for each row, that earns a group with no valley beside it. Single real
+populations gain under 0.03, and answer scales with a ceiling up to 0.08."""
+FEW_ROWS = 50
+"""With fewer rows chance gaps are common, and only deep valleys count."""
+FEW_COLUMNS = 3
+"""In up to so many, the density is known well enough that the lack of a valley counts too."""
 
 # A split that only ties with its rival needs this z. Each unit of lead takes a little off.
 _Z_AT_A_TIE, _Z_PER_LEAD = 1.5, 0.1
-# The pieces of a skewed, curved or wide cloud lead too, but they differ in shape or leave strays.
-# Whatever their lead, they need this z.
-_Z_IF_UNLIKE = 1.25
+# The pieces of a skewed, curved or wide cloud lead too, but they differ in shape by more standard
+# errors than this, and then need a valley whatever their lead.
 _MOST_UNLIKENESS = 3.5
-# A small group beside a large one makes only a shoulder, so a few alike groups need no valley.
-# Many do, since the short pieces of an arc are alike.
-_FEW = 3
-_Z_IF_FEW, _Z_IF_MANY = -0.5, 0.15
+# A small group beside a large one makes only a shoulder, so a few alike groups may have a hump
+# between them. Many may not, since the short pieces of an arc are alike.
+_FEW, _HUMP = 3, -0.5
 # A split with less than this share of the best gain describes the data badly, as two halves
 # describe a ring. It counts only if its valley is deep and nearly empty.
-_FAIR_SHARE = 0.4
-_NEARLY_EMPTY = 0.3
-_NOTABLE_GAIN = 10
+_FAIR_SHARE, _NEARLY_EMPTY = 0.4, 0.3
+# A split with this share of the best gain is judged by its typical valley, and not its worst.
+_NEARLY_BEST = 0.9
 # Leaving out more of the rows than this would dig the valleys.
 _MOST_STRAYS = 0.1
 # Any mixture fits yes/no answers better than one normal cloud, and the twin is itself an estimate.
-# So they need this z, and a floor below this.
-_AGAINST_TWIN = 2.5, 0.6
+_FLOOR_AGAINST_TWIN = 0.6
+_ROWS_FOR_GAIN = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Groups:
-    labels: Ints
-    """(n,) -1 for a stray."""
-    clear: bool
-    best_fit: bool = False
-    """Whether no other number of round groups fits the data better."""
-    overlapping: bool = False
-    """Whether some two have no valley to speak of, so that the fit alone tells them apart."""
+class RoundGroups(NamedTuple):
+    """Each is (n,) labels, with -1 for a stray."""
 
-    @property
-    def k(self) -> int:
-        return _count(self.labels)
+    parted: Ints | None
+    """The most groups that valleys bear out."""
+    fitting: Ints
+    """Those, or more where more describe the data much better. The best cut, if there are none."""
+    are_groups: bool
 
 
-def find_round_groups(space: Whitened, progress: Progress) -> Groups | None:
+def find_round_groups(space: Smoothed, progress: Progress) -> RoundGroups:
+    points, rows = space.points, Observations.of(space.points)
+    size, columns = space.values.shape
+    splits = splits_by_k(points, rows, progress)
+    parted = _parted(space, rows, list(splits.values()), progress)
+    usual = [k for k in splits if k <= ALWAYS_TRIED]
+    best = splits[max(usual, key=lambda k: splits[k].fit / size - WORTH_A_GROUP * k)]
+    fitting = without_strays(best.labels)
+    if parted is not None and group_count(parted) >= group_count(fitting):
+        return RoundGroups(parted, parted, True)
+    counts = size >= FEW_ROWS and space.twin is None and group_count(fitting) > 1
+    if counts and columns <= FEW_COLUMNS and group_count(fitting) > _FEW:
+        # Or else the pieces only trace one shape.
+        counts = bool(np.median([each.z for each in straight_borders(space, fitting)]) > FAINT)
+    if parted is not None:
+        return RoundGroups(parted, fitting if counts else parted, True)
+    some = space.values[sample_rows(size, _ROWS_FOR_GAIN)]
+    return RoundGroups(None, fitting, counts and gain_over_one_cloud(some) > WORTH_A_GROUP)
+
+
+def _parted(
+    space: Smoothed, rows: Observations, splits: list[Fitted], progress: Progress
+) -> Ints | None:
     """Take the splits in order of k. Each must beat its rival: the last that passed, or no groups.
 
     The further its fit leads the rival's, the shallower its valleys may be.
     """
-    single = fit_mixture(space.points, np.zeros(len(space.points), dtype=int)).fit
-    mixtures = mixtures_by_k(space.points, progress)
-    best_gain = max(mixture.fit for mixture in mixtures) - single
-    found, rival = None, max(single, fit_even_spread(space.points))
-    for mixture in mixtures:
+    single = fit_split(rows, np.zeros(len(rows), dtype=np.intp)).fit
+    best_gain = max(split.fit for split in splits) - single
+    found, rival = None, fit_one_cloud(space.points, rows)
+    for split in splits:
         progress("looking for valleys", 1)
-        gain, lead = mixture.fit - single, mixture.fit - rival
-        labels = without_strays(mixture.labels)
-        if labels is None or (labels == OUTLIER).mean() > _MOST_STRAYS or (found and lead <= 0):
+        labels, lead = without_strays(split.labels), split.fit - rival
+        if group_count(labels) < 2 or (labels == OUTLIER).mean() > _MOST_STRAYS:
             continue
-        needed, highest_floor = _needed_z(labels, lead), np.inf
-        if space.twin is not None:
-            needed, highest_floor = _AGAINST_TWIN
-        if best_gain > _NOTABLE_GAIN and gain < _FAIR_SHARE * best_gain:
+        if found is not None and lead <= 0:
+            continue
+        share = (split.fit - single) / best_gain if best_gain > 1 / _Z_PER_LEAD else 1
+        borders = straight_borders(space, labels)
+        needed, highest_floor = _needed_z(space.points, labels, lead), math.inf
+        if len(rows) < FEW_ROWS or space.twin is not None:
+            needed = max(needed, (DEEP + BEYOND_DOUBT) / 2)
+            highest_floor = _FLOOR_AGAINST_TWIN
+        if share < _FAIR_SHARE:
             needed, highest_floor = max(needed, DEEP), _NEARLY_EMPTY
-        valley = shallowest_valley(space, labels, give_up_at=needed)
-        if valley.z <= needed or valley.floor >= highest_floor:
+        if borders[0].z > needed and borders[0].floor < highest_floor:
+            found, rival = labels, split.fit
             continue
-        if valley.z > _Z_IF_UNLIKE or _are_alike(space.points, labels):
-            clear = valley.z > (DEEP if gain > 0 else BEYOND_DOUBT)
-            found = Groups(labels, clear, gain == best_gain, valley.depth == "none")
-            rival = mixture.fit
+        # One touching pair does not veto the rest.
+        is_fair = lead > 0 and share > _NEARLY_BEST and len(borders) >= _FEW and space.twin is None
+        if is_fair and np.median([each.z for each in borders]) > max(needed, _Z_AT_A_TIE):
+            joined = _joined(labels, [each.pair for each in borders if each.z <= 0])
+            if found is None or group_count(joined) > group_count(found):
+                found, rival = joined, split.fit
     return found
 
 
-def without_strays(labels: Ints) -> Ints | None:
-    """The labels, with -1 for groups that are too small to count; None unless two are left."""
+def without_strays(labels: Ints) -> Ints:
+    """The labels, with -1 for groups that are too small to count."""
     large = np.flatnonzero(np.bincount(labels[labels >= 0]) >= SMALLEST_GROUP)
-    return np.where(np.isin(labels, large), labels, OUTLIER) if len(large) > 1 else None
+    return np.where(np.isin(labels, large), labels, OUTLIER)
 
 
-def _needed_z(labels: Ints, lead: float) -> float:
-    least = _Z_IF_FEW if _count(labels) <= _FEW else _Z_IF_MANY
+def group_count(labels: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(labels[labels >= 0])))
+
+
+def _joined(labels: Ints, pairs: list[tuple[int, int]]) -> Ints:
+    owners = np.append(np.arange(labels.max() + 1), OUTLIER)
+    for first, second in pairs:
+        owners[owners == owners[second]] = owners[first]
+    return owners[labels]
+
+
+def _needed_z(points: Floats, labels: Ints, lead: float) -> float:
+    least = SHALLOW
+    if OUTLIER not in labels and unlikeness(points, labels) <= _MOST_UNLIKENESS:
+        least = _HUMP if group_count(labels) <= _FEW else 0
     return min(max(least, _Z_AT_A_TIE - _Z_PER_LEAD * lead), BEYOND_DOUBT)
 
 
-def _are_alike(points: Floats, labels: Ints) -> bool:
-    return OUTLIER not in labels and unlikeness(points, labels) <= _MOST_UNLIKENESS
-
-
-def _count(labels: Ints) -> int:
-    return len(np.unique(labels[labels >= 0]))
+def unlikeness(points: Floats, labels: Ints) -> float:
+    """By how many standard errors the groups' covariances differ: Nagao's test, as a z."""
+    groups = [points[labels == group] for group in np.unique(labels)]
+    freedoms = np.array([len(members) - 1 for members in groups])
+    covariances = np.array([np.atleast_2d(np.cov(members.T)) for members in groups])
+    shared = np.average(covariances, axis=0, weights=freedoms)
+    excess = (covariances - shared) @ np.linalg.pinv(shared, hermitian=True)
+    chi_squared = np.einsum("g,gij,gji", freedoms, excess, excess) / 2
+    expected = (len(groups) - 1) * math.comb(points.shape[1] + 1, 2)
+    return float((chi_squared - expected) / math.sqrt(2 * expected))

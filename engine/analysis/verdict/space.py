@@ -6,35 +6,42 @@ import numpy as np
 
 from engine.analysis.projection import principal_components
 from engine.analysis.verdict.answers import blur_steps, groupless_twin, is_yes_no
-from engine.data.arrays import Floats
+from engine.data.arrays import Flags, Floats
 
-# A covariance of more dimensions is poorly estimated from a few hundred rows.
-MOST_DIMENSIONS = 10
+# A covariance is poorly estimated in more dimensions, or from fewer rows for each.
+MOST_DIMENSIONS, _ROWS_PER_DIMENSION = 10, 8
 # The twin costs the cube of the columns.
 _MOST_TWIN_COLUMNS = 300
-# In steps. The twin has the same steps, so they can be left sharper than elsewhere.
-_YES_NO_BLUR = 0.3
+# In steps. Half a step leaves no dip between two; levels of a category differ in two columns.
+# The twin has the same steps as the data, so beside it they can be left sharper.
+_BLUR, _LEVEL_BLUR, _YES_NO_BLUR = 0.5, 0.5**0.5, 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Whitened:
+class Smoothed:
+    values: Floats
+    """(n, d) with the steps of answer scales blurred."""
     points: Floats
     """(n, at most MOST_DIMENSIONS)"""
     twin: Floats | None
-    """For yes/no data: rows of a like population without groups, in the same coordinates."""
+    """For yes/no data: rows of a like population without groups, placed as `points` are."""
 
     @classmethod
-    def of(cls, values: Floats) -> "Whitened":
-        """`values` has no constant column."""
+    def of(cls, values: Floats, is_level: Flags) -> "Smoothed":
+        """`values` has no constant column. `is_level` is as in `Selection`."""
         rng = np.random.default_rng(0)
         twin = None
-        if is_yes_no(values) and values.shape[1] <= _MOST_TWIN_COLUMNS:
-            points = blur_steps(values, rng, _YES_NO_BLUR)
+        if is_yes_no(values) and not is_level.any() and values.shape[1] <= _MOST_TWIN_COLUMNS:
             twin = blur_steps(groupless_twin(values, rng), rng, _YES_NO_BLUR)
-        else:
-            points = blur_steps(values, rng)
-        if values.shape[1] > MOST_DIMENSIONS:
-            projection = principal_components(points, MOST_DIMENSIONS)
-            return cls(projection.apply(points), None if twin is None else projection.apply(twin))
-        middle = points.mean(axis=0)
-        return cls(points - middle, None if twin is None else twin - middle)
+        width = np.where(is_level, _LEVEL_BLUR, _BLUR) if twin is None else _YES_NO_BLUR
+        values = blur_steps(values, rng, width)
+        most = min(MOST_DIMENSIONS, max(2, len(values) // _ROWS_PER_DIMENSION))
+        if values.shape[1] > most:
+            place = principal_components(values, most).apply
+            return cls(values, place(values), None if twin is None else place(twin))
+        middle = values.mean(axis=0)
+        return cls(values, values - middle, None if twin is None else twin - middle)
+
+
+def leading_components(values: Floats, most: int) -> Floats:
+    return values if values.shape[1] <= most else principal_components(values, most).apply(values)

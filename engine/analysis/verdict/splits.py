@@ -2,42 +2,69 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.verdict.mixture import Mixture, fit_mixture, price_of_groups
-from engine.data.arrays import Floats, Ints, group_means, squared_lengths
+from engine.data.arrays import Floats, Ints, distinct_rows, group_means, squared_lengths
 from engine.methods import cluster
 from engine.methods.kmeans import KMeans
+from engine.methods.mixture.observations import Observations
+from engine.methods.mixture.search import fit
 from engine.progress import Progress
 
 SMALLEST_GROUP = 5
 ALWAYS_TRIED = 10
-MOST_GROUPS = 60
+MOST_GROUPS = 100
 # Enough more than MOST_GROUPS that one run of k-means leaves no group without a centre.
-_PIECES = 90
+_PIECES = 150
 # A rough k-means will do, since the mixture's own steps go on from it.
-_STARTS, _ITERATIONS = 4, 8
+_STARTS, _ITERATIONS = 3, 8
+# Fits are compared by differences of several units, or of hundredths for each row.
+_SETTLED, _ROUNDS = 2e-4, 25
 
 
-def mixtures_by_k(points: Floats, progress: Progress) -> list[Mixture]:
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """Normal groups of one shared covariance."""
+
+    labels: Ints
+    """(n,) each row's likeliest group."""
+    log_likelihood: float
+    fit: float
+    """The log-likelihood, less the BIC's price for the parameters."""
+
+
+def fit_split(rows: Observations, labels: Ints) -> Fitted:
+    """The mixture that EM reaches from these labels."""
+    run = fit(
+        rows, int(labels.max()) + 1, "shared", labels, tolerance=_SETTLED, most_rounds=_ROUNDS
+    )
+    return Fitted(run.labels, run.log_likelihood, -run.bic / 2)
+
+
+def splits_by_k(points: Floats, rows: Observations, progress: Progress) -> dict[int, Fitted]:
     """For k = 2 to ALWAYS_TRIED, and then for a larger k if one looks promising."""
     most = min(ALWAYS_TRIED, len(points) // SMALLEST_GROUP)
-    mixtures = {}
+    splits = {}
     for k in range(2, most + 1):
         progress("looking for groups", k / (most + 1))
-        mixtures[k] = fit_mixture(points, _rough_k_means(points, k, _STARTS))
+        splits[k] = fit_split(rows, rough_k_means(points, k, _STARTS))
     # A poor start at the true k would make one group more seem to fit far better.
-    for k in range(max(mixtures, key=lambda k: mixtures[k].fit) - 1, 1, -1):
-        above = mixtures[k + 1].labels
-        joined = fit_mixture(points, next(_joinings(points, above), above))
-        if joined.fit > mixtures[k].fit:
-            mixtures[k] = joined
-    many = _many_groups(points)
-    return [*mixtures.values(), *([] if many is None else [fit_mixture(points, many)])]
+    for k in range(max(splits, key=lambda k: splits[k].fit) - 1, 1, -1):
+        above = splits[k + 1].labels
+        joined = fit_split(rows, next(_joinings(points, above), above))
+        splits[k] = max(splits[k], joined, key=lambda split: split.fit)
+    progress("looking for groups", 1)
+    if (many := _many_groups(points)) is not None:
+        k = int(many.max()) + 1
+        starts = many, cluster(points, KMeans(k, restarts=1), progress).labels
+        splits[k] = max((fit_split(rows, start) for start in starts), key=lambda split: split.fit)
+    return splits
 
 
-def _rough_k_means(points: Floats, k: int, starts: int) -> Ints:
+def rough_k_means(points: Floats, k: int, starts: int = 2) -> Ints:
+    k = min(k, distinct_rows(points, k))
     return cluster(points, KMeans(k, restarts=starts, refine=False, max_iter=_ITERATIONS)).labels
 
 
@@ -47,10 +74,10 @@ def _many_groups(points: Floats) -> Ints | None:
     On the way up, a grid of groups fits no better until k is nearly right.
     """
     pieces = min(_PIECES, len(points) // SMALLEST_GROUP)
-    splits = _joinings(points, _rough_k_means(points, pieces, 1))
+    splits = _joinings(points, rough_k_means(points, pieces, 1))
     allowed = (labels for labels in splits if labels.max() < MOST_GROUPS)
-    best = max(allowed, key=lambda labels: _rough_fit(points, labels))
-    return best if best.max() >= ALWAYS_TRIED else None
+    best = max(allowed, key=lambda labels: _rough_fit(points, labels), default=None)
+    return best if best is not None and best.max() >= ALWAYS_TRIED else None
 
 
 def _joinings(points: Floats, labels: Ints) -> Iterator[Ints]:
@@ -76,4 +103,4 @@ def _rough_fit(points: Floats, labels: Ints) -> float:
     sizes = np.bincount(labels)
     squares = squared_lengths(points - group_means(points, labels, len(sizes))[labels]).sum()
     likelihood = sizes @ np.log(sizes) - points.size / 2 * math.log(max(squares, 1e-300))
-    return float(likelihood - price_of_groups(len(sizes), points))
+    return float(likelihood - len(sizes) * (points.shape[1] + 1) * math.log(len(points)) / 2)

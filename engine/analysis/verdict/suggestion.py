@@ -1,131 +1,197 @@
 """The verdict in words, or the reason why there is none."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.analysis.verdict.finding import Found, find_groups, for_share_of_rows
+import engine.notebook as notebook
+from engine.analysis.verdict.choice import Choice, choose
+from engine.analysis.verdict.finding import Found, borders_of, find_groups
+from engine.analysis.verdict.round_groups import group_count
+from engine.analysis.verdict.runs import judged_sample
 from engine.analysis.verdict.selection import Selection, select
 from engine.analysis.verdict.shape import shape_in_words
 from engine.analysis.verdict.splits import MOST_GROUPS
+from engine.analysis.verdict.valley import DEEP, SHALLOW, Valley
+from engine.data.arrays import Ints, distinct_rows
 from engine.data.dataset import Dataset, as_dataset
-from engine.methods.base import Method
-from engine.methods.dbscan import DBSCAN
+from engine.methods.base import Choices, Method
 from engine.progress import Progress, unwatched
 from engine.wording import count, listing
 
 # With fewer rows, chance gaps are as deep as real valleys.
-LEAST_ROWS = 50
+LEAST_ROWS = 20
 # So few points, each repeated, may as well be the steps of a scale as groups.
 _LEAST_DISTINCT_ROWS = 10
+
+Strength = Literal["clear", "likely", "overlapping", "none"]
 
 
 @dataclass(frozen=True)
 class Suggestion:
     k: int | None
-    """At least this many groups. 1: no separate groups; None: the data cannot be judged."""
+    """The number of groups. 1: one cloud; None: the data cannot be judged."""
     verdict: str
     """One plain sentence."""
     notes: tuple[str, ...] = ()
     method: Method | None = None
     """Settings that show the groups found; None when there are none."""
-    strength: Literal["clear", "likely", "none"] | None = None
+    strength: Strength | None = None
     columns: tuple[str, ...] = ()
     """The columns to give `method`, if the others hide the groups from it."""
+    choice: Choice | None = field(default=None, compare=False, repr=False)
+    """The split that the sentence is about. For one cloud, the most convenient."""
+    borders: tuple[Valley, ...] = field(default=(), compare=False, repr=False)
+    """Between its clusters, the shallowest first."""
+    found: Found | None = field(default=None, compare=False, repr=False)
+    """What the search saw, by which other splits' valleys are measured."""
+
+    @property
+    def choices(self) -> Choices:
+        """The change of settings that shows the groups; empty when there are none."""
+        columns = {"columns": self.columns} if self.columns else {}
+        return {**self.method.as_choices(), **columns} if self.method else {}
+
+    def _repr_html_(self) -> str:
+        reasons = [self.choice.reason] if self.choice and self.method else []
+        return notebook.page(notebook.sentences([self.verdict, *reasons, *self.notes]))
 
 
-_judged: WeakKeyDictionary[Dataset, Suggestion] = WeakKeyDictionary()
+_judged: WeakKeyDictionary[Dataset, dict[int | None, Suggestion]] = WeakKeyDictionary()
+_found: WeakKeyDictionary[Dataset, Found] = WeakKeyDictionary()
 
 
-def suggest(data: Dataset | ArrayLike, progress: Progress = unwatched) -> Suggestion:
-    """Whether the data falls into separate groups, and into how many at least."""
+def suggest(
+    data: Dataset | ArrayLike, progress: Progress = unwatched, k: int | None = None
+) -> Suggestion:
+    """Whether the data falls into groups, and into how many; or whether it falls into k."""
     data = as_dataset(data)
-    if data not in _judged:
-        _judged[data] = _judge(data, progress)
-    return _judged[data]
+    known = _judged.setdefault(data, {})
+    if k not in known:
+        known[k] = _judge(data, k if k != 1 else None, progress)
+    return known[k]
 
 
 def is_judged(data: Dataset) -> bool:
     """Whether `suggest` has its answer ready."""
-    return data in _judged
+    return None in _judged.get(data, ())
 
 
-def _judge(data: Dataset, progress: Progress) -> Suggestion:
+def why_not_measurements(data: Dataset) -> str:
+    """Empty if the rows have values to take means of."""
+    return "this is a matrix of distances" if data.metric == "precomputed" else ""
+
+
+def _judge(data: Dataset, k: int | None, progress: Progress) -> Suggestion:
     if reason := why_not_measurements(data):
-        return Suggestion(None, f"There is no verdict: it needs measurements, and {reason}.")
+        return Suggestion(None, f"There is no verdict: it needs the rows' values, and {reason}.")
     selection = select(data)
     if lack := _too_little(selection):
         sentence = f"There is too little data to say whether there are groups: {lack}."
         return Suggestion(None, sentence, selection.notes)
-    aside = ""
-    if selection.set_aside:
-        rows = count(selection.set_aside, "sampled row" if selection.share < 1 else "row")
-        aside = f", apart from {rows} that give one answer throughout"
-    if selection.values.size and (finding := find_groups(selection, progress)):
-        return _groups(data, selection, finding, aside)
-    shape = "one point, repeated"
-    if selection.values.size:
-        shape = shape_in_words(selection.values, [data.columns[i] for i in selection.columns])
+    if not selection.values.size:
+        return _one_cloud(selection, "one point, repeated")
+    if data not in _found:
+        _found[data] = find_groups(selection, progress)
+    found = _found[data]
+    own_k = max(2, group_count(found.labels))
+    if k is None or k == own_k:
+        return _own_verdict(data, selection, found, own_k, progress)
+    choice = choose(data, k, progress)
+    borders = borders_of(found, choice.labels)
+    strength = _strength(borders) if found.are_groups and borders else "none"
+    if k > own_k and borders and borders[0].z <= SHALLOW:
+        strength = "none"
+    sentence = f"There is no evidence of {k} groups: some of them are only cuts through a crowd."
+    if strength != "none":
+        sentence = _sentence(strength, k, borders, found, selection)
+    notes = (*selection.notes, f"Without -k: {suggest(data, progress).verdict}")
+    return Suggestion(k, sentence, notes, choice.method, strength, (), choice, borders, found)
+
+
+def _own_verdict(
+    data: Dataset, selection: Selection, found: Found, k: int, progress: Progress
+) -> Suggestion:
+    k = min(k, distinct_rows(judged_sample(data).values, k))
+    choice = choose(data, k, progress)
+    borders = borders_of(found, choice.labels, is_own=True)
+    if not found.are_groups:
+        shape = "one cloud with no types of row"
+        if not data.levels:
+            shape = shape_in_words(selection.values, [data.columns[i] for i in selection.columns])
+        return replace(_one_cloud(selection, shape), choice=choice, borders=borders, found=found)
+    notes, columns = list(selection.notes), tuple[str, ...]()
+    if found.telling is not None and not found.is_shown_by(choice.labels):
+        columns = tuple(data.columns[i] for i in selection.columns[found.telling])
+        notes.append(
+            f"The groups lie in {listing(columns)}. The other columns look like noise and hide "
+            "them: leave those out with --columns."
+        )
+        choice = choose(_with_columns(data, selection.columns[found.telling]), k, progress)
+        borders = borders_of(found, choice.labels, is_own=True)
+    if k >= MOST_GROUPS:
+        notes.append(f"The search stops at {MOST_GROUPS} round groups; there may be many more.")
+    strength = _strength(borders)
+    sentence = _sentence(strength, k, borders, found, selection)
+    return Suggestion(
+        k, sentence, (*notes,), choice.method, strength, columns, choice, borders, found
+    )
+
+
+def _with_columns(data: Dataset, columns: Ints) -> Dataset:
+    values = judged_sample(data).values[:, columns]
+    return Dataset(values, tuple(data.columns[i] for i in columns))
+
+
+def _strength(borders: tuple[Valley, ...]) -> Strength:
+    """Of groups that are known to be there. It goes by the very valleys that the evidence shows."""
+    depths = [each.z for each in borders] or [0]
+    if min(depths) > DEEP:
+        return "clear"
+    return "likely" if np.median(depths) > SHALLOW else "overlapping"
+
+
+def _sentence(
+    strength: Strength, k: int, borders: tuple[Valley, ...], found: Found, selection: Selection
+) -> str:
+    touching = [each for each in borders if each.depth == "none"]
+    reason = "the data thins out between them"
+    if strength == "overlapping":
+        which = "most of them" if any(each.z > SHALLOW for each in borders) else "them"
+        reason = f"they describe the data better than one cloud does, though no gap parts {which}"
+    elif touching:
+        pairs = count(len(touching), "pair")
+        reason += f", but for {pairs} that {'touches' if len(touching) == 1 else 'touch'}"
+    elif strength == "likely":
+        reason += ", but not beyond doubt"
+    elif found.curved:
+        reason += ", whatever their shapes"
+    return f"There are {k} {strength} groups{_apart_from(selection)}: {reason}."
+
+
+def _one_cloud(selection: Selection, shape: str) -> Suggestion:
     sentence = (
-        f"There is no evidence of separate groups{aside}: the data looks like {shape}, "
-        "so any split is only a convenience."
+        f"There is no evidence of separate groups{_apart_from(selection)}: the data looks like "
+        f"{shape}, so any split is only a convenience."
     )
     return Suggestion(1, sentence, selection.notes, strength="none")
 
 
-def settings_for(method: Method, columns: tuple[str, ...] = ()) -> dict[str, Any]:
-    """The choices of a recipe that run a suggested method."""
-    names = ("eps", "min_samples") if isinstance(method, DBSCAN) else ("k",)
-    settings = {"method": method.name} | {name: getattr(method, name) for name in names}
-    return settings | ({"columns": columns} if columns else {})
-
-
-def why_not_measurements(data: Dataset) -> str:
-    """Empty if means and straight-line distances make sense for these values."""
-    if data.metric == "precomputed":
-        return "this is a matrix of distances"
-    if data.levels or data.metric in ("hamming", "gower"):
-        return "this data is compared by categories"
-    return ""
+def _apart_from(selection: Selection) -> str:
+    if not (aside := int((~selection.kept).sum())):
+        return ""
+    rows = count(aside, "sampled row" if selection.share < 1 else "row")
+    return f", apart from {rows} that give one answer throughout"
 
 
 def _too_little(selection: Selection) -> str:
     rows, columns = selection.values.shape
     if rows < LEAST_ROWS:
         return f"{count(rows, 'row')}, where at least {LEAST_ROWS} are needed"
-    distinct = len({row.tobytes() for row in selection.values + 0.0})
+    distinct = distinct_rows(selection.values, _LEAST_DISTINCT_ROWS) if columns else 0
     if columns > 1 and distinct < _LEAST_DISTINCT_ROWS:
         return f"only {distinct} different rows, each repeated"
     return ""
-
-
-def _groups(data: Dataset, selection: Selection, finding: Found, aside: str) -> Suggestion:
-    k, notes = finding.groups.k, list(selection.notes)
-    method = for_share_of_rows(finding.method, 1 / selection.share)
-    columns = () if finding.columns is None else tuple(data.columns[i] for i in finding.columns)
-    strength: Literal["clear", "likely"] = "clear" if finding.groups.clear else "likely"
-    sentence = f"There are {strength} groups, at least {k}{aside}: "
-    if isinstance(method, DBSCAN):
-        sentence += "k-means would cut across them, but DBSCAN follows their shapes."
-    elif finding.groups.clear:
-        sentence += "the data thins out between them."
-    elif finding.groups.overlapping:
-        sentence += "some overlap with no valley between, but fewer groups fit the data far worse."
-    else:
-        sentence += "the data thins out between them, but not beyond doubt."
-    if columns:
-        notes.append(
-            f"The groups lie in {listing(columns)}. The other columns look like noise and hide "
-            "them: leave those out with --columns."
-        )
-    if not finding.shown:
-        notes.append("The groups are not quite round and alike, so k-means puts some rows astray.")
-    strays = int(np.sum(finding.groups.labels < 0))
-    if strays and not isinstance(method, DBSCAN):
-        notes.append(f"Not counted as a group: {count(strays, 'stray row')}.")
-    if k >= MOST_GROUPS:
-        notes.append(f"The search stops at {MOST_GROUPS} round groups; there may be many more.")
-    return Suggestion(k, sentence, tuple(notes), method, strength, columns)

@@ -1,22 +1,25 @@
 """Whether the data thins out between two groups."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from engine.analysis.verdict.space import Whitened
-from engine.data.arrays import Floats, Ints, group_means, squared_lengths
+from engine.analysis.verdict.space import Smoothed
+from engine.data.arrays import Floats, Ints, group_means, sample_rows, squared_lengths
+from engine.data.distances import product_factors
 
 # A valley's z. One normal cloud, cut in two, seldom gets a faint one and hardly ever a deep one.
-FAINT, SHALLOW, DEEP, BEYOND_DOUBT = 0.65, 1.0, 2.0, 3.0
+FAINT, SHALLOW, DEEP, BEYOND_DOUBT = 0.65, 1.25, 2.0, 3.0
 # On the line from one group's median (0) to the other's (1).
 _PEAKS = np.array([0.0, 1.0])
 _BETWEEN = np.linspace(0.3, 0.7, 5)
 _WINDOW = 0.3
 # Pairs further down a group's list of neighbours have other groups or empty space between them.
 _NEIGHBORS = 4
+_MOST_CURVED_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,53 +58,57 @@ def measure_valley(
     return Valley(pair, positions, labels, float((low + 0.375) / (peak + 0.375)), z)
 
 
-def shallowest_valley(space: Whitened, labels: Ints, give_up_at: float = -math.inf) -> Valley:
-    """Of all neighbouring groups, the pair that is least apart. Negative labels take no part.
-
-    The search ends early at a valley whose z is no more than `give_up_at`.
-    """
+def straight_borders(space: Smoothed, labels: Ints) -> list[Valley]:
+    """The k - 1 valleys that hold k groups apart, the shallowest first. Strays take no part."""
     groups = np.unique(labels[labels >= 0])
     means = group_means(space.points, labels, int(groups[-1]) + 1)[groups]
     ranks = np.linalg.norm(means[:, None] - means, axis=2).argsort(axis=1).argsort(axis=1)
     twin_labels = None
     if space.twin is not None:
         twin_labels = groups[(squared_lengths(means) - 2 * space.twin @ means.T).argmin(axis=1)]
-    valleys = []
-    for a, b in combinations(range(len(groups)), 2):
-        if min(ranks[a, b], ranks[b, a]) <= _NEIGHBORS:
-            pair = int(groups[a]), int(groups[b])
-            valleys.append(_valley_between(space, labels, twin_labels, pair))
-            if valleys[-1].z <= give_up_at:
-                break
-    return min(valleys, key=lambda valley: valley.z)
+    near = np.argwhere(np.triu(np.minimum(ranks, ranks.T) <= _NEIGHBORS, 1))
+    return _spanning(
+        _valley_between(space, labels, twin_labels, (a, b)) for a, b in groups[near].tolist()
+    )
 
 
-def gap_between_shapes(points: Floats, labels: Ints, neighbors: int) -> Valley:
-    """The least gap between groups that no straight line parts. Negative labels take no part.
+def curved_borders(points: Floats, labels: Ints) -> list[Valley]:
+    """The same for groups that no straight line parts, and that are known to be apart.
 
     A row's place is its distance to one group, as a share of its distances to both.
     """
-    groups = np.unique(labels[labels >= 0])
+    rows = sample_rows(len(points), _MOST_CURVED_ROWS)
+    points, labels = points[rows], labels[rows]
+    left, right = product_factors(points, points.mean(axis=0))
     reaches = {}
-    for group in groups.tolist():
-        members = points[labels == group]
-        squares = (
-            squared_lengths(points)[:, None] + squared_lengths(members) - 2 * points @ members.T
-        )
-        nth = min(neighbors, len(members)) - 1
+    for group in np.unique(labels[labels >= 0]).tolist():
+        squares = left @ right[labels == group].T
+        nth = min(_NEIGHBORS, squares.shape[1] - 1)
         reaches[group] = np.sqrt(np.maximum(np.partition(squares, nth, axis=1)[:, nth], 1e-300))
     valleys = []
     for pair in combinations(reaches, 2):
-        both = np.isin(labels, pair)
+        both = (labels == pair[0]) | (labels == pair[1])
         first, second = (reaches[group][both] for group in pair)
         places = first / (first + second)
         start, end = (np.median(places[labels[both] == group]) for group in pair)
         valleys.append(measure_valley(pair, (places - start) / (end - start or 1), labels[both]))
-    return min(valleys, key=lambda valley: valley.z)
+    return _spanning(valleys)
+
+
+def _spanning(valleys: Iterable[Valley]) -> list[Valley]:
+    """Without those whose groups are already linked through shallower ones."""
+    linked: dict[int, set[int]] = {}
+    kept = []
+    for valley in sorted(valleys, key=lambda valley: valley.z):
+        first, second = (linked.get(group, {group}) for group in valley.pair)
+        if first != second:
+            linked |= dict.fromkeys(first | second, first | second)
+            kept.append(valley)
+    return kept
 
 
 def _valley_between(
-    space: Whitened, labels: Ints, twin_labels: Ints | None, pair: tuple[int, int]
+    space: Smoothed, labels: Ints, twin_labels: Ints | None, pair: tuple[int, int]
 ) -> Valley:
     members = (labels == pair[0]) | (labels == pair[1])
     second = labels[members] == pair[1]
@@ -131,7 +138,7 @@ def _held_out_positions(points: Floats, second: Ints) -> tuple[Floats, Floats]:
     scatter, pull = points.T @ points, points.T @ side
     within = max(scatter.trace() - pull @ pull / (side @ side), 1e-9 * scatter.trace())
     penalty = 4 * math.sqrt(dimensions / rows) * within / dimensions
-    inverse = np.linalg.pinv(scatter + penalty * np.eye(dimensions), hermitian=True)
+    inverse = np.linalg.inv(scatter + (penalty or 1) * np.eye(dimensions))
     leverage = np.einsum("ij,ij->i", points @ inverse, points) + 1 / rows
     direction = inverse @ pull
     return direction, (points @ direction - leverage * side) / np.maximum(1 - leverage, 1e-9)

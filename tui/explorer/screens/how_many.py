@@ -11,11 +11,10 @@ from textual.binding import Binding
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
-from engine import Dataset, Method
+from engine import Dataset
 from engine.analysis.describe import Description, describe
 from engine.analysis.verdict import Suggestion, suggest
 from engine.analysis.verdict.evidence import Evidence, Split, gather_evidence, stability
-from engine.analysis.verdict.suggestion import settings_for
 from engine.data.arrays import Floats, sample_rows
 from engine.progress import Progress
 from engine.wording import printable
@@ -55,7 +54,7 @@ class _Known:
 class HowManyPage(WorkingPage):
     ABOUT = (
         "k-means cuts any data into k pieces. The verdict asks whether the data thins out between "
-        "them. It errs low, so it says at least how many groups there are; a star marks its "
+        "them, or k groups describe it much better than one cloud. A star marks its "
         "choice. " + " ".join(f"{name}: {text}" for name, text in HOW_TO_READ.items())
     )
     CSS_PATH = "how_many.tcss"
@@ -173,18 +172,15 @@ class HowManyPage(WorkingPage):
 
     def action_take(self) -> None:
         if self._known and (suggestion := self._known.suggestion) and suggestion.method:
-            self._show(suggestion.method, suggestion.columns)
-
-    def _show(self, method: Method, columns: tuple[str, ...] = ()) -> None:
-        self.post_message(Change(settings_for(method, columns), watch=True))
+            self.post_message(Change(suggestion.choices, watch=True))
 
     @on(SheetView.Picked)
     def _pick(self, event: SheetView.Picked) -> None:
         if self._known and (evidence := self._known.evidence):
-            if (split := evidence.splits[event.row]) is evidence.by_density:
+            if (split := evidence.splits[event.row]) is evidence.suggested:
                 self.action_take()
             else:
-                self._show(split.method)
+                self.post_message(Change(split.method.as_choices(), watch=True))
 
 
 def _judge(known: _Known, progress: Progress) -> Iterator[Suggestion | Evidence | _Detail | None]:
@@ -195,11 +191,10 @@ def _judge(known: _Known, progress: Progress) -> Iterator[Suggestion | Evidence 
     suggestion, evidence = known.suggestion, known.evidence
     if suggestion is None:
         yield (suggestion := suggest(known.data, progress))
-    if evidence is None and (evidence := gather_evidence(known.data, suggestion, progress)):
-        yield evidence
-    if evidence:
-        first = evidence.splits.index(evidence.featured)
-        for _, split in sorted(enumerate(evidence.splits), key=lambda item: abs(item[0] - first)):
-            if split not in known.details:
-                yield _Detail(split, stability(split, progress), describe(split.report))
+    if evidence is None:
+        yield (evidence := gather_evidence(known.data, suggestion, progress))
+    first = evidence.splits.index(evidence.featured)
+    for _, split in sorted(enumerate(evidence.splits), key=lambda item: abs(item[0] - first)):
+        if split not in known.details:
+            yield _Detail(split, stability(split.report, progress), describe(split.report))
     yield None

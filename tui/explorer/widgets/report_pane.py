@@ -9,7 +9,7 @@ from textual.content import Content
 
 from engine import Report
 from engine.methods.base import ResultTable
-from tui.explorer.messages import Replay
+from tui.explorer.messages import Change, Replay
 from tui.explorer.widgets.sheet_view import SheetView
 from tui.explorer.widgets.tabs import tab_title
 from tui.report import tables
@@ -40,9 +40,13 @@ class ReportPane(SheetView):
 
     def present(self, run: Run, palette: Palette) -> None:
         if self._state != (run, palette):
+            same_data = self._state is not None and self._state[0].data is run.data
             self._state = (run, palette)
             if run.report:
-                self._own = {table.title: table for table in run.report.result.tables}
+                # A table of candidates stays for as long as one of them is shown.
+                shown = run.report.result.method.as_choices()
+                kept = [t for t in self._own.values() if same_data and shown in t.switches]
+                self._own = {table.title: table for table in (*kept, *run.report.result.tables)}
             self._fill()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -80,8 +84,10 @@ class ReportPane(SheetView):
         return [tab for tab in (*about_clusters, *self._own, scores, _NOTES) if not absent.get(tab)]
 
     @on(SheetView.Picked)
-    def _replay(self, event: SheetView.Picked) -> None:
-        if (table := self._own.get(self.tab)) and table.replays:
+    def _take_row(self, event: SheetView.Picked) -> None:
+        if (table := self._own.get(self.tab)) and table.switches:
+            self.post_message(Change(table.switches[event.row]))
+        elif table and table.replays:
             name = f"{table.headers[0]} {table.rows[event.row][0]}"
             self.post_message(Replay(table.replays[event.row], name))
 
@@ -100,11 +106,12 @@ class ReportPane(SheetView):
             content = tables.own_sheet(self._own[self.tab])
         elif run.report:
             content = _TABLES[self.tab](run.report, palette)
-        self.show(content or Text(), self._replays and bool(run.report), cursor)
+        self.show(content or Text(), self._has_choice and bool(run.report), cursor)
 
     @property
-    def _replays(self) -> bool:
-        return self.tab in self._own and bool(self._own[self.tab].replays)
+    def _has_choice(self) -> bool:
+        table = self._own.get(self.tab)
+        return bool(table and (table.replays or table.switches))
 
     def _show_tabs(self) -> None:
         """In a narrow pane, the first tabs make way for the open one."""
@@ -119,8 +126,10 @@ class ReportPane(SheetView):
     def _show_scores(self) -> None:
         report = self._state[0].report if self._state else None
         line = Content()
-        if report and self._replays:
-            line = Content(f"↑↓ choose a {self._own[self.tab].headers[0]} · enter replays it")
+        if report and self._has_choice:
+            table = self._own[self.tab]
+            does = "shows" if table.switches else "replays"
+            line = Content(f"↑↓ choose a {table.headers[0]} · enter {does} it")
         elif self.tab == _NOTES:
             line = Content("press : to type an option")
         elif report:

@@ -1,0 +1,203 @@
+"""Which method shows k groups best: a few candidates, and one judge.
+
+The judge is the *cut*: the share of a cluster's links that lead out of it, averaged over the
+clusters. Two rows are linked if each is among the other's ten nearest.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.analysis.agreement import adjusted_rand, cross_table
+from engine.analysis.verdict.round_groups import FEW_COLUMNS
+from engine.analysis.verdict.runs import judged_sample, result_of
+from engine.analysis.verdict.splits import SMALLEST_GROUP
+from engine.data.arrays import Flags, Ints
+from engine.data.dataset import Dataset
+from engine.data.distances import space_of
+from engine.errors import SettingError
+from engine.methods import usual_method
+from engine.methods.base import Method, ResultTable
+from engine.methods.hierarchical import Hierarchical
+from engine.methods.mixture import Mixture
+from engine.methods.mixture.maximisation import rows_needed
+from engine.methods.mixture.observations import Observations
+from engine.methods.mixture.search import fit
+from engine.methods.neighbours import neighbours
+from engine.methods.spectral import Spectral
+from engine.progress import Progress
+from engine.wording import count, percent
+
+LINKS = 10
+CLEARLY_LESS = 0.5
+"""A method that follows the links always cuts somewhat fewer, even through one cloud."""
+# An adjusted Rand index: about one row in eighty differs.
+_AS_GOOD = 0.95
+# A cluster under this share of an even size is a few outliers.
+_TINY = 0.05
+_GINI_LIMITS = (0.1, 0.3, 0.5)
+_MOST_TILTED_COLUMNS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    method: Method
+    labels: Ints
+    """For the judged rows."""
+    cut: float
+    flaw: str
+    """Why it cannot win, if it cannot."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    winner: Candidate
+    candidates: tuple[Candidate, ...]
+    reason: str
+    """One sentence: what was chosen, and why."""
+    notes: tuple[str, ...]
+
+    @property
+    def method(self) -> Method:
+        return self.winner.method
+
+    @property
+    def labels(self) -> Ints:
+        return self.winner.labels
+
+    @property
+    def table(self) -> ResultTable:
+        rows = [
+            [
+                each.method.summary + (" ★" if each is self.winner else ""),
+                percent(each.cut),
+                "-" if each is self.winner else f"{agreement(each.labels, self.labels):.2f}",
+                each.flaw,
+            ]
+            for each in self.candidates
+        ]
+        headers = ["candidate", "links cut", "like ★", "remark"]
+        switches = [each.method.as_choices() for each in self.candidates]
+        return ResultTable("Candidates", headers, rows, (0, 3), switches=switches)
+
+
+class Links:
+    """Between rows that are among each other's nearest."""
+
+    def __init__(self, data: Dataset, progress: Progress) -> None:
+        self._near = neighbours(space_of(data, data.metric), LINKS, progress).rows
+        own = np.arange(len(data))[:, None, None]
+        self._mutual: Flags = np.asarray((self._near[self._near] == own).any(axis=2))
+
+    def cut(self, labels: Ints) -> float:
+        leaving = (labels[self._near] != labels[:, None]) & self._mutual
+        lost, had = (np.bincount(labels, each.sum(axis=1)) for each in (leaving, self._mutual))
+        return float(np.divide(lost, had, out=np.zeros(len(had)), where=had > 0).mean())
+
+
+_chosen: WeakKeyDictionary[Dataset, dict[tuple[int, int], Choice]] = WeakKeyDictionary()
+
+
+def choose(data: Dataset, k: int, progress: Progress, seed: int = 0) -> Choice:
+    """The mixture, unless another cuts clearly fewer links; the usual method if it is as good."""
+    known = _chosen.setdefault(data, {})
+    if (k, seed) not in known:
+        known[k, seed] = _choose(data, k, seed, progress)
+    return known[k, seed]
+
+
+def is_chosen(data: Dataset, k: int, seed: int) -> bool:
+    return (k, seed) in _chosen.get(data, ())
+
+
+def usual(data: Dataset, k: int, seed: int = 0) -> Method:
+    """What -k alone runs."""
+    kind = usual_method(data)
+    return kind.pick(kind.suited_to(data, {"k": k, "seed": seed}))
+
+
+def agreement(first: Ints, second: Ints) -> float:
+    return adjusted_rand(cross_table(first, second, (first.max() + 1, second.max() + 1)))
+
+
+def has_tiny_cluster(labels: Ints) -> bool:
+    sizes = np.bincount(labels)
+    return bool(sizes.min() < max(_TINY * sizes.mean(), min(SMALLEST_GROUP, sizes.mean() / 2)))
+
+
+def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
+    first = usual(data, k, seed)
+    first.resolved(data)  # A k that the data cannot have is refused in the usual words.
+    sample = judged_sample(data)
+    try:
+        labels = result_of(sample, first, progress).labels
+    except SettingError:  # The sample has fewer distinct rows than the data.
+        sample, labels = data, result_of(data, first, progress).labels
+    if k == 1 or len(sample) <= LINKS or (sample is data) != (judged_sample(data) is data):
+        only = Candidate(first, labels, 0, "")
+        return Choice(only, (only,), f"Chose {first.summary}: there is little to compare.", ())
+    links = Links(sample, progress)
+
+    def tried(method: Method) -> Iterator[Candidate]:
+        try:
+            method.resolved(data)
+            found = result_of(sample, method, lambda *_: progress(f"trying {method.title}", 0))
+        except SettingError:  # It does not take data of this size or kind.
+            return
+        flaw = "has a tiny cluster" if has_tiny_cluster(found.labels) else ""
+        flaw = "too few clusters" if found.clusters < k else flaw
+        yield Candidate(method, found.labels, links.cut(found.labels), flaw)
+
+    (plain,) = tried(first)
+    models = [*tried(Mixture(k, mixture_shape(sample, labels), seed))]
+    favourite = next((each for each in models if not each.flaw), plain)
+    others = [each for method in _trees(data, k) for each in tried(method)]
+    if favourite.cut:  # Or else none can cut less, and this one is the slowest to start.
+        others += tried(Spectral(k, seed=seed, metric=data.metric))
+    candidates = (plain, *models, *others)
+    winner, why = _judge(plain, favourite, candidates)
+    sampled = (
+        f"The method was chosen on a seeded sample of {len(sample):,} of the "
+        f"{count(len(data), 'row')}."
+    )
+    reason = f"Chose {winner.method.summary}: {why}."
+    return Choice(winner, candidates, reason, () if sample is data else (sampled,))
+
+
+def _judge(
+    plain: Candidate, favourite: Candidate, candidates: tuple[Candidate, ...]
+) -> tuple[Candidate, str]:
+    sound = [each for each in candidates if not each.flaw]
+    best = min(sound, key=lambda each: each.cut, default=favourite)
+    winner = best if best.cut < CLEARLY_LESS * favourite.cut else favourite
+    if winner is plain or agreement(winner.labels, plain.labels) >= _AS_GOOD:
+        return plain, "no other method finds clearly better groups"
+    if winner is favourite:
+        return winner, "it learns how the columns spread, and no method cuts far fewer links"
+    return winner, (
+        f"it cuts {percent(winner.cut)} of the links between neighbouring rows, where "
+        f"{plain.method.title} cuts {percent(plain.cut)}"
+    )
+
+
+def mixture_shape(data: Dataset, start: Ints) -> str:
+    """In few columns the shape of lowest BIC. In more, that mostly follows skew and outliers."""
+    columns = len(data.columns) - len(data.levels)
+    if not columns or not Mixture.takes(data):
+        return "auto"
+    can_tilt = columns <= _MOST_TILTED_COLUMNS and rows_needed("shared", columns) <= len(data)
+    if can_tilt and columns > FEW_COLUMNS:
+        return "shared"
+    rows = Observations.of(np.delete(data.values, [*data.levels], axis=1))
+    shapes = ("round", "diagonal", "shared", "free") if can_tilt else ("round", "diagonal")
+    fits = {shape: fit(rows, int(start.max()) + 1, shape, start) for shape in shapes}
+    return min(shapes, key=lambda shape: (fits[shape].collapsed, fits[shape].bic))
+
+
+def _trees(data: Dataset, k: int) -> Iterator[Method]:
+    for gini in _GINI_LIMITS:
+        yield Hierarchical(k, "genie", data.metric, gini=gini)
+    if len(data.columns) <= FEW_COLUMNS:
+        yield Hierarchical(k, "single", data.metric)

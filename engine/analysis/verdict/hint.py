@@ -1,0 +1,53 @@
+"""A quick look at whether another method would fit clearly better than the one that ran."""
+
+from engine.analysis.verdict.choice import (
+    CLEARLY_LESS,
+    LINKS,
+    Links,
+    agreement,
+    has_tiny_cluster,
+    mixture_shape,
+)
+from engine.analysis.verdict.runs import rows_of
+from engine.data.arrays import sample_rows
+from engine.data.dataset import Dataset
+from engine.data.distances import space_of
+from engine.methods.base import Result
+from engine.methods.hierarchical.genie import genie_labels
+from engine.methods.mixture.search import fit
+from engine.progress import Progress
+
+# Small enough to cost some hundredths of a second.
+_MOST_ROWS, _MOST_CELLS = 1000, 20_000
+# An adjusted Rand index. Above it, the other method only moves the border a little.
+_ALIKE = 0.7
+# Half as strict again as the choice itself, so that a hint is seldom taken back by it.
+_MARGIN = 0.5
+
+
+def better_method(data: Dataset, result: Result, progress: Progress) -> str:
+    """One sentence if there is one, else empty."""
+    rows, k = (
+        sample_rows(len(data), min(_MOST_ROWS, _MOST_CELLS // len(data.columns))),
+        result.clusters,
+    )
+    labels = result.labels[rows]
+    if k < 2 or len(rows) < 2 * LINKS * k or len(set(labels.tolist())) < k:
+        return ""
+    if data.metric != "euclidean":
+        return ""
+    sample = rows_of(data, rows)
+    links, space = Links(sample, progress), space_of(sample, data.metric)
+    enough = _MARGIN * CLEARLY_LESS * links.cut(labels)
+    if not enough:
+        return ""
+    others = [genie_labels(space, k, gini) for gini in (0.1, 0.5)]
+    others.append(fit(sample.values, k, mixture_shape(sample, labels), labels).labels)
+    for other in others:
+        is_sound = other.max() == k - 1 and not has_tiny_cluster(other)
+        if is_sound and links.cut(other) < enough and agreement(other, labels) < _ALIKE:
+            return (
+                f"Another method fits clearly better: {result.method.title} cuts through crowded "
+                "rows, and --method auto does not."
+            )
+    return ""
