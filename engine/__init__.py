@@ -8,6 +8,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from engine.analysis.auto import Auto
 from engine.analysis.report import Report
 from engine.api import (
     assign,
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 __all__ = [
     "DBSCAN",
     "HDBSCAN",
+    "Auto",
     "DataError",
     "Dataset",
     "GroupupError",

@@ -40,6 +40,7 @@ def test_its_steps_add_up_to_its_result(method):
 def test_it_describes_itself(method):
     *steps, last = engine.stream(POINTS, method)
     assert method.title and 0 < len(method.good_for) <= 54
+    method = last.result.method  # One method only chooses another.
     assert {step.kind for step in steps} <= {*method.outline, "stop"}
     assert last.result.scores.keys() <= method.own_scores.keys()
     assert {type(chart) for chart in last.result.charts} == set(method.charts)

@@ -78,7 +78,9 @@ def run(
         report = engine.evaluate(data, engine.cluster(data, plan.method, progress), progress)
         report = report.named(recipe.group_names)
         trial = try_network(report, progress) if network else None
+        hint = recipe.better_method(data, report.result, progress)
     remarks = unused_options(recipe, data, plan.method) + (trial.notes if trial else ())
+    remarks += (hint,) if hint else ()
     print_notes(notes := report.notes + plan.notes + remarks)
     if draws:
         noted = replace(report, notes=report.notes + remarks)

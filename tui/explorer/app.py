@@ -63,6 +63,7 @@ class Explorer(TerminalApp):
         DATA,
         Binding("o", "pick_file", "open", tooltip="Open a file"),
         METHOD,
+        Binding("g", "choose_for_me", tooltip="Show the groups found", show=False),
         EXPORT,
         PIN,
         NETWORK,
@@ -158,6 +159,8 @@ class Explorer(TerminalApp):
 
     def _receive(self, update: runner.Update) -> None:
         if isinstance(update, Run):
+            if self.latest is None or update.news != self.latest.news:
+                self.tell(update.news)
             self.latest = update
         else:
             if update.begins:
@@ -285,6 +288,10 @@ class Explorer(TerminalApp):
         if run := self.latest:
             dialog = MethodDialog(run.method, run.data)
             self.push_screen(dialog, lambda name: self.change(method=name) if name else None)
+
+    def action_choose_for_me(self) -> None:
+        if run := self.latest:
+            self.change(**run.left_to_groupup())
 
     def action_type_options(self) -> None:
         self.push_screen(Prompt("Options", _ABOUT_OPTIONS), partial(self._apply_options, None))

@@ -75,7 +75,11 @@ class Sketch:
     def choices(self, run: Run) -> dict[str, Any]:
         """The run's method, held still so that only the points change its answer."""
         method, is_new = run.method, not self.earlier
-        chosen = {name: v for name, v in run.recipe.values.items() if name in method.declared()}
+        chosen = {
+            name: v
+            for name, v in run.recipe.naming(method).values.items()
+            if name in method.declared()
+        }
         held = {method.main_setting: getattr(method, method.main_setting)} if is_new else {}
         scale = run.data.scaling.kind
         if is_new and not self.is_copy:  # The other settings are in other units.

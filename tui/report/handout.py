@@ -9,7 +9,6 @@ from engine.analysis.network import Trial
 from engine.analysis.verdict import suggest
 from engine.analysis.verdict.evidence import (
     Evidence,
-    Split,
     gather_evidence,
     stability,
     stability_in_words,
@@ -63,7 +62,7 @@ def handout(
         details += [network_words(trial, report), network_sheet(trial, report, palette)]
     suggestion = suggest(data, progress)
     evidence = gather_evidence(data, suggestion, progress)
-    overlaps = stability(Split(report, None), progress) if result.clusters > 1 else None
+    overlaps = stability(report, progress) if result.clusters > 1 else None
     scatter, *plots = _plots(run, subject)
     verdict: list[Block] = [suggestion.verdict, " ".join(suggestion.notes)]
     if suggestion.k is not None and suggestion.k != result.clusters:

@@ -85,7 +85,7 @@ def _draw(find: Finder, panels: list[str], figure: "Figure", progress: Progress)
         elif name == "silhouettes":
             _draw_silhouettes(axes, split.report, palette)
         else:
-            _draw_stability(axes, stability(split, progress), split.report, palette)
+            _draw_stability(axes, stability(split.report, progress), split.report, palette)
     add_footnote(figure, " ".join(evidence.notes))
     return (
         "Groups are separate only if the data thins out between them. An elbow in the sum of "
@@ -109,7 +109,7 @@ def draw_silhouettes(report: Report, palette: Palette, figure: "Figure", progres
 
 def draw_stability(report: Report, palette: Palette, figure: "Figure", progress: Progress) -> str:
     figure.set_size_inches(4.8, 0.9 + 0.28 * min(report.result.clusters, _MOST_BARS))
-    _draw_stability(figure.add_subplot(), stability(Split(report, None), progress), report, palette)
+    _draw_stability(figure.add_subplot(), stability(report, progress), report, palette)
     return HOW_TO_READ["Stability"]
 
 
