@@ -52,8 +52,11 @@ def hdbscan() -> Table:
             theirs, model = timed(partial(sklearn.HDBSCAN(100, 10, copy=True).fit, points))
             race.add("scikit-learn", theirs, _nearly_equal(result.labels, model.labels_), target)
         if package := peer("hdbscan"):  # It does not count the point itself.
-            theirs, model = timed(partial(package.HDBSCAN(100, 9, core_dist_n_jobs=1).fit, points))
-            race.add("hdbscan", theirs, _nearly_equal(result.labels, model.labels_))
+            model = package.HDBSCAN(100, 9, core_dist_n_jobs=1)
+            theirs, _ = timed(partial(model.fit, points))
+            # It is timed with its default, an approximate tree, and compared with its exact one.
+            exact = model.set_params(approx_min_span_tree=False).fit_predict(points)
+            race.add("hdbscan", theirs, _nearly_equal(result.labels, exact))
     return race
 
 
@@ -93,7 +96,7 @@ def large_trees() -> Table:
 
 def spectral() -> Table:
     race = Race("Spectral clustering")
-    for points in (blobs(20_000, 2, 3, 1.5).points, blobs(5_000, 8, 3, 4).points):
+    for points in (blobs(20_000, 2, 3, 2.5).points, blobs(5_000, 8, 3, 4).points):
         ours, result = timed(partial(engine.cluster, points, engine.Spectral(3)))
         race.enter(shape(points), ours)
         if sklearn := peer("sklearn.cluster"):

@@ -54,7 +54,7 @@ class NewSpace(Plot):
             window.write(line, column, str(label), palette.badge(label))
         for pile in np.flatnonzero(counts > max(len(rows) / 12, 1)).tolist():
             line, column = places[pile]
-            words = f"{counts[pile] * len(frame.labels) // len(rows):,} rows"
+            words = f"{counts[pile] * len(frame.labels) // len(rows):,} here"
             for start in (column + 2, column - 1 - len(words)):
                 room = window.chars[line, max(start, 0) : start + len(words)]
                 if np.count_nonzero(room == " ") == len(words):

@@ -29,7 +29,7 @@ def flat_view(centers: Floats) -> tuple[Floats, tuple[str, str]]:
     # Any two axes would hide most clusters. This view from the side puts their centres in a ring.
     angles = 2 * np.pi * np.arange(k) / k
     ring = np.column_stack([np.cos(angles), np.sin(angles)])
-    return np.linalg.pinv(centers) @ ring, (f"a mix of the {k} new axes", "another mix")
+    return np.linalg.pinv(centers) @ ring, ("new axes, mix 1", "mix 2")
 
 
 def linking(data: Dataset, graph: Graph, k: int) -> Iterator[Step]:
