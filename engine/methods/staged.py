@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.data.dataset import Dataset
-from engine.methods.base import Method, Step
+from engine.methods.base import Choices, Method, Step
 from engine.methods.charts import Stage
 from engine.progress import Progress
 
 
 @dataclass(frozen=True)
 class Retold(Method):
+    """It needs only the distances between rows, and has a setting `metric` for them."""
+
+    @classmethod
+    def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
+        return {"metric": data.metric, **chosen}
+
     def steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
         return self._steps(data, progress, narrated=False)
 

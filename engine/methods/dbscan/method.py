@@ -13,8 +13,6 @@ from engine.methods.any_distance import checked_space, summary_fields
 from engine.methods.base import (
     OUTLIER,
     UNASSIGNED,
-    Choices,
-    Method,
     Result,
     Step,
     numbers_by_first_row,
@@ -29,6 +27,7 @@ from engine.methods.dbscan.tiles import Tiles
 from engine.methods.disjoint_sets import DisjointSets
 from engine.methods.overlays import Rows
 from engine.methods.reasons import Reason
+from engine.methods.staged import Retold
 from engine.progress import Progress, unwatched
 from engine.settings import setting
 from engine.wording import count, number
@@ -54,7 +53,7 @@ class DensityResult(Result):
 
 
 @dataclass(frozen=True)
-class DBSCAN(Method):
+class DBSCAN(Retold):
     name = "dbscan"
     title = "DBSCAN"
     good_for = "crowded regions of any shape, and outliers"
@@ -82,10 +81,6 @@ class DBSCAN(Method):
     )
     metric: str = metric_setting()
 
-    @classmethod
-    def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
-        return {"metric": data.metric, **chosen}
-
     @property
     def summary(self) -> str:
         eps = "" if self.eps is None else f", eps = {number(self.eps)}"
@@ -98,7 +93,7 @@ class DBSCAN(Method):
         space = checked_space(data, self.metric)
         return replace(self, eps=self.eps or suggest_eps(space, self.min_samples, progress))
 
-    def steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
+    def _plain_steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
         settings, space = self.resolved(data, progress), checked_space(data, self.metric)
         assert settings.eps is not None
         yield Step("start", f"Each point counts the points within eps = {number(settings.eps)}.")
@@ -147,8 +142,11 @@ class DBSCAN(Method):
         sentence = f"Done: {count(len(roots), 'cluster')} and {outliers}."
         yield Step.done(sentence, result)
 
-    def narrated_steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
-        *steps, last = self.steps(data, progress)
+    def _steps(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
+        if not narrated:
+            yield from self._plain_steps(data, progress)
+            return
+        *steps, last = self._plain_steps(data, progress)
         assert isinstance(last.result, DensityResult)
         for step in last.result.story(data).retold(steps):
             progress("growing clusters", 1)

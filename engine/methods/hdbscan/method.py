@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.data.distances import metric_setting
 from engine.errors import DataError, SettingError
 from engine.methods.any_distance import checked_space, summary_fields
-from engine.methods.base import OUTLIER, Choices, Result, Step
+from engine.methods.base import OUTLIER, Result, Step
 from engine.methods.charts import CondensedTree
 from engine.methods.reasons import Reason
 from engine.methods.staged import Retold
@@ -71,10 +71,6 @@ class HDBSCAN(Retold):
         maximum=10**9,
     )
     metric: str = metric_setting()
-
-    @classmethod
-    def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
-        return {"metric": data.metric, **chosen}
 
     @property
     def summary(self) -> str:

@@ -10,7 +10,7 @@ from engine.data.dataset import Dataset, as_dataset
 from engine.data.distances import metric_setting
 from engine.errors import SettingError
 from engine.methods.any_distance import check_enough_points, checked_space, summary_fields
-from engine.methods.base import Choices, Result, Step, k_setting, seed_setting
+from engine.methods.base import Result, Step, k_setting, seed_setting
 from engine.methods.charts import Embedding
 from engine.methods.kmeans import KMeans
 from engine.methods.reasons import Reason
@@ -61,10 +61,6 @@ class Spectral(Retold):
     )
     seed: int = seed_setting()
     metric: str = metric_setting()
-
-    @classmethod
-    def suited_to(cls, data: Dataset, chosen: Choices) -> Choices:
-        return {"metric": data.metric, **chosen}
 
     @property
     def summary(self) -> str:
