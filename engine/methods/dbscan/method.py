@@ -34,6 +34,7 @@ from engine.wording import count, number
 
 if TYPE_CHECKING:
     from engine.methods.dbscan.story import Story
+    from engine.methods.rules import Rule
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,6 +44,12 @@ class DensityResult(Result):
 
     def explain(self, data: Dataset, row: int) -> Reason:
         return self.story(data).reason(row)
+
+    def rule(self, data: Dataset) -> "Rule":
+        from engine.methods.rules import Nearest
+
+        eps = self.story(data).eps
+        return Nearest.row(data, self.labels, self.metric, "core point", self.core, eps)
 
     def story(self, data: Dataset) -> "Story":
         from engine.methods.dbscan.story import Story
