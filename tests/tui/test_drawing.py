@@ -26,12 +26,12 @@ async def test_an_empty_sheet_fills_and_the_axes_stay():
         await user.press("u")
         await user.sees("drawing · 0 rows", "Spray")
         ticks = user.screen.splitlines()[-4]
-        await user.press("tab", "space")
+        await user.press("m", "1", "tab", "space")
         await user.sees("drawing · 1 row", "k is 3")
         await user.press("shift+tab", "space", *["shift+right"] * 3, "space", "minus")
         await user.sees("31 rows", "k = 2", "2 clusters")
         assert sorted((await answered(user)).sizes) == [15, 16]
-        assert user.screen.splitlines()[-4] == ticks
+        assert user.screen.splitlines()[-4] == ticks and "is now" not in user.screen
         await user.press("delete")
         await user.sees("30 rows")
         await user.press("shift+tab", "space")

@@ -173,7 +173,7 @@ class Explorer(TerminalApp):
                 self._keep_colors(self.playback.result)
         if self._changed and self.latest and self.latest.recipe is self.recipe:
             (before, meant), self._changed = self._changed, None
-            if not self._afresh:
+            if before.recipe.source == self.recipe.source:
                 self.tell(side_effects(before, self.latest, meant))
         self.present()
         # A quick run is scored in a moment, and some keys need the scores.

@@ -32,15 +32,15 @@ def key_help(screen: Screen[Any]) -> list[KeyHelp]:
         if binding.tooltip and enabled:
             entry = KeyHelp(binding.tooltip, [], node, binding.action)
             entries.setdefault(entry.text, entry).keys.append(_key_name(screen.app, binding))
-    order = {
-        binding.tooltip: place
-        for place, binding in enumerate(Binding.make_bindings(screen.BINDINGS))
-    }
-    # The page's own first, in its order; then what all pages, its widgets and the app add.
-    return sorted(
-        entries.values(),
-        key=lambda entry: order.get(entry.text, len(order) if entry.node is not screen else -1),
-    )
+    own = [binding.tooltip for binding in Binding.make_bindings(screen.BINDINGS)]
+
+    def place(entry: KeyHelp) -> int:
+        """What every page has, the page's own in its order, then its widgets' and the app's."""
+        if entry.text in own:
+            return own.index(entry.text)
+        return -1 if entry.node is screen else len(own)
+
+    return sorted(entries.values(), key=place)
 
 
 def _key_name(app: App[Any], binding: Binding) -> str:

@@ -55,7 +55,7 @@ class WatchPage(Page):
         "the final result. Any change runs at once."
     )
     AUTO_FOCUS = "ReportPane"
-    # The first screen of help ends with tab, and the bottom line with u.
+    # In the order of help and of the bottom line: at 80 by 24 the last ones need scrolling.
     BINDINGS = [
         Binding("space", "play", "play", tooltip="Play or pause"),
         Binding("left", "step(-1)", tooltip="Step back or forward", show=False),
