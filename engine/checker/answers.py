@@ -17,6 +17,8 @@ from engine.data.arrays import Floats
 
 Step = int | str
 _DEEPEST, _MOST_PARTS, _MOST_NAMES = 4, 8, 60
+# A point is still itself after single precision.
+_DECIMALS = 3
 _ITEMS, _KEYS, _VALUES, _EACH = "(items)", "keys()", "(values)", "[:]"
 _SOURCES = {
     "result": "what it returns",
@@ -122,15 +124,22 @@ def _labels_of_groups(groups: list[Any], points: Floats) -> list[Any] | None:
 
 def _order_of(records: list[Any], points: Floats) -> list[int] | None:
     """For each point, which record holds its coordinates, if each record holds one point's."""
-    keys = [tuple(round(value, 3) for value in row) for row in points.tolist()]
-    if not len(set(keys)) <= len(records) <= len(keys):
+    if not records or len(records) > len(points) or not isinstance(records[0], list | dict):
         return None
-    rows = [[round(value, 3) for value in _numbers_in(record)] for record in records]
-    for start in range(min(len(rows[0]), _MOST_PARTS)):
-        where = {tuple(row[start : start + len(keys[0])]): index for index, row in enumerate(rows)}
-        if where.keys() == set(keys):
-            return [where[key] for key in keys]
+    width, first = points.shape[1], _rounded(records[0])
+    if len(first) < width:
+        return None
+    keys = [tuple(row) for row in points.round(_DECIMALS).tolist()]
+    for start in range(min(len(first), _MOST_PARTS)):
+        if first[start : start + width] in keys and len(records) >= len(set(keys)):
+            where = {_rounded(each)[start : start + width]: row for row, each in enumerate(records)}
+            if where.keys() == set(keys):
+                return [where[key] for key in keys]
     return None
+
+
+def _rounded(record: Any) -> tuple[float, ...]:
+    return tuple(round(value, _DECIMALS) for value in _numbers_in(record))
 
 
 def _numbers_in(value: Any) -> list[float]:
@@ -155,6 +164,8 @@ def _parts(value: Any, points: Floats) -> dict[Step, Any]:
         return {}
     parts: dict[Step, Any] = dict(enumerate(value)) if len(value) <= _MOST_PARTS else {}
     parts[-1] = value[-1]
+    if not isinstance(value[-1], list | dict) and len(value) > _MOST_PARTS:
+        return {}
     # Rows that hold their points are put in the points' order.
     rows = [_fields(value[row]) for row in _order_of(value, points) or range(len(value))]
     for step in list(rows[0])[:_MOST_PARTS]:

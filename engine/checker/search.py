@@ -62,7 +62,8 @@ class Trial:
     @property
     def standing(self) -> tuple[Any, ...]:
         sure = bool(self.runs) and self.is_sure
-        return self.is_flawless, self.works, sure, -self.way.doubt, self.merit
+        has_both = bool(self.way.labels and self.way.centers)
+        return self.is_flawless, self.works, sure, -self.way.doubt, has_both, self.merit
 
     @property
     def is_flawless(self) -> bool:
@@ -258,6 +259,8 @@ def _try(student: Student, way: Call, form: str, is_patient: bool) -> Trial:
     if trial.way.centers or not way.spare_column:
         runs = (read_run(trial.way, answer, case) for case, answer in answers)
         trial.runs = [run for run in runs if run]
+    if way.spare_column == "class" and not any(run.centers[:, -1].any() for run in trial.runs):
+        trial.runs = []  # It took the class, which is always 0, for a coordinate.
     if trial.way.labels and not trial.runs and not way.spare_column:  # Its labels are NaN.
         points = answers[0][0][0]
         trial.runs = [Run(points, np.zeros(len(points), int), points[:0], "", False, False)]

@@ -210,6 +210,14 @@ def test_a_low_cap_on_rounds_is_named_with_its_line(tmp_path, edits, line):
     assert "cap of 10 rounds" in mistake.problem
 
 
+def test_stopping_when_the_sum_barely_falls_is_a_note(tmp_path):
+    stop = "if not changed or squares > before * (1 - 0.01):\n                break\n"
+    edits = [("if not changed:\n                break\n", f"{stop}            before = squares\n")]
+    edits += [("        while True:", "        before = float('inf')\n        while True:")]
+    finding = check_file(edited(tmp_path, "textbook", *edits))
+    assert finding.right and "Lower its tolerance" in finding.notes[0]
+
+
 def test_an_endless_loop_when_a_cluster_empties_is_wrong_and_an_exception_is_noted(tmp_path):
     path = edited(tmp_path, "vectorised", ("for _ in range(100)", "while True"))
     mistake = check_file(path, seconds=0.5).mistake

@@ -14,6 +14,15 @@ NOT_UNDERSTOOD = {
     "prints": (f"{ONE_START.replace('return piles', 'return print(piles)')}", "It returned None"),
     "own columns": ("def kmeans(table, k):\n    return table['income']", "line 2: return table"),
     "own file": ("def kmeans(points, k):\n    open('iris.csv')", "needs a file"),
+    "single numbers": (
+        "import random\ndef kmeans(values, k):\n    means = random.sample(values, k)\n"
+        "    for value in values:\n        gaps = [abs(value - mean) for mean in means]",
+        "single numbers",
+    ),
+    "own size": (
+        "def kmeans(points, k):\n    return [points[i] for i in range(150)]",
+        "IndexError",
+    ),
     "python 2": ("def kmeans(points, k):\n    print k", "Python 2"),
     "only a start": (
         "def choose(points, k):\n    out = []\n    for _ in range(k): out.append(points[_])\n"

@@ -56,6 +56,7 @@ def test_the_students_text_stays_text(tmp_path):
     [
         (["nowhere.py"], "no file to read at nowhere.py"),
         ([PROGRAMS.parents[1] / "docs"], "no .py or .ipynb file"),
+        ([PROGRAMS, "--output", "marks.xlsx"], "End the name in .csv"),
         ([PROGRAMS, "--output", PROGRAMS / "textbook.py"], "it is a submission"),
         ([PROGRAMS / "textbook.py", "--python", "/no/python"], "no Python at /no/python"),
         ([PROGRAMS / "textbook.py", "--python", "true"], "does not run as Python"),

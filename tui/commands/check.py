@@ -117,6 +117,8 @@ def _destination(output: str, paths: tuple[str, ...], as_json: bool) -> Destinat
     programs = (program for each in find_submissions(paths) for program in each.programs)
     if any(destination.is_same(Destination(str(program))) for program in programs):
         raise GroupupError(f"Cannot write {output}: it is a submission. Choose another name.")
+    if not (destination.is_stream or output.lower().endswith(".csv")):
+        raise GroupupError(f"Cannot write {output}: the marks are CSV. End the name in .csv.")
     if as_json and destination.is_stdout:
         raise GroupupError("--json and the marks cannot both go to standard output.")
     destination.check()
@@ -137,11 +139,15 @@ def _summary(findings: list[Finding], palette: Palette) -> Iterator[Any]:
     table.add_column(overflow="fold")
     folders = {os.path.dirname(each.file) for each in findings}
     for each in findings:
-        remark = each.mistake.title if each.mistake else (each.reason or "").partition(". ")[0]
+        remark = (
+            each.mistake.title
+            if each.mistake
+            else (each.reason or "").partition(". ")[0].partition(": ")[0]
+        )
         table.add_row(
             Text(printable(os.path.basename(each.file) if len(folders) == 1 else each.file)),
             Text(each.verdict, _STYLES[each.right]),
-            f"{len(each.passed)}/{len(each.checks)}" if each.checks else "",
+            f"{len(each.passed)} passed" if each.checks else "",
             Text(remark),
         )
     verdicts = Counter(
