@@ -39,7 +39,7 @@ def test_dbscans_circle_holds_as_many_points_as_it_says():
             kinds.append(step.kind)
             sentences.append(step.sentence)
     assert kinds == ["start", "start", "grow", "grow", "grow", "border", "outliers"]
-    assert sentences[0].endswith("needs 5: a core point.")
+    assert sentences[0].endswith("needs 5: core.")
     assert sentences[1].endswith("needs 5: not core.")
 
 

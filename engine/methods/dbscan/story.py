@@ -62,7 +62,7 @@ class Story:
                 sentence = (
                     f"This point has {len(near):,} within eps = {number(self.eps)}, with itself"
                 )
-                verdict = "a core point" if self.core[row] else "not core"
+                verdict = "core" if self.core[row] else "not core"
                 shapes = (*self._circle(row, near), Rows("near", near, "dot"))
                 yield Step(
                     "start",
