@@ -40,6 +40,8 @@ ONE_HOT = Choice(Role.CLASS, "a 1 marks each row's class")
 PIXEL = Choice(Role.CLUSTERED, "pixels")
 CONSTANT = _aside("the same in every row")
 DOUBTFUL = Choice(Role.CLUSTERED, "numbers, though they may be IDs")
+SORTED_CODES = _category("codes in sorted runs")
+LIKE_CODES = _category("numbers like codes")
 _ID = Choice(Role.ASIDE, "an ID", identifies=True)
 _ROW_NUMBER = Choice(Role.ASIDE, "a running number", identifies=True)
 _NUMBERS = Choice(Role.CLUSTERED, "numbers")
@@ -97,8 +99,8 @@ _BESIDE_OTHERS: Sequence[tuple[Callable[[Content, Neighbours], bool], Choice]] =
     (coded.is_survey_weight, Choice(Role.DESCRIBED, "a weight beside the answers")),
     (lambda c, n: c in n.dummies and bool(n.graded), _DUMMY),
     (coded.is_flag, _category("only two values")),
-    (coded.is_sorted_label, _category("codes in sorted runs")),
-    (coded.is_coded, _category("numbers like codes")),
+    (coded.is_sorted_label, SORTED_CODES),
+    (coded.is_coded, LIKE_CODES),
     (lambda c, n: c.holds is Kind.ANSWER, Choice(Role.CLUSTERED, "worded answers")),
 )
 

@@ -44,7 +44,7 @@ def _means_no_answer(label: str) -> bool:
 
 
 def _far_codes(values: Floats) -> list[float]:
-    if not np.isin([np.fmin.reduce(values), np.fmax.reduce(values)], _SUSPECTS).any():
+    if np.fmin.reduce(values) not in _SUSPECTS and np.fmax.reduce(values) not in _SUSPECTS:
         return []
     is_usual = np.isin(values, _SUSPECTS)
     suspects, rest = np.unique(values[is_usual]), values[~is_usual & ~np.isnan(values)]

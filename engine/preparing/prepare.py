@@ -1,6 +1,5 @@
 """From a table to a data set, in three steps: roles, cells and space."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,15 +7,16 @@ from functools import partial
 import numpy as np
 
 from engine.data.arrays import Flags, Floats, Ints
-from engine.data.dataset import Classes, Dataset
-from engine.data.source import CHOSEN, ColumnUse, Role, Source
-from engine.data.table import Column, Table
-from engine.errors import DataError, SettingError
-from engine.preparing.categories import as_categories, categories, described, marked_classes
-from engine.preparing.coded import MOST_CLASSES
+from engine.data.dataset import Dataset
+from engine.data.source import ColumnUse, Role, Source
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.preparing.categories import described
+from engine.preparing.cloud import Cloud
 from engine.preparing.content import Content, look_at
 from engine.preparing.gaps import Prototypes, can_be_placed, filled_note, left_out_note
-from engine.preparing.guess import ONE_HOT, Choice, guess_roles
+from engine.preparing.guess import Choice
+from engine.preparing.items import items_of
 from engine.preparing.missing_codes import FEWEST_TO_JUDGE, chosen_codes
 from engine.preparing.naming import Names
 from engine.preparing.neighbours import are_counts
@@ -25,18 +25,18 @@ from engine.preparing.options import AUTO, NONE, ColumnOptions
 from engine.preparing.pictures import ImageLayout, find_picture
 from engine.preparing.preparation import Feature, Preparation
 from engine.preparing.questionnaire import share_a_scale, without_near_codes
-from engine.preparing.roles import CATEGORY_METRICS, choose_roles, is_distance_matrix, matrix_roles
+from engine.preparing.roles import (
+    choose_roles,
+    is_distance_matrix,
+    known_classes,
+    matrix_roles,
+    renamed,
+)
 from engine.preparing.scores import average, features_of, reverse_items
-from engine.preparing.space import Cloud, fit_space
+from engine.preparing.space import fit_space
 from engine.preparing.wild import without_wild
 from engine.preparing.word_scales import chosen_scales
 from engine.progress import Progress, unwatched
-from engine.reading.cells import DNA_LETTERS
-from engine.reading.kinds import Kind
-from engine.wording import count, listing
-
-# Millions of numbers of this size still have a sum.
-_LARGEST = 1e300
 
 
 def prepare(
@@ -52,6 +52,7 @@ def prepare(
         )
     is_matrix = metric == "precomputed"
 
+    # Roles
     contents, names, choices, picture = _roles(table, options, metric, progress)
     uses = [
         ColumnUse(
@@ -66,11 +67,12 @@ def prepare(
         for c, role in zip(contents, choices, strict=True)
     ]
     notes += [*role_notes(uses), *value_notes(contents, uses)]
-    items, suited = _items(contents, choices, metric, notes)
+    items, suited = items_of(contents, choices, metric, notes)
     if not items:
         raise _nothing_to_cluster(table, uses)
     is_picture = picture is not None and list(items) == list(picture.places)
 
+    # Cells
     if not (options.keeps_wild or is_matrix or is_picture or suited == "hamming"):
         items = without_wild(items, notes)
     groups, alphas = [[place] for place in items], dict[str, float]()
@@ -83,6 +85,7 @@ def prepare(
         preparation, table, "refuse" if is_matrix else options.missing, notes, progress
     )
 
+    # Space
     levels = {} if suited == "euclidean" else _levels(preparation.features)
     if not is_matrix:
         one_unit = is_picture or suited == "hamming" or share_a_scale(list(items.values()))
@@ -121,7 +124,7 @@ def prepare(
         preparation.columns,
         table.name,
         preparation.scaling,
-        _classes(contents, choices, rows, notes),
+        known_classes(contents, choices, rows, notes),
         tuple(found for c in tabulated if (found := described(c, rows)).names),
         levels,
         suited,
@@ -141,7 +144,7 @@ def _roles(
     if codes is None and len(table.columns) == 1 and len(table) < FEWEST_TO_JUDGE:
         codes = ()  # A wrong guess would cost a whole row.
     contents = look_at(table.columns, codes, markers, chosen_scales(options.order), progress)
-    contents = _renamed(contents, options.names, table)
+    contents = renamed(contents, options.names, table)
     if codes is None and not find_picture(contents):
         contents = without_near_codes(contents)
     names = Names([content.name for content in contents], [column.name for column in table.columns])
@@ -153,82 +156,6 @@ def _roles(
             plain = look_at([table.columns[place]], (), (), (), unwatched)[0]
             contents[place] = replace(plain, column=contents[place].column)
     return contents, names, choices, picture
-
-
-def _renamed(contents: list[Content], names: tuple[str, ...], table: Table) -> list[Content]:
-    """Names go to the columns from the left, or to the measurements if there is one for each."""
-    if not names:
-        return contents
-    if len(names) > len(contents):
-        raise SettingError(
-            "names", f"There are {len(names)} names for {count(len(contents), 'column')}."
-        )
-    guessed = guess_roles(contents, find_picture(contents))
-    measured = [place for place, choice in enumerate(guessed) if choice.role is Role.CLUSTERED]
-    places = measured if len(measured) == len(names) else range(len(names))
-    columns: list[Column] = list(table.columns)
-    for place, name in zip(places, names, strict=True):
-        heading = None if columns[place].heading is None else name
-        columns[place] = replace(columns[place], name=name, heading=heading)
-    shown = [column.name for column in columns]
-    if repeated := next((name for name in names if shown.count(name) > 1), None):
-        raise SettingError("names", f"Two columns would be named {repeated}.")
-    return [replace(c, column=column) for c, column in zip(contents, columns, strict=True)]
-
-
-def _items(
-    contents: Sequence[Content], choices: Sequence[Choice], metric: str | None, notes: list[str]
-) -> tuple[dict[int, Content], str]:
-    """The columns to cluster on, by their places; and the distance that suits them."""
-    clustered = {place: c for place, c in enumerate(choices) if c.role is Role.CLUSTERED}
-    has_text = not all(contents[place].numeric for place in clustered)
-    only_kinds = metric is None and has_text and all(c.is_category for c in clustered.values())
-    # Codes that the user names are numbers after all, unless the distance compares categories.
-    compares_kinds = metric in CATEGORY_METRICS or only_kinds
-    items = {
-        place: _item(contents[place], c.is_category and (compares_kinds or c.reason != CHOSEN))
-        for place, c in clustered.items()
-    }
-    if letters := sum(item.coding.letters for item in items.values()):
-        notes.append(f"Split the DNA into {letters} positions, coded A 0, C 1, G 2, T 3.")
-    if metric in (*CATEGORY_METRICS, "precomputed"):
-        return items, metric or ""
-    coded = [item for item in items.values() if item.coding.levels]
-    if len(coded) < len(items) and all(len(item.coding.levels) <= 2 for item in coded):
-        # Two kinds are one step apart, whichever is called 0.
-        pairs = [
-            f"{c.name} ({', '.join(c.coding.levels)})"
-            for c in coded
-            if c.coding.levels != ("0", "1")
-        ]
-        notes += [f"Read as 0 and 1: {listing(pairs)}."] if pairs else []
-        return items, "euclidean"
-    suited = "hamming" if len(coded) == len(items) else "gower"
-    if kinds := [item.name for item in coded if not item.coding.letters]:
-        if metric:
-            raise SettingError(
-                "metric",
-                f"The distance {metric} needs numbers, but there are categories in "
-                f"{listing(kinds)}. Give --metric {suited}, or leave them out with --describe.",
-            )
-        notes.append(f"The distance is {suited}, since there are categories in {listing(kinds)}.")
-    return items, suited
-
-
-def _item(content: Content, is_category: bool) -> Content:
-    if content.holds is Kind.BLANK:
-        raise SettingError("include", f"{content.name} is empty, so it cannot be clustered on.")
-    if content.holds is Kind.SEQUENCE:
-        letters = Counter(map(len, content.words)).most_common(1)[0][0]
-        return replace(content, coding=replace(content.coding, levels=DNA_LETTERS, letters=letters))
-    if is_category or not content.numeric:
-        return as_categories(content)
-    if abs(largest := max(content.ends, key=abs)) > _LARGEST:
-        raise DataError(
-            f"{content.name} holds {largest!r}, which is too large to add up. If it means no "
-            f"value, give --missing-codes {largest!r}."
-        )
-    return content
 
 
 def _nothing_to_cluster(table: Table, uses: Sequence[ColumnUse]) -> DataError:
@@ -285,28 +212,3 @@ def _logged(
     sources = (group for group, feature in features for _ in feature.names)
     wanted = set(places)
     return [column for column, group in enumerate(sources) if wanted.intersection(group)]
-
-
-def _classes(
-    contents: Sequence[Content],
-    choices: Sequence[Choice],
-    rows: Ints,
-    notes: list[str],
-) -> Classes | None:
-    known = [place for place, choice in enumerate(choices) if choice.role is Role.CLASS]
-    if not known:
-        return None
-    first = contents[known[0]]
-    if choices[known[0]] is ONE_HOT:
-        classes = marked_classes([contents[place] for place in known], rows)
-    elif first.distinct > MOST_CLASSES or first.distinct > max(first.present // 2, 20):
-        raise SettingError(
-            "truth",
-            f"{first.column.name} has {count(first.distinct, 'different value')}, too many to be "
-            "classes. To compare it with the clusters, use --describe.",
-        )
-    else:
-        classes = categories(first, rows)
-    if unknown := int(np.count_nonzero(classes.codes < 0)):
-        notes.append(f"The class is not known for {count(unknown, 'row')}.")
-    return classes if classes.names else None

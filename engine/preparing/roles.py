@@ -5,9 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.data.arrays import Ints
+from engine.data.dataset import Classes
 from engine.data.source import CHOSEN, Role
-from engine.data.table import Column
+from engine.data.table import Column, Table
 from engine.errors import SettingError
+from engine.preparing.categories import categories, marked_classes
+from engine.preparing.coded import MOST_CLASSES
 from engine.preparing.content import Content
 from engine.preparing.guess import (
     CONSTANT,
@@ -124,3 +128,49 @@ def _course_format(guessed: Sequence[Choice], options: ColumnOptions) -> list[Ch
     if marks:
         rest = [replace(c, role=Role.DESCRIBED) if c.role is Role.CLASS else c for c in rest]
     return [Choice(Role.CLUSTERED, "within --data-cols")] * data + [ONE_HOT] * (marks or 0) + rest
+
+
+def renamed(contents: list[Content], names: tuple[str, ...], table: Table) -> list[Content]:
+    """Names go to the columns from the left, or to the measurements if there is one for each."""
+    if not names:
+        return contents
+    if len(names) > len(contents):
+        raise SettingError(
+            "names", f"There are {len(names)} names for {count(len(contents), 'column')}."
+        )
+    guessed = guess_roles(contents, find_picture(contents))
+    measured = [place for place, choice in enumerate(guessed) if choice.role is Role.CLUSTERED]
+    places = measured if len(measured) == len(names) else range(len(names))
+    columns: list[Column] = list(table.columns)
+    for place, name in zip(places, names, strict=True):
+        heading = None if columns[place].heading is None else name
+        columns[place] = replace(columns[place], name=name, heading=heading)
+    shown = [column.name for column in columns]
+    if repeated := next((name for name in names if shown.count(name) > 1), None):
+        raise SettingError("names", f"Two columns would be named {repeated}.")
+    return [replace(c, column=column) for c, column in zip(contents, columns, strict=True)]
+
+
+def known_classes(
+    contents: Sequence[Content],
+    choices: Sequence[Choice],
+    rows: Ints,
+    notes: list[str],
+) -> Classes | None:
+    known = [place for place, choice in enumerate(choices) if choice.role is Role.CLASS]
+    if not known:
+        return None
+    first = contents[known[0]]
+    if choices[known[0]] is ONE_HOT:
+        classes = marked_classes([contents[place] for place in known], rows)
+    elif first.distinct > MOST_CLASSES or first.distinct > max(first.present // 2, 20):
+        raise SettingError(
+            "truth",
+            f"{first.column.name} has {count(first.distinct, 'different value')}, too many to be "
+            "classes. To compare it with the clusters, use --describe.",
+        )
+    else:
+        classes = categories(first, rows)
+    if unknown := int(np.count_nonzero(classes.codes < 0)):
+        notes.append(f"The class is not known for {count(unknown, 'row')}.")
+    return classes if classes.names else None

@@ -93,6 +93,7 @@ def test_value_labels_name_categories_and_gaps_but_leave_scales_alone(rng):
     data = prepare(Table("t", (plain, *columns)), ColumnOptions())
     assert data.columns == ("size", "mood") and data.filled.sum() == 10
     assert data.described[0].names == ("Nurse", "Cook", "Pilot", "Clerk")
+    assert prepare(data.source.table, ColumnOptions(include="job")).levels[1][0] == "Nurse"
 
 
 def test_a_square_symmetric_table_with_a_zero_diagonal_holds_distances(load, rng):
