@@ -246,3 +246,9 @@ def test_the_steps_of_a_replay_lead_to_the_result(method):
     for step in steps_to_result(run.data, result, lambda *_: None):
         labels[step.changed] = step.joined
     assert labels.tolist() == result.labels.tolist()
+
+
+def test_the_profile_calls_logarithms_so():
+    axes = drawn(finished("iris", log="petal length", scale="none"), "profile").axes[0]
+    assert axes.get_xticklabels()[2].get_text() == "log₁₀ petal length"
+    assert "logs" in axes.get_ylabel()

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine import Dataset
 from engine.data.arrays import Floats, sample_rows
 from engine.data.scaling import Scaling
 from engine.progress import Progress
-from engine.wording import count
+from engine.wording import count, number
 from tui.plots.columns import ROWS_MEASURED, common_scale, scale_caption
 from tui.plots.scene import Scene
 from tui.report.figures.parts import (
@@ -35,7 +36,17 @@ def shared_scale(scene: Scene) -> tuple[Scaling, str]:
     unit = scale_caption(scaling, scene.data).removeprefix("logs").strip()
     if unit == "in deviations":
         return scaling, "standard deviations from the mean"
-    return scaling, "value, " + (unit or "in the file's units")
+    plain = "in the file's units" + (" or their logs" if scene.data.scaling.logs else "")
+    return scaling, f"value, {unit or plain}"
+
+
+def column_labels(data: Dataset) -> list[str]:
+    """For columns on a shared scale, where a logged one stands as its logarithm."""
+    labels = list(data.columns)
+    for column, lift in data.scaling.logs.items():
+        name = labels[column]
+        labels[column] = f"log₁₀({name} + {number(lift)})" if lift else f"log₁₀ {name}"
+    return labels
 
 
 def draw_profile(subject: Subject, figure: "Figure", progress: Progress) -> str:
@@ -48,7 +59,7 @@ def draw_profile(subject: Subject, figure: "Figure", progress: Progress) -> str:
         return np.broadcast_to(scaling.apply(point[None])[0, columns], len(places))
 
     axes = figure.add_subplot(ylabel=unit)
-    names = subject.scene.axis_names()
+    names = column_labels(data)
     name_columns(axes, [names[column] for column in columns], 66)
     rows = subject.scene.sample[: np.clip(_MOST_CORNERS // len(places), _LEAST_LINES, _MOST_LINES)]
     for row in rows:

@@ -27,7 +27,7 @@ from tui.report.figures.parts import (
     marked,
     name_columns,
 )
-from tui.report.figures.profile import shared_scale
+from tui.report.figures.profile import column_labels, shared_scale
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,7 +49,7 @@ def draw_tree(subject: Subject, figure: "Figure", progress: Progress) -> str:
 
     def heat(axes: "Axes", bands: list[Ints]) -> tuple[Floats, str]:
         scaling, unit = shared_scale(subject.scene)
-        name_columns(axes, subject.scene.axis_names()[: len(data.columns)], 36)
+        name_columns(axes, column_labels(data), 36)
         return scaling.apply(np.array([data.values[rows].mean(axis=0) for rows in bands])), unit
 
     _draw(subject, figure, heat, "is the mean of")
