@@ -235,7 +235,8 @@ async def test_the_pages_sweep_and_compare_export_what_they_show():
 def test_the_command_takes_the_axes_by_name_and_a_logged_one_says_so():
     words = ["run", "wine", "-k", 3, "--log", "proline", "--figure", "a.svg", "--axes"]
     command_json(*words, "Proline,pc1")
-    assert "log10 proline" in texts("a.svg") and any("PC 1" in word for word in texts("a.svg"))
+    assert {"proline (log scale)", "1000"} <= {*texts("a.svg")}
+    assert any("PC 1" in word for word in texts("a.svg"))
     assert "alcohol" in command(*words, "proline,nothing").stderr
 
 
