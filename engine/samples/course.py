@@ -1,8 +1,9 @@
-"""A teacher's data: the folders in GROUPUP_DATA, and the TOML file that may lie beside any file."""
+"""A teacher's folders in GROUPUP_DATA, and the TOML file that may lie beside any data file."""
 
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from engine.samples.sample import Sample
 from engine.settings import Settings
 
 VARIABLE = "GROUPUP_DATA"
+LESSON_ENDING = ".lesson.toml"
 
 _ABOUT_THE_FOLDER = re.compile(r"(read[ _-]?me|licen[cs]e|copying)([ ._-].*)?", re.IGNORECASE)
 # Room for the names of some thousands of columns.
@@ -35,6 +37,17 @@ def course_files() -> dict[str, Path]:
     return files
 
 
+def lesson_files() -> list[Path]:
+    return [path for folder in _folders() for path in _lessons_in(folder)]
+
+
+def _lessons_in(folder: Path) -> list[Path]:
+    """Beside a data file such as `first.lesson.csv`, `first.lesson.toml` describes that."""
+    files = _files(folder)
+    describing = {_toml_beside(path) for path in files if _holds_data(path)}
+    return [p for p in files if p.name.lower().endswith(LESSON_ENDING) and p not in describing]
+
+
 def folder_problems() -> Iterator[str]:
     for folder in _folders():
         try:
@@ -43,9 +56,21 @@ def folder_problems() -> Iterator[str]:
             yield f"{VARIABLE} names {folder}, which cannot be listed: {error.strerror}."
         else:
             described_by = {_toml_beside(path) for path in _files(folder) if path.suffix != ".toml"}
+            accounted_for = described_by.union(_lessons_in(folder))
             for toml in _files(folder):
-                if toml.suffix == ".toml" and toml not in described_by:
-                    yield f"{toml} describes no file: there is no {toml.stem} beside it."
+                if toml.suffix == ".toml" and toml not in accounted_for:
+                    yield _stray(toml)
+
+
+def _stray(toml: Path) -> str:
+    with suppress(DataError):
+        if "step" in read_toml(toml):
+            return f"{toml} is not listed. {_misnamed_lesson(toml)}"
+    return f"{toml} describes no file: there is no {toml.stem} beside it."
+
+
+def _misnamed_lesson(toml: Path) -> str:
+    return f"It has steps, as a lesson does: call it {toml.stem}{LESSON_ENDING}."
 
 
 def described(name: str, path: Path) -> Sample:
@@ -54,8 +79,10 @@ def described(name: str, path: Path) -> Sample:
     if toml is None:
         return Sample(name, path.name, path, title=path.name, is_plain=True)
     try:
-        entries = _read(toml)
-        title, description = (_text(entries, key) for key in ("title", "description"))
+        entries = read_toml(toml)
+        if "step" in entries:
+            raise DataError(_misnamed_lesson(toml))
+        title, description = (take_text(entries, key) for key in ("title", "description"))
         opening = _opening(entries)
     except GroupupError as error:
         problem = f"{toml} is at fault. {error} Mend it or remove it to open {path.name}."
@@ -98,7 +125,7 @@ def _toml_beside(path: Path) -> Path | None:
     return next(filter(os.path.isfile, beside), None)
 
 
-def _read(toml: Path) -> dict[str, Any]:
+def read_toml(toml: Path) -> dict[str, Any]:
     import tomllib  # Most starts read no TOML.
 
     try:
@@ -113,7 +140,7 @@ def _read(toml: Path) -> dict[str, Any]:
         raise DataError(f"It is not valid TOML: {error}.") from None
 
 
-def _text(entries: dict[str, Any], key: str) -> str:
+def take_text(entries: dict[str, Any], key: str) -> str:
     text = entries.pop(key, "")
     if not isinstance(text, str):
         raise DataError(f"{key} must be text in quotes.")

@@ -1,0 +1,157 @@
+"""What a lesson may quote or wait for: the settings, the result, and what the screen shows."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from engine.analysis.consensus import alphabet, consensus, letter_shares
+from engine.analysis.describe import describe
+from engine.analysis.network import try_network
+from engine.analysis.report import Report
+from engine.analysis.verdict import suggest
+from engine.errors import DataError
+from engine.methods import METHODS
+from engine.options import all_settings
+from engine.progress import Progress
+from engine.wording import listing, number, percent
+
+BEFORE = "before."
+"""Before a fact's name: its value when the step opened."""
+
+PAGES = ("watch", "columns", "how many", "groups", "rows", "sweep", "compare")
+_OVER_PAGES = ("ask", "draw", "by hand", "network")
+_TABLES = ("clusters", "centres", "known classes", "restarts", "scores", "notes")
+_SWITCH = ("on", "off")
+# Starts that end this near the best differ by a point or two on a border.
+_AS_GOOD = 0.01
+
+Values = Mapping[str, Any]
+"""By fact. One that is missing or None has no value on this run."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    kind: Literal["number", "share", "text"]
+    words: tuple[str, ...] = ()
+    """All that a text can be, if that is known."""
+    measure: Callable[[Report, Progress], Any] | None = None
+    """None for a setting, a score of the report, or something on the screen."""
+
+    def text(self, value: Any) -> str:
+        if self.kind == "share":
+            return percent(value)
+        if isinstance(value, bool):
+            return _SWITCH[not value]
+        if isinstance(value, tuple | list):
+            return listing(map(self.text, value))
+        if isinstance(value, int):
+            return f"{value:,}"
+        return number(value) if isinstance(value, float) else str(value)
+
+
+def step_kinds() -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*(k for each in METHODS.values() for k in each.outline), "done"]))
+
+
+def _misplaced(report: Report, _: Progress) -> int | None:
+    if not (agreement := report.agreement):
+        return None
+    known = agreement.table.sum() + agreement.outliers.sum()
+    return round(float(known * (1 - agreement.homogeneity)))
+
+
+def _most_mixed(report: Report, _: Progress) -> list[str] | None:
+    """The class with most rows in another's cluster, and that other."""
+    if not (agreement := report.agreement) or not agreement.table.size:
+        return None
+    guests = agreement.table.copy()
+    guests[agreement.dominant_class, np.arange(guests.shape[1])] = 0
+    guest, cluster = np.unravel_index(guests.argmax(), guests.shape)
+    pair = sorted((int(guest), int(agreement.dominant_class[cluster])))
+    return [agreement.classes[each] for each in pair] if guests.any() else None
+
+
+def _endings(report: Report) -> list[float]:
+    totals = (getattr(each, "sum_of_squares", None) for each in report.result.restarts)
+    return [float(total) for total in totals if total is not None]
+
+
+def _best_starts(report: Report, _: Progress) -> int | None:
+    endings = _endings(report)
+    return sum(each <= min(endings) * (1 + _AS_GOOD) for each in endings) or None
+
+
+def _consensus(report: Report, _: Progress) -> list[str] | None:
+    if not (letters := alphabet(report.data)):
+        return None
+    shares = letter_shares(report.data, report.result.labels, report.result.clusters)
+    return [consensus(each, letters) for each in shares] or None
+
+
+def _network(report: Report, progress: Progress) -> float | None:
+    try:
+        return try_network(report, progress).accuracy
+    except DataError:  # There are no classes to learn.
+        return None
+
+
+def _driver(report: Report, progress: Progress) -> str | None:
+    return describe(report, progress).driver_sentence
+
+
+def _of_report(kind: Literal["number", "text"], measure: Callable[[Report], Any]) -> Fact:
+    return Fact(kind, measure=lambda report, _: measure(report))
+
+
+_OF_THE_RESULT = {
+    "data": _of_report("text", lambda report: report.data.name),
+    "rows": _of_report("number", lambda report: len(report.data)),
+    "width": _of_report("number", lambda report: len(report.data.columns)),
+    "classes": _of_report("number", lambda r: r.data.classes and len(r.data.classes.names)),
+    **dict.fromkeys(("clusters", "outliers", "sum_of_squares", "silhouette"), Fact("number")),
+    **dict.fromkeys(("homogeneity", "connectedness", "accuracy"), Fact("share")),
+    "adjusted_rand": Fact("number"),
+    "sizes": _of_report("text", lambda report: report.sizes.tolist() or None),
+    "smallest": _of_report("number", lambda report: min(report.sizes.tolist(), default=None)),
+    "largest": _of_report("number", lambda report: max(report.sizes.tolist(), default=None)),
+    "misplaced": Fact("number", measure=_misplaced),
+    "most_mixed": Fact("text", measure=_most_mixed),
+    "best_starts": Fact("number", measure=_best_starts),
+    "worst_start": _of_report("number", lambda report: max(_endings(report), default=None)),
+    "consensus": Fact("text", measure=_consensus),
+    "driver": Fact("text", measure=_driver),
+    "network_accuracy": Fact("share", measure=_network),
+    "verdict": Fact("text", measure=lambda r, progress: suggest(r.data, progress).verdict),
+    "verdict_k": Fact("number", measure=lambda r, progress: suggest(r.data, progress).k),
+    "summary": _of_report("text", lambda report: report.result.method.summary),
+}
+
+
+def own_facts() -> dict[str, Fact]:
+    """All but the settings. The explorer gives the values of those about the screen."""
+    return _OF_THE_RESULT | {
+        "page": Fact("text", PAGES + _OVER_PAGES),
+        "step": Fact("text", step_kinds()),
+        **dict.fromkeys(("step_number", "step_changed", "step_objective"), Fact("number")),
+        **dict.fromkeys(("outline", "by_class", "pinned"), Fact("text", _SWITCH)),
+        "table": Fact("text", _TABLES),
+        "view": Fact("number"),
+        "sweep_rows": Fact("number"),
+        **dict.fromkeys(("sweep_values", "sweep_clusters", "sweep_outliers"), Fact("text")),
+    }
+
+
+def all_facts() -> dict[str, Fact]:
+    settings = {
+        name: Fact("number" if s.numeric else "text", _SWITCH if s.kind is bool else s.choices)
+        for name, s in all_settings().items()
+    }
+    return settings | own_facts()
+
+
+def measured(report: Report, names: Iterable[str], progress: Progress) -> dict[str, Any]:
+    """The report's scores, and those of `names` that take work."""
+    facts = {name: _OF_THE_RESULT[name].measure for name in names if name in _OF_THE_RESULT}
+    return report.scores() | {name: f(report, progress) for name, f in facts.items() if f}

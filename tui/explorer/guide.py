@@ -1,0 +1,219 @@
+"""Leads through a lesson: it follows what the explorer shows, and writes the strip."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from textual.screen import Screen
+
+from engine import GroupupError
+from engine.lessons.facts import Values, measured
+from engine.lessons.lesson import Attempt, Lesson, LessonStep
+from engine.progress import Progress
+from engine.recipe import Recipe
+from engine.wording import count
+from tui.explorer.jobs import Jobs
+from tui.explorer.playback import Playback
+from tui.explorer.screens.asking import AskingPage
+from tui.explorer.screens.drawing import DrawingPage
+from tui.explorer.screens.index import PAGES
+from tui.explorer.screens.network import NetworkDialog
+from tui.explorer.screens.page import Page
+from tui.explorer.screens.placing import Placing
+from tui.explorer.screens.sweep import SweepPage
+from tui.explorer.state import State
+from tui.explorer.widgets.bars import PageBar
+from tui.explorer.widgets.lesson_strip import Card, LessonStrip
+from tui.report.run import Run
+
+_PAGE_WORDS = {title: title.lower().rstrip("?") for title in PAGES}
+_OVER_PAGES = {AskingPage: "ask", DrawingPage: "draw", Placing: "by hand", NetworkDialog: "network"}
+_GUIDED = "-guided"
+
+
+class Guide:
+    def __init__(
+        self,
+        lesson: Lesson,
+        index: int,
+        look_again: Callable[[], None],
+        call_later: Callable[[Callable[[], None]], object],
+    ) -> None:
+        self.lesson, self.index = lesson, index
+        self.attempt = Attempt(lesson.steps[index])
+        self.jobs = Jobs(lambda _: None, call_later)
+        self._look_again = look_again
+        self._right: dict[int, bool] = {}
+        """By step, how its first guess fared."""
+        self._strips: dict[Screen[Any], LessonStrip] = {}
+        self._recipe: Recipe | None = None
+        self._wound: Playback | None = None
+        self._opening: tuple[Run, Values] | None = None
+        """The run that the step opened on, and what the screen showed of it."""
+        self._facts: dict[Run, Values] = {}
+        self._measuring: Run | None = None
+        self._refusal = ""
+
+    @property
+    def is_finished(self) -> bool:
+        return self.index == len(self.lesson.steps)
+
+    @property
+    def step(self) -> LessonStep:
+        return self.attempt.step
+
+    @property
+    def page_title(self) -> str:
+        return next(title for title, word in _PAGE_WORDS.items() if word == self.step.page)
+
+    @property
+    def open_guesses(self) -> range:
+        is_asking = self.attempt.is_asking and not (self.is_finished or self._refusal)
+        return range(len(self.step.guesses) if is_asking else 0)
+
+    def take(self, guess: int) -> None:
+        self.attempt.guess = self.step.outcomes[guess]
+
+    def go(self, index: int) -> None:
+        self.stop_work()
+        self.index, self._recipe = index, None
+        self._wound, self._opening, self._facts, self._refusal = None, None, {}, ""
+        if not self.is_finished:
+            self.attempt = Attempt(self.lesson.steps[index])
+
+    def opens_on(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+
+    def refused(self, recipe: Recipe, error: GroupupError) -> None:
+        if recipe is self._recipe:
+            self._refuse(error)
+
+    def _refuse(self, error: GroupupError) -> None:
+        self._refusal = str(error)
+        self._look_again()
+
+    def stop_work(self) -> None:
+        self.jobs.cancel()
+        self._measuring = None
+
+    def close(self) -> None:
+        self.stop_work()
+        for screen, strip in self._strips.items():
+            screen.remove_class(_GUIDED)
+            strip.remove()
+
+    def wind(self, state: State) -> None:
+        """Take the step's own run to where the step wants it, once."""
+        run, playback = state.run, state.playback
+        is_its_own = run and run.recipe is self._recipe and not state.replaying
+        if is_its_own and playback and playback.result and playback is not self._wound:
+            self._wound, kinds = playback, [step.kind for step in playback.steps]
+            playback.pause_at(kinds.index(self.step.at) if self.step.at in kinds else len(kinds))
+
+    def look(self, state: State, page: Page, front: Screen[Any]) -> None:
+        run = state.run
+        if self._recipe and not self._refusal and run and run.report:
+            showing = _showing(state, page, front)
+            is_new = self._opening is None or self._opening[0] is not run
+            # A slow run can be changed before it ends, and the step then opens on the change.
+            opens = run.recipe is (self._recipe if self._opening else state.asked)
+            if is_new and opens and (state.playback is self._wound or not self._opening):
+                self._opening = run, showing
+            if self._opening and (opened := self._facts_of(self._opening[0])):
+                self.attempt.before = {**opened, **self._opening[1]}
+                if run.recipe is state.asked and (facts := self._facts_of(run)):
+                    self.attempt.see({**facts, **showing})
+            if (right := self.attempt.is_right) is not None:
+                self._right.setdefault(self.index, right)
+        self._write(front if isinstance(front, Placing) else page, state.palette.ascii)
+
+    def _facts_of(self, run: Run) -> Values | None:
+        """None while they are being worked out."""
+        names = self.step.names
+
+        def work(progress: Progress) -> Iterator[Values]:
+            assert run.report
+            yield run.values | measured(run.report, names, progress)
+
+        def done(facts: Values) -> None:
+            assert self._opening
+            kept = {r: known for r, known in self._facts.items() if r is self._opening[0]}
+            self._facts = kept | {run: facts}
+            self._measuring = None
+            self._look_again()
+
+        if run not in self._facts and run is not self._measuring:
+            self._measuring = run
+            self.jobs.start(work, done, self._refuse)
+        return self._facts.get(run)
+
+    def _write(self, screen: Screen[Any], ascii: bool) -> None:
+        if screen not in self._strips and screen.is_mounted and screen.is_running:
+            self._strips = {s: strip for s, strip in self._strips.items() if s.is_attached}
+            strip = self._strips[screen] = LessonStrip()
+            bars = screen.query(PageBar)
+            screen.mount(strip, before=screen.children.index(bars.first()) + 1 if bars else 0)
+            screen.add_class(_GUIDED)
+        if screen in self._strips:
+            self._strips[screen].present(self._card(has_keys=isinstance(screen, Page)), ascii)
+
+    def _card(self, has_keys: bool) -> Card:
+        attempt, total = self.attempt, len(self.lesson.steps)
+        lead, text = self._words()
+        is_done = self.is_finished or attempt.answer is not None or bool(self._refusal)
+        onward = "more lessons" if self.is_finished else "next" if is_done else "skip"
+        keys = [*([("[", "back")] if self.index else []), ("]", onward)]
+        return Card(
+            self.lesson.title,
+            "done" if self.is_finished else f"{self.index + 1}/{total}",
+            text,
+            lead,
+            self.step.guesses if self.open_guesses and attempt.before else (),
+            keys if has_keys else (),
+            is_done,
+        )
+
+    def _words(self) -> tuple[str, str]:
+        attempt, step = self.attempt, self.step
+        if self.is_finished:
+            tally = f"{sum(self._right.values())} of {count(len(self._right), 'prediction')} held. "
+            return "Finished.", (tally if self._right else "") + self.lesson.closing
+        if self._refusal:
+            return "This step cannot open.", self._refusal
+        if attempt.before is None:
+            return "", "Working…"
+        say, do = attempt.opening_text(step.say), attempt.opening_text(step.do)
+        if attempt.is_asking:
+            return "", say
+        if attempt.answer is None and attempt.guess:
+            return f"You say {attempt.guess.guess}.", do
+        if attempt.answer is None or not (step.until or step.guesses):
+            return "", " ".join(filter(None, (say, do, attempt.answer)))
+        if attempt.is_right is None:
+            return "Done.", attempt.answer
+        assert attempt.outcome
+        lead = "Right:" if attempt.is_right else "Not so:"
+        return f"{lead} {attempt.outcome.guess}.", attempt.answer
+
+
+def _showing(state: State, page: Page, front: Screen[Any]) -> Values:
+    """The facts about the screen."""
+    over = (word for kind, word in _OVER_PAGES.items() if isinstance(front, kind))
+    facts = {"page": next(over, _PAGE_WORDS[page.name or ""]), "pinned": bool(state.pinned)}
+    if playback := state.playback:
+        step = playback.steps[playback.index]
+        facts |= {
+            "step": step.kind,
+            "step_number": playback.index + 1,
+            "step_changed": len(step.changed),
+            "step_objective": step.objective,
+        }
+    is_swept = isinstance(page, SweepPage) and not page.is_working
+    if is_swept and state.run and (sweep := page.shown(state.run).sweep):
+        rows = sweep[1]
+        facts |= {
+            "sweep_rows": len(rows),
+            "sweep_values": [row.value for row in rows],
+            "sweep_clusters": [row.scores["clusters"] for row in rows],
+            "sweep_outliers": [row.scores["outliers"] for row in rows],
+        }
+    return facts | page.arrangement()
