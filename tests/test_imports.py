@@ -17,6 +17,7 @@ ROOMS = [
     *(f"engine.{name}" for name in ("data", "reading", "preparing", "methods", "analysis")),
     *(f"engine.{name}" for name in ("writing", "samples", "checker", "recipe", "options", "api")),
     "engine",
+    "engine.lessons",
     *(f"tui.{name}" for name in ("terminal", "plots", "report")),
     *(
         f"tui.explorer.{name}"
@@ -26,6 +27,7 @@ ROOMS = [
     "tui.explorer.side_effects",
     "tui.explorer.widgets",
     "tui.explorer.screens",
+    "tui.explorer.guide",
     "tui.explorer.app",
     *(f"tui.{name}" for name in ("commands", "cli", "launch", "__main__")),
 ]

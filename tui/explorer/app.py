@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import events, on
 from textual.binding import Binding
@@ -34,12 +34,17 @@ from tui.report.run import Run
 from tui.terminal.app import TerminalApp
 from tui.terminal.palette import Palette
 
+if TYPE_CHECKING:
+    from engine.lessons import Lesson, Listed
+    from tui.explorer.guide import Guide
+
 _LEAVING_KEYS = ("q", "ctrl+c", "ctrl+q", "ctrl+z")
 # These need no run, so they can take the user away from a file that is slow to open.
 _KEYS_WITHOUT_A_RUN = ("d", "o", "question_mark", "ctrl+l")
 # While the mouse is dragged, a run gets this long to end before the newest points replace it.
 _PATIENCE_SECONDS, _LOOK_AGAIN_SECONDS = 0.3, 0.02
 _ABOUT_OPTIONS = "Type any option of the command line, such as --scale none."
+_LESSON_STEP = "The lesson's next or previous step"
 
 
 def _page(title: str) -> Page:
@@ -56,6 +61,11 @@ class Explorer(TerminalApp):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide"), (150, "-very-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
     BINDINGS = [
+        # While a lesson asks a question, its numbers come before those of the pages.
+        *(Binding(str(key), f"guess({key - 1})", show=False) for key in range(1, 10)),
+        Binding("right_square_bracket", "lesson_step(1)", tooltip=_LESSON_STEP, show=False),
+        Binding("left_square_bracket", "lesson_step(-1)", tooltip=_LESSON_STEP, show=False),
+        Binding("L", "choose_lesson", tooltip="Take a lesson", show=False),
         *(
             Binding(str(key), f"page('{title}')", tooltip=f"Go to the page {title}", show=False)
             for key, title in enumerate(PAGES, 1)
@@ -73,8 +83,13 @@ class Explorer(TerminalApp):
         Binding("question_mark", "help", "help", tooltip="Show this help"),
     ]
 
-    def __init__(self, recipe: Recipe, palette: Palette) -> None:
+    def __init__(
+        self, recipe: Recipe, palette: Palette, lesson: tuple["Lesson", int] | None = None
+    ) -> None:
+        """`lesson` is one to begin with, and the index of its step."""
         super().__init__(palette)
+        self.guide: Guide | None = None
+        self._first_lesson = lesson
         self.recipe = recipe
         self.latest: Run | None = None
         self.playback: Playback | None = None
@@ -113,10 +128,15 @@ class Explorer(TerminalApp):
         return run.recipe.arguments(type(run.method)) if run and run.recipe.table is None else None
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.run_recipe, self.recipe)
+        if self._first_lesson:
+            self.call_after_refresh(self.call_later, self._start_lesson, *self._first_lesson)
+        else:
+            self.call_after_refresh(self.run_recipe, self.recipe)
 
     def on_unmount(self) -> None:
         self.jobs.cancel()
+        if self.guide:
+            self.guide.stop_work()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and self._early_keys is not None and self._waits(event):
@@ -199,6 +219,9 @@ class Explorer(TerminalApp):
             self.exit(error)
             return
         refused, shown, self._changed = self.recipe, self.latest.recipe, None
+        if self.guide:
+            self.guide.refused(refused, error)
+            self.call_later(self._press_early_keys)
         if self._is_drawing and (refused.source, refused.table) != (shown.source, shown.table):
             if self.page:  # The points stay: the next stroke may bring enough of them.
                 self.page.refuse(error)
@@ -224,9 +247,12 @@ class Explorer(TerminalApp):
 
     @on(messages.Resumed)
     def present(self) -> None:
+        if self.guide:
+            self.guide.wind(self.state)
         if self.page:
             self.page.update(self.state)
             self.refresh_bindings()
+        self._show_guide()
 
     def _show_progress(self, progress: tuple[str, float] | None) -> None:
         if self.page:
@@ -447,6 +473,83 @@ class Explorer(TerminalApp):
     def action_textbook(self) -> None:
         if self.latest:
             self.change(**textbook_switch(self.latest.method))
+
+    def action_choose_lesson(self) -> None:
+        from tui.explorer.screens.lessons import LessonDialog
+
+        def chosen(entry: "Listed | None") -> None:
+            if entry and entry.lesson:
+                start = partial(self.call_later, self._start_lesson, entry.lesson, 0)
+                self._unless_unsaved("go on without saving", start)
+            elif entry and entry.problem:
+                self.tell(entry.problem, "error")
+            elif entry:
+                self._leave_lesson()
+
+        guide = self.guide
+        dialog = LessonDialog(guide.lesson.name, guide.is_finished) if guide else LessonDialog()
+        self.push_screen(dialog, chosen)
+
+    def _leave_lesson(self) -> None:
+        if self.guide:
+            self.guide.close()
+            self.guide = None
+
+    async def _start_lesson(self, lesson: "Lesson", index: int) -> None:
+        from tui.explorer.guide import Guide
+
+        self._leave_lesson()
+        self.guide = Guide(lesson, index, self._show_guide, self.call_later)
+        await self._open_step(self.guide, index)
+
+    async def action_lesson_step(self, direction: int) -> None:
+        assert self.guide
+        guide, index = self.guide, max(self.guide.index + direction, 0)
+        if index > len(guide.lesson.steps):
+            self.action_choose_lesson()
+        elif index == len(guide.lesson.steps):  # What is on the screen stays.
+            guide.go(index)
+            self._show_guide()
+        elif self.sketch and self.sketch.is_unsaved:
+            go = partial(self.call_later, self._open_step, guide, index)
+            self._unless_unsaved("go on without saving", go)
+        else:
+            await self._open_step(guide, index)
+
+    async def _open_step(self, guide: "Guide", index: int) -> None:
+        guide.go(index)
+        await self.action_page(guide.page_title)
+        for page in (self.get_screen_stack("Watch")[0], self.page):
+            if isinstance(page, Page):
+                page.tidy()
+        recipe, run = guide.step.recipe, self.latest
+        if run and run.recipe == recipe and not (self.jobs.busy or self.sketch or self.replaying):
+            recipe = self.recipe = run.recipe
+        else:
+            self._changed, self._early_keys = None, self._early_keys or []
+            is_other_data = run is not None and run.recipe.source != recipe.source
+            self.run_recipe(recipe, afresh=is_other_data or self.sketch is not None)
+        guide.opens_on(recipe)
+        self.present()
+
+    def action_guess(self, guess: int) -> None:
+        assert self.guide
+        self.guide.take(guess)
+        self._show_guide()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "guess":
+            return bool(self.guide and parameters[0] in self.guide.open_guesses)
+        return action != "lesson_step" or self.guide is not None
+
+    def post_display_hook(self) -> None:
+        """Whatever a lesson waits for shows on the screen, so it need look at no other time."""
+        if self.guide:
+            self.call_later(self._show_guide)
+
+    def _show_guide(self) -> None:
+        if self.guide and self.page:
+            self.guide.look(self.state, self.page, self.screen)
 
     def action_help(self) -> None:
         if self.page:

@@ -82,6 +82,7 @@ class TerminalApp(App[GroupupError]):
             super()._display(screen, renderable)
         elif isinstance(renderable, LayoutUpdate | ChopsUpdate) and not self._batch_count:
             self._light.show(renderable)
+            self.post_display_hook()
 
     def on_load(self) -> None:
         self.stylesheet.apply(self)  # Before the first page, which inherits its colours.

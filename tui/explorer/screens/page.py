@@ -65,6 +65,13 @@ class Page(Screen[None]):
         """What an export from this page should offer and follow."""
         return OnScreen()
 
+    def arrangement(self) -> dict[str, object]:
+        """What the user has chosen to see here, under the names that lessons have for it."""
+        return {}
+
+    def tidy(self) -> None:
+        """Take those choices back, for a lesson's next step."""
+
     def refuse(self, error: GroupupError) -> None:
         self.post_message(Tell(str(error), "error"))
 

@@ -146,6 +146,21 @@ class WatchPage(Page):
         is_chosen = self._companion or self.has_class("-zoom-companion")
         return OnScreen(self._view_of(run), paused, first if is_chosen else None)
 
+    def arrangement(self) -> dict[str, object]:
+        run, is_table_shown = self.state.run, self.query_one("#below").display
+        return {
+            "outline": self.has_class("-outlined"),
+            "by_class": self._view.by_class,
+            "table": self.query_one(ReportPane).tab.lower() if is_table_shown else None,
+            "view": run and self._companion % len(_beside_the_scatter(run)) + 1,
+        }
+
+    def tidy(self) -> None:
+        self.remove_class("-outlined", "-tabled")
+        self._companion, self._view = 0, replace(self._view, by_class=False)
+        self.query_one(ReportPane).open_first()
+        self._set_zoom(0)
+
     def refuse(self, error: GroupupError) -> None:
         if not (isinstance(error, SettingError) and self.query_one(Form).explain(error)):
             super().refuse(error)
@@ -258,6 +273,9 @@ class WatchPage(Page):
     def action_table(self, direction: int) -> None:
         if self.has_class("-outlined") and self.has_class("-short"):  # It lies over the tables.
             self.remove_class("-outlined")
+            self.add_class("-tabled")
+        elif self.has_class("-guided", "-short") and not self.has_class("-tabled"):
+            self.add_class("-tabled")  # A lesson's strip had taken their room.
         else:
             self.query_one(ReportPane).turn(direction)
 

@@ -108,6 +108,9 @@ class PageBar(Bar):
             )
             if tabs.cell_length <= room:
                 break
+        if not self._progress and (gap := room - tabs.cell_length - len("L Lessons")) >= 0:
+            lessons = Content.assemble(("L", "$primary"), (" Lessons", "$text-muted"))
+            tabs = Content.assemble(tabs, " " * max(gap - 1, 0), _pressing(lessons, "L"))
         self.set_parts(tabs.truncate(max(room, 0)), self._progress)
 
     def _tab(self, key: int, title: str, is_titled: bool) -> Content:

@@ -62,6 +62,9 @@ class ReportPane(SheetView):
         tabs = self._tabs()
         self._open(tabs[(tabs.index(self.tab) + direction) % len(tabs)])
 
+    def open_first(self) -> None:
+        self._open(self._tabs()[0])
+
     def _open(self, tab: str) -> None:
         self.tab = tab
         self._fill(cursor=0)
