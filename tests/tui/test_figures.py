@@ -253,3 +253,19 @@ def test_the_profile_calls_logarithms_so():
     axes = drawn(finished("iris", log="petal length", scale="none"), "profile").axes[0]
     assert axes.get_xticklabels()[2].get_text() == "log₁₀ petal length"
     assert "logs" in axes.get_ylabel()
+
+
+def test_suggest_draws_the_evidence_of_its_verdict():
+    answer = command_json("suggest", "wine", "--figure", "a.svg")
+    assert {f"Stability, k = {answer['k']}", "Sum of squares by k"} <= {*texts("a.svg")}
+    assert "valley" in command("suggest", "wine", "--figure", "a.svg", "--plot", "tree").stderr
+
+
+async def test_the_page_how_many_exports_the_split_that_is_chosen():
+    async with exploring("iris") as user:
+        await user.press("3")
+        await user.sees("closest clusters")
+        await user.press("end", "up")
+        await user.sees("k = 9")
+        await exported(user, "a.svg")
+    assert "Stability, k = 9" in texts("a.svg")

@@ -24,9 +24,9 @@ from tui.plots.profile import ProfilePlot
 from tui.plots.scatter import Scatter
 from tui.plots.scene import View
 from tui.report.descriptions import description_sheets
-from tui.report.evidence import HOW_TO_READ, splits_sheet
+from tui.report.evidence import splits_sheet
 from tui.report.figures.catalogue import FIGURES, picked_split, plot_figure, run_figures
-from tui.report.figures.evidence import evidence_figures
+from tui.report.figures.evidence import ON_STABILITY, evidence_figures
 from tui.report.figures.parts import Subject
 from tui.report.methods_paragraph import methods_paragraph
 from tui.report.network_tables import network_sheet, network_words
@@ -72,7 +72,7 @@ def handout(
         *map(_tabled, (groups, clusters)),
         scatter,
         *_stability(report, overlaps, palette),
-        *_by_k(evidence, report, palette),
+        _by_k(evidence, report, palette),
         *plots,
         Section("Step by step", [StepPlayer()]),
         *map(_tabled, (*details, *tables)),
@@ -124,19 +124,19 @@ def _stability(report: Report, overlaps: Floats | None, palette: Palette) -> Ite
         words = stability_in_words(overlaps[cluster])
         rows.append([palette.tag(cluster), percent(share, 0), bar, words])
     sheet = Sheet("Stability", ["cluster", "comes back", "", ""], rows, (0, 2, 3))
-    yield Section(sheet.title, [sheet, HOW_TO_READ["Stability"]])
+    yield Section(sheet.title, [sheet, ON_STABILITY])
 
 
-def _by_k(evidence: Evidence | None, report: Report, palette: Palette) -> Iterator[Section]:
-    if evidence is None:
-        return
+def _by_k(evidence: Evidence, report: Report, palette: Palette) -> Section:
     found = picked_split(evidence, report, palette)
     drawing = evidence_figures(lambda _: found, own_split=False)[0]
-    about = f"Each k is a run of {evidence.by_k[0].method.title}."
+    about = [f"Each k is a run of {evidence.by_k[0].method.title}.", *evidence.notes]
+    if evidence.featured not in evidence.by_k:
+        about.insert(1, f"The first row is by {evidence.featured.method.summary}.")
     if evidence.suggested:
-        about += " A star marks the split that the verdict suggests."
-    blocks = [splits_sheet(evidence, palette), " ".join([about, *evidence.notes])]
-    yield Section("Evidence by k", [*blocks, Illustration(drawing)])  # type: ignore[list-item]
+        about.append("A star marks the split that the verdict suggests.")
+    table = splits_sheet(evidence, palette)
+    return Section("Evidence by k", [table, " ".join(about), Illustration(drawing)])
 
 
 def _settings_sheets(run: Run) -> Iterator[Sheet]:

@@ -19,7 +19,7 @@ _ADVICE = re.compile(r"(?<=\.) [A-Z](?:[^.]|\.\S)*? --?[a-z].*")
 
 
 def methods_paragraph(
-    run: Run, description: Description, evidence: Evidence | None, program: str, progress: Progress
+    run: Run, description: Description, evidence: Evidence, program: str, progress: Progress
 ) -> str:
     report = description.report
     parts = (
@@ -65,19 +65,18 @@ def _clustering(run: Run, report: Report, progress: Progress) -> Iterator[str]:
     if lines := [line for kind, line in method.outline.items() if kind in taken]:
         yield f"Its steps: {'; '.join(f'({n}) {line}' for n, line in enumerate(lines, 1))}."
     if method.main_setting in run.recipe.chosen:
-        yield f"We set {method.main_setting} ourselves."
+        yield f"We chose {method.main_setting}."
     yield from (_ADVICE.sub("", reason) for reason in (*run.reasons, *result.notes))
     left = f", and left {count(report.outliers, 'row')} in none" if report.outliers else ""
     yield f"It gave {count(result.clusters, 'cluster')}{left}."
 
 
-def _checks(description: Description, evidence: Evidence | None) -> Iterator[str]:
-    if evidence:
-        tried = f"{evidence.by_k[0].method.title} for k from 1 to {evidence.by_k[-1].k}"
-        yield (
-            f"As evidence for groups we ran {tried}, and compared the silhouette, the sum of "
-            "squares and the depth of the valley between the two closest clusters."
-        )
+def _checks(description: Description, evidence: Evidence) -> Iterator[str]:
+    yield (
+        f"As evidence for groups we ran {evidence.by_k[0].method.title} with up to "
+        f"{count(evidence.by_k[-1].k, 'cluster')}, and compared the silhouette, the sum of squares "
+        "and the depth of the valleys between the clusters."
+    )
     if description.report.result.clusters > 1:
         yield (
             "A cluster's stability is its mean Jaccard overlap with the most similar cluster in "

@@ -10,7 +10,6 @@ import numpy as np
 from engine import GroupupError, Report
 from engine.analysis.verdict import suggest
 from engine.analysis.verdict.evidence import Evidence, Split, gather_evidence
-from engine.analysis.verdict.suggestion import why_not_measurements
 from engine.data.arrays import sample_rows
 from engine.progress import Progress
 from engine.wording import listing
@@ -74,8 +73,7 @@ def run_figures(run: Run, palette: Palette, shown: OnScreen) -> list[Drawing]:
     if report.result.clusters > 1:
         draw = partial(evidence.draw_stability, report, palette)
         drawings.append(Drawing("stability", "Stability of each cluster", draw))
-    if not why_not_measurements(run.data):
-        drawings += evidence.evidence_figures(partial(_evidence, report, palette), own_split=False)
+    drawings += evidence.evidence_figures(partial(_evidence, report, palette), own_split=False)
     taken = {drawing.name for drawing in shown.figures}
     drawings = [*shown.figures, *(each for each in drawings if each.name not in taken)]
     return [footnoted(drawing, origin(run.data.name)) for drawing in drawings]
@@ -110,9 +108,10 @@ def footnoted(drawing: Drawing, footnote: str) -> Drawing:
     return replace(drawing, draw=draw)
 
 
-def check_plot_name(name: str) -> None:
-    """Refuse, before any work, a name that no run has."""
-    names = [*(each for each, _ in FIGURES.values()), "classes", "evidence", *evidence.PANELS]
+def check_plot_name(name: str, of_run: bool = True) -> None:
+    """Refuse, before any work, a name that no run has; or else that the evidence lacks."""
+    names = [*(each for each, _ in FIGURES.values()), "classes"] if of_run else []
+    names += ["evidence", *evidence.PANELS]
     if name not in names:
         raise GroupupError(f"There is no plot {name!r}. Give --plot {listing(names, 'or', 99)}.")
 
@@ -146,7 +145,6 @@ def _evidence(
     report: Report, palette: Palette, progress: Progress
 ) -> tuple[Evidence, Split, Palette]:
     found = gather_evidence(report.data, suggest(report.data, progress), progress)
-    assert found
     return picked_split(found, report, palette)
 
 

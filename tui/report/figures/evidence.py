@@ -6,12 +6,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine import Report
-from engine.analysis.verdict.evidence import Evidence, Split, stability, stability_in_words
+from engine.analysis.verdict.evidence import (
+    RESAMPLED_SHARE,
+    RESAMPLES,
+    Evidence,
+    Split,
+    stability,
+    stability_in_words,
+)
 from engine.analysis.verdict.valley import crowding
 from engine.data.arrays import Floats
 from engine.progress import Progress
 from engine.wording import percent
-from tui.report.evidence import HOW_TO_READ, exhibits
+from tui.report.evidence import exhibits
 from tui.report.figures import Drawing
 from tui.report.figures.curves import draw_curve
 from tui.report.figures.parts import (
@@ -22,6 +29,7 @@ from tui.report.figures.parts import (
     cluster_keys,
     cluster_name,
     legible,
+    on_paper,
 )
 from tui.report.tables import listed_clusters, score_text
 from tui.terminal.palette import Palette
@@ -32,6 +40,11 @@ if TYPE_CHECKING:
 
 Finder = Callable[[Progress], tuple[Evidence, Split, Palette]]
 """Gathers the evidence, with the split to pick out and its colours."""
+
+ON_STABILITY = (
+    f"How much of each cluster comes back in {RESAMPLES} runs, each on at most "
+    f"{percent(RESAMPLED_SHARE, 0)} of the rows. Even a cut through one cloud can be stable."
+)
 
 _MOST_BARS, _MOST_OUTLINED = 20, 300
 # The groups' medians are at 0 and 1, and their tails reach about as far again.
@@ -62,7 +75,7 @@ def evidence_figures(find: Finder, own_split: bool = True) -> list[Drawing]:
 def _draw(find: Finder, panels: list[str], figure: "Figure", progress: Progress) -> str:
     evidence, split, palette = find(progress)
     told = dict(zip(PANELS, exhibits(evidence, split, None, palette), strict=True))
-    ks = np.array([each.k for each in evidence.by_k], dtype=float)
+    ks, palette = evidence.ks, on_paper(palette)
     picked = evidence.by_k.index(split) if split in evidence.by_k else None
     layouts: dict[int, Any] = {
         1: ([panels], (4.8, 3.2)),
@@ -86,7 +99,9 @@ def _draw(find: Finder, panels: list[str], figure: "Figure", progress: Progress)
             _draw_silhouettes(axes, split.report, palette)
         else:
             _draw_stability(axes, stability(split.report, progress), split.report, palette)
-    add_footnote(figure, " ".join(evidence.notes))
+    used = f"By k: {evidence.by_k[0].method.title}."
+    used += "" if picked is not None else f" The clusters: {split.method.summary}."
+    add_footnote(figure, " ".join([used, *evidence.notes]))
     return (
         "Groups are separate only if the data thins out between them. An elbow in the sum of "
         "squares, or a peak in the silhouette, hints at a k; a ring marks the one that is shown."
@@ -110,7 +125,7 @@ def draw_silhouettes(report: Report, palette: Palette, figure: "Figure", progres
 def draw_stability(report: Report, palette: Palette, figure: "Figure", progress: Progress) -> str:
     figure.set_size_inches(4.8, 0.9 + 0.28 * min(report.result.clusters, _MOST_BARS))
     _draw_stability(figure.add_subplot(), stability(report, progress), report, palette)
-    return HOW_TO_READ["Stability"]
+    return ON_STABILITY
 
 
 def _say(axes: "Axes", text: str) -> None:
