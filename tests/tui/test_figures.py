@@ -265,7 +265,7 @@ async def test_the_page_how_many_exports_the_split_that_is_chosen():
     async with exploring("iris") as user:
         await user.press("3")
         await user.sees("closest clusters")
-        await user.press("end", "up")
-        await user.sees("k = 9")
+        await user.press("down")
+        await user.sees("closest clusters, k = 4")
         await exported(user, "a.svg")
-    assert "Stability, k = 9" in texts("a.svg")
+    assert "Stability, k = 4" in texts("a.svg")

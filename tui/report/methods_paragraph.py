@@ -52,6 +52,9 @@ def _data(data: Dataset) -> Iterator[str]:
 
 def _clustering(run: Run, report: Report, progress: Progress) -> Iterator[str]:
     result, method = report.result, report.result.method
+    if method.main_setting in run.recipe.chosen:
+        yield f"We chose {method.main_setting}."
+    yield from (_ADVICE.sub("", reason) for reason in (*run.reasons, *result.notes))
     settings = [
         f"{name} = {setting.format(value)}"
         for name, setting in method.declared().items()
@@ -64,9 +67,6 @@ def _clustering(run: Run, report: Report, progress: Progress) -> Iterator[str]:
     taken = {step.kind for step in steps_to_result(report.data, result, progress)}
     if lines := [line for kind, line in method.outline.items() if kind in taken]:
         yield f"Its steps: {'; '.join(f'({n}) {line}' for n, line in enumerate(lines, 1))}."
-    if method.main_setting in run.recipe.chosen:
-        yield f"We chose {method.main_setting}."
-    yield from (_ADVICE.sub("", reason) for reason in (*run.reasons, *result.notes))
     left = f", and left {count(report.outliers, 'row')} in none" if report.outliers else ""
     yield f"It gave {count(result.clusters, 'cluster')}{left}."
 

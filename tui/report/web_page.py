@@ -95,7 +95,8 @@ def _block(block: Block, handout: Handout, numbers: Iterator[int], progress: Pro
 def _tables(sheet: Sheet) -> str:
     """One too wide for the page goes on in further tables below, so that it can be printed."""
     rows, columns = [sheet.rows[row] for row in range(len(sheet.rows))], len(sheet.headers)
-    parts, first = [], 1
+    parts: list[str] = []
+    first = 1
     while first < columns or not parts:
         # Columns of words wrap instead.
         fitting = sheet.fitting(first, _WIDTH) if columns > _FEW_COLUMNS else range(1, columns)

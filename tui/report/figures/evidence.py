@@ -57,6 +57,7 @@ PANELS = {
     "silhouette-by-k": "Silhouette by k",
     "stability": "Stability of each cluster",
 }
+_BY_K = {"elbow", "silhouette-by-k"}
 
 
 def evidence_figures(find: Finder, own_split: bool = True) -> list[Drawing]:
@@ -99,9 +100,12 @@ def _draw(find: Finder, panels: list[str], figure: "Figure", progress: Progress)
             _draw_silhouettes(axes, split.report, palette)
         else:
             _draw_stability(axes, stability(split.report, progress), split.report, palette)
-    used = f"By k: {evidence.by_k[0].method.title}."
-    used += "" if picked is not None else f" The clusters: {split.method.summary}."
-    add_footnote(figure, " ".join([used, *evidence.notes]))
+    used = []
+    if curves := _BY_K & {*panels}:
+        used.append(f"Each k is a run of {evidence.by_k[0].method.title}.")
+    if {*panels} - _BY_K and (picked is None or not curves):
+        used.append(f"The clusters are by {split.method.summary}.")
+    add_footnote(figure, " ".join([*used, *evidence.notes]))
     return (
         "Groups are separate only if the data thins out between them. An elbow in the sum of "
         "squares, or a peak in the silhouette, hints at a k; a ring marks the one that is shown."
@@ -145,7 +149,7 @@ def _draw_valley(axes: "Axes", split: Split, palette: Palette) -> None:
         axes.fill_between(_ALONG, heights, color=palette.color(group), alpha=0.45, linewidth=0)
     axes.plot(_ALONG, sum(parts), color=INK)
     axes.set_xticks([0, 1], [_tag(palette, group) for group in valley.pair])
-    axes.set(xlabel="place on the line through their medians", ylabel="rows nearby")
+    axes.set(xlabel="place on the way from one cluster to the other", ylabel="rows nearby")
     axes.set(xlim=_ALONG[[0, -1]], ylim=(0, None))
     return None
 
