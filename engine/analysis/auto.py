@@ -70,7 +70,8 @@ class Auto(Method):
         if self.k:
             return choose(data, self.k, progress, self.seed), ()
         start = opening_k(data, progress, wait=True)
-        return choose(data, start.k, progress, self.seed), (start.reason, *start.notes)
+        choice = choose(data, start.k, progress, self.seed)
+        return choice.simplest if start.is_one_cloud else choice, (start.reason, *start.notes)
 
 
 CHOOSER: type[Method] = Auto

@@ -12,6 +12,7 @@ class OpeningK:
     reason: str
     provisional: bool = False
     notes: tuple[str, ...] = ()
+    is_one_cloud: bool = False
 
 
 def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
@@ -28,4 +29,4 @@ def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
     found = suggest(data, progress)
     k = int(found.choice.labels.max()) + 1 if found.choice else 2
     how = "" if found.method else ", for want of a better"
-    return OpeningK(k, f"k is {k}{how}. {found.verdict}", notes=found.notes)
+    return OpeningK(k, f"k is {k}{how}. {found.verdict}", False, found.notes, found.k == 1)

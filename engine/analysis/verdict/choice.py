@@ -5,7 +5,7 @@ clusters. Two rows are linked if each is among the other's ten nearest.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -31,7 +31,7 @@ from engine.progress import Progress
 from engine.wording import count, percent
 
 LINKS = 10
-CLEARLY_LESS = 0.5
+CLEARLY_LESS = 0.45
 """A method that follows the links always cuts somewhat fewer, even through one cloud."""
 # An adjusted Rand index: about one row in eighty differs.
 _AS_GOOD = 0.95
@@ -66,6 +66,13 @@ class Choice:
     @property
     def labels(self) -> Ints:
         return self.winner.labels
+
+    @property
+    def simplest(self) -> "Choice":
+        """For one cloud, where a lower cut is only chance."""
+        plain = self.candidates[0]
+        reason = f"Chose {plain.method.summary}: without groups to follow, it is the simplest cut."
+        return replace(self, winner=plain, reason=reason)
 
     @property
     def table(self) -> ResultTable:
@@ -171,6 +178,8 @@ def _judge(
 ) -> tuple[Candidate, str]:
     sound = [each for each in candidates if not each.flaw]
     best = min(sound, key=lambda each: each.cut, default=favourite)
+    if agreement(best.labels, plain.labels) >= _AS_GOOD:
+        best = plain
     winner = best if best.cut < CLEARLY_LESS * favourite.cut else favourite
     if winner is plain or agreement(winner.labels, plain.labels) >= _AS_GOOD:
         return plain, "no other method finds clearly better groups"

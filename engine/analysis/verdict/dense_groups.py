@@ -19,8 +19,8 @@ _LINKS = 10
 _RANKS = np.array([3, 5, 8, 12, 20, 32, NEIGHBOURS])
 _FURTHER = np.array([3, 4, 5, 6, 6, 6, 6])
 # A gap has under this share of the links foretold, and this many rows are missing from it.
-# The longest chance gaps in simulated lines and arcs of 5,000 rows lacked about 16.
-_GAP_SHARE, _MISSING_ROWS = 0.25, 20
+# Chance gaps in simulated arcs of 5,000 rows lacked up to 18; in a plane, half as many.
+_GAP_SHARE, _MISSING_ROWS = 0.25, 25
 # In standard errors of the log density. Chance dips along those arcs reached about 3.
 _RISE = 3.2
 
@@ -43,7 +43,8 @@ def _parted_by_gaps(near: Neighbours) -> Ints:
     crossing = np.zeros((len(pairs), len(_RANKS)))
     np.add.at(crossing, (which, np.searchsorted(_RANKS, ranks, "right")), 1)
     crossing = crossing.cumsum(axis=1)
-    while (joinable := ~_is_gap(crossing)).any():
+    needed = _MISSING_ROWS / _local_dimension(near, 2 * _LINKS, 2)
+    while (joinable := _missing_rows(crossing) < needed).any():
         # Many pairs at once: each piece and its closest, if that is mutual and they are close.
         closeness = (crossing[:, 2] + crossing[:, 4] / 100) / (crossing[:, -1] + NEIGHBOURS)
         closeness = np.where(joinable, closeness + 1e-12 * np.arange(len(pairs)), -1)
@@ -60,21 +61,19 @@ def _parted_by_gaps(near: Neighbours) -> Ints:
     return np.unique(pieces, return_inverse=True)[1]
 
 
-def _is_gap(crossing: Floats) -> Flags:
+def _missing_rows(crossing: Floats) -> Floats:
     """(borders, ranks) counts of links -> (borders,). A narrow gap counts if it is long."""
     # Even the shortest border, across a line, has a quarter of the square.
     foretold = np.maximum(crossing[:, _FURTHER] / _RANKS[_FURTHER] ** 2, 1 / 4) * _RANKS**2
     missing = 4 * (np.sqrt(foretold) - np.sqrt(crossing)) ** 2 / _RANKS
-    return np.asarray(((crossing < _GAP_SHARE * foretold) & (missing >= _MISSING_ROWS)).any(axis=1))
+    return np.where(crossing < _GAP_SHARE * foretold, missing, 0).max(axis=1)
 
 
 def _parted_by_thinning(near: Neighbours, dimensions: int, parts: Ints) -> Ints:
     """`parts`, divided wherever both sides rise well above the densest way between them."""
     window = int(np.clip(math.sqrt(len(parts)) / 2, 8, near.rows.shape[1]))
-    logs = np.log(np.maximum(near.distances[:, :window], 1e-9 * near.distances.max()))
-    # Along a curve, the density goes by one dimension however many columns there are.
-    spread = max(float(np.mean(logs[:, -1:] - logs[:, :-1])), 1 / dimensions)
-    heights = -logs[:, -1] / spread * math.sqrt(window)
+    log_densities = -_log_distances(near, window)[:, -1] * _local_dimension(near, window, dimensions)
+    heights = log_densities * math.sqrt(window)
     links = near.rows[:, :_LINKS]
     inside = parts[links] == parts[:, None]
     pieces = _basins(links, heights, inside)
@@ -92,6 +91,16 @@ def _parted_by_thinning(near: Neighbours, dimensions: int, parts: Ints) -> Ints:
             owners[owners == second] = first
             members[first] = np.append(members[first], members[second])
     return np.unique(owners[pieces], return_inverse=True)[1]
+
+
+def _local_dimension(near: Neighbours, window: int, most: int) -> float:
+    """Levina and Bickel's estimate: 1 along a curve, however many columns there are."""
+    logs = _log_distances(near, window)
+    return 1 / float(np.clip(np.mean(logs[:, -1:] - logs[:, :-1]), 1 / most, 1))
+
+
+def _log_distances(near: Neighbours, window: int) -> Floats:
+    return np.log(np.maximum(near.distances[:, :window], 1e-9 * near.distances.max() or 1))
 
 
 def _rise(heights: Floats, saddle: float, skipped: int) -> float:

@@ -98,11 +98,13 @@ def _find_in(space: Smoothed, progress: Progress) -> Found:
     found = Found(space, rounds.fitting, rounds.are_groups)
     if space.twin is not None or size < FEW_ROWS or columns == 1:
         return found
+    if columns > FEW_COLUMNS and not rounds.are_groups:  # There, nearness alone proves little.
+        return found
     near = neighbours(Space("euclidean", space.points), NEIGHBOURS, progress)
     dense = find_dense_groups(near, space.points.shape[1])
     if not dense.any():
         return found
-    if columns > FEW_COLUMNS and rounds.are_groups and _divides(rounds.fitting, dense):
+    if columns > FEW_COLUMNS and _divides(rounds.fitting, dense):
         return found
     if rounds.parted is not None and _divides(rounds.parted, dense):
         # In few columns, what the density leaves whole is divided only at deep valleys.

@@ -117,6 +117,7 @@ def _own_verdict(
 ) -> Suggestion:
     k = min(k, distinct_rows(judged_sample(data).values, k))
     choice = choose(data, k, progress)
+    choice = choice if found.are_groups else choice.simplest
     borders = borders_of(found, choice.labels, is_own=True)
     if not found.are_groups:
         shape = "one cloud with no types of row"
