@@ -18,6 +18,7 @@ Examples:
   groupup                          watch k-means on random blobs
   groupup iris                     ... on a sample; list them: groupup samples
   groupup survey.csv -k 3          ... on your own file
+  groupup lesson                   short lessons, for learning by doing
   groupup run iris -k 3 --json     the result alone, for a script
   groupup suggest survey.csv       are there groups, and how many?
   groupup sweep iris --vary k=1:8  the scores as one setting varies

@@ -125,6 +125,7 @@ _OF_THE_RESULT = {
     "network_accuracy": Fact("share", measure=_network),
     "verdict": Fact("text", measure=lambda r, progress: suggest(r.data, progress).verdict),
     "verdict_k": Fact("number", measure=lambda r, progress: suggest(r.data, progress).k),
+    "automatic": Fact("text", _SWITCH, lambda report, _: bool(report.result.reason)),
     "summary": _of_report("text", lambda report: report.result.method.summary),
 }
 

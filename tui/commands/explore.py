@@ -19,6 +19,8 @@ from tui.terminal.abilities import is_posix
 from tui.terminal.palette import Palette
 
 if TYPE_CHECKING:
+    from engine.lessons import Lesson
+    from tui.explorer.guide import Guide
     from tui.terminal.line import Line
 
 
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 def explore(recipe: Recipe) -> None:
     """Open DATA in the explorer. This is the default command."""
     context = click.get_current_context()
-    keyboard = _keyboard()
+    keyboard = find_keyboard()
     if keyboard is None:
         _print_report(context)
         return
@@ -40,14 +42,23 @@ def explore(recipe: Recipe) -> None:
     if recipe.source != "-" and sample.path and sample.path.is_char_device():
         # Reading /dev/stdin or /dev/tty would take the keys, even those that quit.
         raise DataError(f"{recipe.source} is a device. Name a file, or send data down a pipe.")
-    palette = current_palette()
+    open_explorer(keyboard, recipe)
+
+
+def open_explorer(
+    keyboard: int, recipe: Recipe, lesson: tuple["Lesson", int] | None = None
+) -> None:
+    """Run it, perhaps at a lesson's step, and then print the way back."""
+    sample, palette = recipe.sample, current_palette()
     with _taken_over(keyboard, sample.title or sample.name, palette) as line:
         from tui.explorer.app import Explorer
 
-        app = Explorer(recipe, palette)
+        app = Explorer(recipe, palette, lesson)
         if refusal := app.run_on(line):
             raise refusal
-    if arguments := app.way_back:
+    if app.guide:
+        print_text(_after_lesson(app.guide, app.palette.ascii))
+    elif arguments := app.way_back:
         source, *options = arguments
         mistakable = source in COMMANDS
         words = ["groupup", *(["explore"] if mistakable else []), source, *options]
@@ -57,7 +68,16 @@ def explore(recipe: Recipe) -> None:
     raise SystemExit(app.return_code or 0)
 
 
-def _keyboard() -> int | None:
+def _after_lesson(guide: "Guide", ascii: bool) -> str:
+    lesson = guide.lesson
+    if guide.is_finished:
+        return f"{lesson.closing.replace('`', '')}\nFor more lessons:\ngroupup lesson".lstrip()
+    step = ["--step", str(guide.index + 1)]
+    words = [*step, "--", lesson.name] if lesson.name.startswith("-") else [lesson.name, *step]
+    return f"To go on with the lesson:\n{shell_command(['groupup', 'lesson', *words], ascii)}"
+
+
+def find_keyboard() -> int | None:
     """Where keys come from; None without a usable terminal."""
     if not is_posix():  # Textual's own driver reads them from standard input alone.
         return 0 if os.isatty(0) and os.isatty(1) else None

@@ -2,6 +2,7 @@
 
 import click
 
+from engine import lessons
 from engine.samples import catalogue, problems
 from tui.commands.output import print_notes, print_rich, terminal_options
 from tui.report.sheet import Sheet
@@ -15,4 +16,5 @@ def samples() -> None:
     print_rich(
         Sheet("Samples", ["name", "what it is"], rows, (0, 1)), "Open one with: groupup NAME"
     )
-    print_notes(problems())
+    of_lessons = (each.problem for each in lessons.catalogue(thorough=True) if each.problem)
+    print_notes([*problems(), *of_lessons])
