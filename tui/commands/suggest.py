@@ -21,6 +21,7 @@ from engine.options import all_settings
 from engine.progress import Progress
 from engine.recipe import Recipe
 from engine.writing.quoting import shell_command
+from tui.commands.files import Files, figure_options
 from tui.commands.options import takes_recipe
 from tui.commands.output import (
     plot_palette,
@@ -31,6 +32,7 @@ from tui.commands.output import (
     progress_line,
     terminal_options,
 )
+from tui.report.saving import save_figure
 
 _EXAMPLES = """\b
 Examples:
@@ -58,8 +60,14 @@ class _Answer:
 @takes_recipe()
 @terminal_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of plots.")
-def suggest(recipe: Recipe, as_json: bool) -> None:
+@figure_options("evidence (the default), valley, elbow, silhouettes and more")
+def suggest(recipe: Recipe, as_json: bool, figure: str | None, plot: str | None) -> None:
     """Say if DATA has groups, how many, and what they are like."""
+    files = Files(recipe, {"--figure": figure}, as_json, plot)
+    if plot is not None:
+        from tui.report.figures.catalogue import check_plot_name
+
+        check_plot_name(plot, of_run=False)
     of_methods = {"method", *(name for kind in METHODS.values() for name in kind.declared())}
     unused = [name for name in recipe.chosen if name in of_methods - {"metric", "k"}]
     with progress_line() as progress:
@@ -69,6 +77,8 @@ def suggest(recipe: Recipe, as_json: bool) -> None:
         f"{all_settings()[name].option} has no effect on the verdict." for name in unused
     )
     print_notes(notes)
+    if "--figure" in files:
+        _draw(files, plot, answer)
     if as_json:
         print_json(_json(answer) | {"notes": notes})
     else:
@@ -118,6 +128,16 @@ def _json(answer: _Answer) -> dict[str, Any]:
 
 def _numbers(values: Floats) -> list[float | None]:
     return [None if np.isnan(value) else value for value in values.tolist()]
+
+
+def _draw(files: Files, plot: str | None, answer: _Answer) -> None:
+    from tui.report.figures.catalogue import footnoted, named, origin
+    from tui.report.figures.evidence import evidence_figures
+
+    found = answer.evidence, answer.evidence.featured, plot_palette()
+    drawing = footnoted(named(evidence_figures(lambda _: found), plot), origin(answer.data.name))
+    with files.writing("--figure") as (file, progress):
+        save_figure(file, drawing, progress)
 
 
 def _print_plots(answer: _Answer) -> None:

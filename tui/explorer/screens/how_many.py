@@ -25,6 +25,8 @@ from tui.explorer.widgets.picture_view import PictureView
 from tui.explorer.widgets.sheet_view import SheetView
 from tui.report.descriptions import sentences_sheet
 from tui.report.evidence import HOW_TO_READ, exhibits, splits_sheet, verdict_text
+from tui.report.figures.evidence import evidence_figures
+from tui.report.on_screen import OnScreen
 from tui.report.run import Run
 from tui.terminal.palette import Palette
 
@@ -153,6 +155,13 @@ class HowManyPage(WorkingPage):
             view = self.query_one(f"#{name}", PictureView)
             view.label(Text(exhibit.title), Text(exhibit.caption))
             view.show(exhibit.paint)
+
+    def shown(self, run: Run) -> OnScreen:
+        if not (self._known and (evidence := self._known.evidence)):
+            return OnScreen()
+        split = evidence.splits[self.query_one(SheetView).cursor]
+        found = evidence, split, self._palette_for(split)
+        return OnScreen(figures=evidence_figures(lambda _: found))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         known = self._known
