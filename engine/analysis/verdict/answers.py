@@ -4,8 +4,10 @@ from statistics import NormalDist
 
 import numpy as np
 
-from engine.data.arrays import Flags, Floats
+from engine.data.arrays import Flags, Floats, Ints
 
+# The step is that between the levels which hold this share of the rows.
+_COMMON, _LEAST_LEVELS = 0.7, 4
 # With fewer columns, equal answers throughout are common by chance.
 _LEAST_QUESTIONS = 4
 # More rows than this share are a part of the data, not a habit of a few respondents.
@@ -29,7 +31,7 @@ def blur_steps(values: Floats, rng: np.random.Generator, width: Floats | float =
         levels, counts = np.unique(column, return_counts=True)
         if not 2 <= len(levels) <= len(column) / 2:
             continue
-        step = np.median(np.diff(levels))
+        step = _usual_step(levels, counts)
         if len(levels) > 2:
             for end, beside, outward in ((0, 1, -1), (-1, -2, 1)):
                 # A pile at the end of a scale stands for a tail that the scale cut off.
@@ -38,6 +40,13 @@ def blur_steps(values: Floats, rng: np.random.Generator, width: Floats | float =
                     column[column == levels[end]] += outward * rng.uniform(0, tail, counts[end])
         column += rng.normal(0, step * own, len(column))
     return blurred
+
+
+def _usual_step(levels: Floats, counts: Ints) -> float:
+    """Between the commonest levels, since people heap their answers on round numbers."""
+    by_count = np.argsort(-counts, kind="stable")
+    common = max(_LEAST_LEVELS, int((counts[by_count].cumsum() < _COMMON * counts.sum()).sum()) + 1)
+    return float(np.median(np.diff(np.sort(levels[by_count[:common]]))))
 
 
 def one_answer_throughout(answers: Floats) -> Flags:

@@ -1,7 +1,8 @@
 """Which method shows k groups best: a few candidates, and one judge.
 
 The judge is the *cut*: the share of a cluster's links that lead out of it, averaged over the
-clusters. Two rows are linked if each is among the other's ten nearest.
+clusters. Two rows are linked if each is among the other's ten nearest. A freer method cuts fewer
+even through one cloud, so its cut is multiplied by a handicap.
 """
 
 from collections.abc import Iterator
@@ -11,10 +12,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.analysis.agreement import adjusted_rand, cross_table
-from engine.analysis.verdict.round_groups import FEW_COLUMNS
 from engine.analysis.verdict.runs import judged_sample, result_of
+from engine.analysis.verdict.space import FEW_COLUMNS
 from engine.analysis.verdict.splits import SMALLEST_GROUP
-from engine.data.arrays import Flags, Ints
+from engine.data.arrays import Flags, Ints, group_means
 from engine.data.dataset import Dataset
 from engine.data.distances import space_of
 from engine.errors import SettingError
@@ -24,21 +25,22 @@ from engine.methods.hierarchical import Hierarchical
 from engine.methods.mixture import Mixture
 from engine.methods.mixture.maximisation import rows_needed
 from engine.methods.mixture.observations import Observations
-from engine.methods.mixture.search import fit
+from engine.methods.mixture.search import MOST_TRIED_COLUMNS, fit
 from engine.methods.neighbours import neighbours
 from engine.methods.spectral import Spectral
 from engine.progress import Progress
 from engine.wording import count, percent
 
 LINKS = 10
-CLEARLY_LESS = 0.45
-"""A method that follows the links always cuts somewhat fewer, even through one cloud."""
+MIXTURE_HANDICAP, FOLLOWER_HANDICAP = 1.4, 1.7
+"""A follower is a method that goes by the links themselves: a tree, or spectral clustering."""
 # An adjusted Rand index: about one row in eighty differs.
 _AS_GOOD = 0.95
 # A cluster under this share of an even size is a few outliers.
 _TINY = 0.05
 _GINI_LIMITS = (0.1, 0.3, 0.5)
-_MOST_TILTED_COLUMNS = 100
+# Directions with less than this share of the mean variance hold little but rounding.
+_THIN = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +49,14 @@ class Candidate:
     labels: Ints
     """For the judged rows."""
     cut: float
-    flaw: str
+    handicap: float = 1.0
+    flaw: str = ""
     """Why it cannot win, if it cannot."""
+
+    @property
+    def score(self) -> float:
+        """The lowest wins."""
+        return self.cut * self.handicap
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,14 +88,15 @@ class Choice:
             [
                 each.method.summary + (" ★" if each is self.winner else ""),
                 percent(each.cut),
+                f"{100 * each.score:.1f}",
                 "-" if each is self.winner else f"{agreement(each.labels, self.labels):.2f}",
                 each.flaw,
             ]
             for each in self.candidates
         ]
-        headers = ["candidate", "links cut", "like ★", "remark"]
+        headers = ["candidate", "links cut", "score", "like ★", "remark"]
         switches = [each.method.as_choices() for each in self.candidates]
-        return ResultTable("Candidates", headers, rows, (0, 3), switches=switches)
+        return ResultTable("Candidates", headers, rows, (0, 4), switches=switches)
 
 
 class Links:
@@ -108,7 +117,7 @@ _chosen: WeakKeyDictionary[Dataset, dict[tuple[int, int], Choice]] = WeakKeyDict
 
 
 def choose(data: Dataset, k: int, progress: Progress, seed: int = 0) -> Choice:
-    """The mixture, unless another cuts clearly fewer links; the usual method if it is as good."""
+    """The candidate of lowest score; the usual method if that finds much the same groups."""
     known = _chosen.setdefault(data, {})
     if (k, seed) not in known:
         known[k, seed] = _choose(data, k, seed, progress)
@@ -129,9 +138,12 @@ def agreement(first: Ints, second: Ints) -> float:
     return adjusted_rand(cross_table(first, second, (first.max() + 1, second.max() + 1)))
 
 
+def is_tiny(sizes: Ints) -> Flags:
+    return sizes < max(_TINY * float(sizes.mean()), min(SMALLEST_GROUP, float(sizes.mean()) / 2))
+
+
 def has_tiny_cluster(labels: Ints) -> bool:
-    sizes = np.bincount(labels)
-    return bool(sizes.min() < max(_TINY * sizes.mean(), min(SMALLEST_GROUP, sizes.mean() / 2)))
+    return bool(is_tiny(np.bincount(labels)).any())
 
 
 def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
@@ -143,11 +155,11 @@ def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
     except SettingError:  # The sample has fewer distinct rows than the data.
         sample, labels = data, result_of(data, first, progress).labels
     if k == 1 or len(sample) <= LINKS or (sample is data) != (judged_sample(data) is data):
-        only = Candidate(first, labels, 0, "")
+        only = Candidate(first, labels, 0)
         return Choice(only, (only,), f"Chose {first.summary}: there is little to compare.", ())
     links = Links(sample, progress)
 
-    def tried(method: Method) -> Iterator[Candidate]:
+    def tried(method: Method, handicap: float, shares_shape: bool = False) -> Iterator[Candidate]:
         try:
             method.resolved(data)
             found = result_of(sample, method, lambda *_: progress(f"trying {method.title}", 0))
@@ -155,39 +167,43 @@ def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
             return
         flaw = "has a tiny cluster" if has_tiny_cluster(found.labels) else ""
         flaw = "too few clusters" if found.clusters < k else flaw
-        yield Candidate(method, found.labels, links.cut(found.labels), flaw)
+        own = Links(_made_round(sample, found.labels), progress) if shares_shape else links
+        yield Candidate(method, found.labels, own.cut(found.labels), handicap, flaw)
 
-    (plain,) = tried(first)
-    models = [*tried(Mixture(k, mixture_shape(sample, labels), seed))]
-    favourite = next((each for each in models if not each.flaw), plain)
-    others = [each for method in _trees(data, k) for each in tried(method)]
-    if favourite.cut:  # Or else none can cut less, and this one is the slowest to start.
-        others += tried(Spectral(k, seed=seed, metric=data.metric))
-    candidates = (plain, *models, *others)
-    winner, why = _judge(plain, favourite, candidates)
+    (plain,) = tried(first, 1.0)
+    shape = mixture_shape(sample, labels)
+    others = [
+        *tried(Mixture(k, shape, seed), MIXTURE_HANDICAP, shape == "shared" and not data.levels),
+        *(each for method in _trees(data, k) for each in tried(method, FOLLOWER_HANDICAP)),
+    ]
+    if _best(plain, others).cut:  # Or else none can cut less, and this is the slowest to start.
+        others += tried(Spectral(k, seed=seed, metric=data.metric), FOLLOWER_HANDICAP)
+    winner = _best(plain, others)
+    why = (
+        f"it cuts {percent(winner.cut)} of the links between neighbouring rows, where "
+        f"{plain.method.title} cuts {percent(plain.cut)}"
+    )
+    if agreement(winner.labels, plain.labels) >= _AS_GOOD:
+        winner, why = plain, "no other method finds clearly better groups"
     sampled = (
         f"The method was chosen on a seeded sample of {len(sample):,} of the "
         f"{count(len(data), 'row')}."
     )
     reason = f"Chose {winner.method.summary}: {why}."
-    return Choice(winner, candidates, reason, () if sample is data else (sampled,))
+    return Choice(winner, (plain, *others), reason, () if sample is data else (sampled,))
 
 
-def _judge(
-    plain: Candidate, favourite: Candidate, candidates: tuple[Candidate, ...]
-) -> tuple[Candidate, str]:
-    sound = [each for each in candidates if not each.flaw]
-    best = min(sound, key=lambda each: each.cut, default=favourite)
-    if agreement(best.labels, plain.labels) >= _AS_GOOD:
-        best = plain
-    winner = best if best.cut < CLEARLY_LESS * favourite.cut else favourite
-    if winner is plain or agreement(winner.labels, plain.labels) >= _AS_GOOD:
-        return plain, "no other method finds clearly better groups"
-    if winner is favourite:
-        return winner, "it learns how the columns spread, and no method cuts far fewer links"
-    return winner, (
-        f"it cuts {percent(winner.cut)} of the links between neighbouring rows, where "
-        f"{plain.method.title} cuts {percent(plain.cut)}"
+def _best(plain: Candidate, others: list[Candidate]) -> Candidate:
+    return min([plain, *(each for each in others if not each.flaw)], key=lambda each: each.score)
+
+
+def _made_round(data: Dataset, labels: Ints) -> Dataset:
+    """As a mixture of one shared shape sees the rows: stretched until its clusters are balls."""
+    values = (data.values - data.values[0]) / np.ptp(data.values, axis=0).max()
+    within = values - group_means(values, labels, int(labels.max()) + 1)[labels]
+    variances, axes = np.linalg.eigh(within.T @ within)
+    return Dataset(
+        values @ axes / np.sqrt(variances + (_THIN * variances.mean() or 1)), data.columns
     )
 
 
@@ -196,7 +212,7 @@ def mixture_shape(data: Dataset, start: Ints) -> str:
     columns = len(data.columns) - len(data.levels)
     if not columns or not Mixture.takes(data):
         return "auto"
-    can_tilt = columns <= _MOST_TILTED_COLUMNS and rows_needed("shared", columns) <= len(data)
+    can_tilt = columns <= MOST_TRIED_COLUMNS and rows_needed("shared", columns) <= len(data)
     if can_tilt and columns > FEW_COLUMNS:
         return "shared"
     rows = Observations.of(np.delete(data.values, [*data.levels], axis=1))

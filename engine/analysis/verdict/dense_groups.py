@@ -72,7 +72,9 @@ def _missing_rows(crossing: Floats) -> Floats:
 def _parted_by_thinning(near: Neighbours, dimensions: int, parts: Ints) -> Ints:
     """`parts`, divided wherever both sides rise well above the densest way between them."""
     window = int(np.clip(math.sqrt(len(parts)) / 2, 8, near.rows.shape[1]))
-    log_densities = -_log_distances(near, window)[:, -1] * _local_dimension(near, window, dimensions)
+    log_densities = -_log_distances(near, window)[:, -1] * _local_dimension(
+        near, window, dimensions
+    )
     heights = log_densities * math.sqrt(window)
     links = near.rows[:, :_LINKS]
     inside = parts[links] == parts[:, None]

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from engine.analysis.agreement import cross_table
 from engine.analysis.report import Report, evaluate
 from engine.analysis.verdict.choice import usual
+from engine.analysis.verdict.elbow import find_elbow
 from engine.analysis.verdict.finding import borders_of
 from engine.analysis.verdict.runs import judged_sample, result_of, rows_of
 from engine.analysis.verdict.selection import judged_rows
@@ -33,8 +34,6 @@ _MOST_ROWS, _MOST_CELLS = 10_000, 500_000
 _RESAMPLED_ROWS, _RESAMPLED_CELLS, _LEAST_ROWS = 2000, 100_000, 100
 # Beyond ALWAYS_TRIED, only so many k on either side of the verdict's are run.
 _AROUND = 2
-# One cloud's sums fall about as a power of k, and bend under twofold.
-_ELBOW_BEND = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,22 +152,6 @@ def _renumbered(borders: tuple[Valley, ...], before: Ints, after: Ints) -> tuple
         replace(each, pair=tuple(numbers[[*each.pair]].tolist()), labels=numbers[each.labels])
         for each in borders
     )
-
-
-def find_elbow(sums_of_squares: Floats, ks: Floats | None = None) -> int | None:
-    """The k after which the sums fall far more slowly, if there is one. `ks` is from 1 on."""
-    ks = np.arange(1.0, len(sums_of_squares) + 1) if ks is None else ks
-    usable = (sums_of_squares > 0) & np.isfinite(sums_of_squares)
-    sums, ks = sums_of_squares[usable], ks[usable]
-    if len(sums) < 4:
-        return None
-    slopes = -np.diff(np.log(sums)) / np.diff(np.log(ks))
-    # The next slope and the usual later one: one steep step further on does not undo an elbow.
-    later = [(slopes[at] + np.median(slopes[at:])) / 2 for at in range(1, len(slopes) - 1)]
-    bends = slopes[:-2] / np.maximum(later, 1e-9)
-    if bends.max() < _ELBOW_BEND:
-        return None
-    return int(ks[1 + np.argmax((slopes[:-2] - later) * (bends >= _ELBOW_BEND))])
 
 
 def stability(report: Report, progress: Progress = unwatched) -> Floats:

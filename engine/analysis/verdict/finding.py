@@ -5,22 +5,22 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.analysis.agreement import cross_table
-from engine.analysis.verdict.choice import agreement
+from engine.analysis.verdict.choice import agreement, is_tiny
 from engine.analysis.verdict.columns import telling_columns
 from engine.analysis.verdict.dense_groups import NEIGHBOURS, find_dense_groups
 from engine.analysis.verdict.round_groups import (
-    FEW_COLUMNS,
     FEW_ROWS,
     find_round_groups,
     group_count,
     without_strays,
 )
 from engine.analysis.verdict.selection import Selection
-from engine.analysis.verdict.space import Smoothed
+from engine.analysis.verdict.space import FEW_COLUMNS, Smoothed
 from engine.analysis.verdict.splits import fit_split
 from engine.analysis.verdict.valley import DEEP, Valley, curved_borders, straight_borders
 from engine.data.arrays import Flags, Ints
 from engine.data.distances import Space
+from engine.methods.base import OUTLIER
 from engine.methods.mixture.observations import Observations
 from engine.methods.neighbours import neighbours
 from engine.progress import Progress
@@ -102,16 +102,18 @@ def _find_in(space: Smoothed, progress: Progress) -> Found:
         return found
     near = neighbours(Space("euclidean", space.points), NEIGHBOURS, progress)
     dense = find_dense_groups(near, space.points.shape[1])
-    if not dense.any():
+    dense = np.where(is_tiny(np.bincount(dense))[dense], OUTLIER, dense)
+    if group_count(dense) < 2:
         return found
-    if columns > FEW_COLUMNS and _divides(rounds.fitting, dense):
+    dense[dense >= 0] = np.unique(dense[dense >= 0], return_inverse=True)[1]
+    if (columns > FEW_COLUMNS or rounds.is_at_elbow) and _divides(rounds.fitting, dense):
         return found
     if rounds.parted is not None and _divides(rounds.parted, dense):
         # In few columns, what the density leaves whole is divided only at deep valleys.
         more = group_count(rounds.parted) - group_count(dense)
         depths = [each.z for each in straight_borders(space, rounds.parted)[:more]]
         if columns > FEW_COLUMNS or not more or np.median(depths) > DEEP:
-            return Found(space, rounds.parted, True)
+            return found
     return Found(space, dense, True, curved=True)
 
 

@@ -1,7 +1,7 @@
 """A quick look at whether another method would fit clearly better than the one that ran."""
 
 from engine.analysis.verdict.choice import (
-    CLEARLY_LESS,
+    FOLLOWER_HANDICAP,
     LINKS,
     Links,
     agreement,
@@ -21,8 +21,8 @@ from engine.progress import Progress
 _MOST_ROWS, _MOST_CELLS = 1000, 20_000
 # An adjusted Rand index. Above it, the other method only moves the border a little.
 _ALIKE = 0.7
-# Half as strict again as the choice itself, so that a hint is seldom taken back by it.
-_MARGIN = 0.5
+# Far stricter than the choice itself, so that a hint is seldom taken back by it.
+_MARGIN = 0.4
 
 
 def better_method(data: Dataset, result: Result, progress: Progress) -> str:
@@ -38,7 +38,7 @@ def better_method(data: Dataset, result: Result, progress: Progress) -> str:
         return ""
     sample = rows_of(data, rows)
     links, space = Links(sample, progress), space_of(sample, data.metric)
-    enough = _MARGIN * CLEARLY_LESS * links.cut(labels)
+    enough = _MARGIN * links.cut(labels) / FOLLOWER_HANDICAP
     if not enough:
         return ""
     others = [genie_labels(space, k, gini) for gini in (0.1, 0.5)]

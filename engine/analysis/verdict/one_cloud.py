@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from engine.analysis.verdict.space import leading_components
-from engine.analysis.verdict.splits import fit_split, rough_k_means
+from engine.analysis.verdict.splits import fit_split
 from engine.data.arrays import Floats
 from engine.methods.mixture.observations import Observations
 
@@ -13,21 +12,6 @@ from engine.methods.mixture.observations import Observations
 _FLATNESSES = (4, 8, 16)
 # Powers of Yeo and Johnson's transformation; 1 changes nothing. None is 0 or 2, which divide by 0.
 _POWERS = np.linspace(-1.01, 2.99, 17)
-_DIMENSIONS, _MOST_GROUPS = 5, 7
-# A smaller group than this share is how a mixture describes a heavy tail or a few typing slips.
-_LEAST_SHARE = 0.05
-
-
-def gain_over_one_cloud(values: Floats) -> float:
-    """By how much, for each row, a few groups fit better than one cloud of any usual shape."""
-    points = leading_components(_symmetric(values), _DIMENSIONS)
-    rows = Observations.of(points)
-    fits = [fit_one_cloud(points, rows)]
-    for k in range(2, _MOST_GROUPS + 1):
-        split = fit_split(rows, rough_k_means(points, k))
-        if np.bincount(split.labels).min() >= _LEAST_SHARE * len(points):
-            fits.append(split.fit)
-    return (max(fits) - fits[0]) / len(points)
 
 
 def fit_one_cloud(points: Floats, rows: Observations) -> float:
@@ -53,7 +37,7 @@ def _log_likelihood_of_box(points: Floats) -> float:
     return float(rows * max(per_row))
 
 
-def _symmetric(values: Floats) -> Floats:
+def made_symmetric(values: Floats) -> Floats:
     """(n, d) z-scores, each column under the power that makes it most nearly normal."""
     scores = _z_scores(values)
     signs, logs = np.sign(scores), np.log1p(np.abs(scores))

@@ -8,28 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analysis.verdict.one_cloud import fit_one_cloud, gain_over_one_cloud
-from engine.analysis.verdict.space import Smoothed
+from engine.analysis.verdict.elbow import find_elbow
+from engine.analysis.verdict.one_cloud import fit_one_cloud
+from engine.analysis.verdict.overlap import overlapping_count
+from engine.analysis.verdict.space import FEW_COLUMNS, Smoothed
 from engine.analysis.verdict.splits import (
-    ALWAYS_TRIED,
     SMALLEST_GROUP,
     Fitted,
     fit_split,
     splits_by_k,
+    sum_of_squares,
 )
-from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, FAINT, SHALLOW, straight_borders
-from engine.data.arrays import Floats, Ints, sample_rows
+from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, SHALLOW, Valley, straight_borders
+from engine.data.arrays import Floats, Ints
 from engine.methods.base import OUTLIER
 from engine.methods.mixture.observations import Observations
 from engine.progress import Progress
 
-WORTH_A_GROUP = 0.1
-"""The gain in fit, for each row, that earns a group with no valley beside it. Single real
-populations gain under 0.03, and answer scales with a ceiling up to 0.08."""
 FEW_ROWS = 50
 """With fewer rows chance gaps are common, and only deep valleys count."""
-FEW_COLUMNS = 3
-"""In up to so many, the density is known well enough that the lack of a valley counts too."""
 
 # A split that only ties with its rival needs this z. Each unit of lead takes a little off.
 _Z_AT_A_TIE, _Z_PER_LEAD = 1.5, 0.1
@@ -48,7 +45,8 @@ _NEARLY_BEST = 0.9
 _MOST_STRAYS = 0.1
 # Any mixture fits yes/no answers better than one normal cloud, and the twin is itself an estimate.
 _FLOOR_AGAINST_TWIN = 0.6
-_ROWS_FOR_GAIN = 2000
+# Valleys whose typical floor is higher than this are only the cuts between pieces of one shape.
+_LEVEL = 0.8
 
 
 class RoundGroups(NamedTuple):
@@ -59,26 +57,36 @@ class RoundGroups(NamedTuple):
     fitting: Ints
     """Those, or more where more describe the data much better. The best cut, if there are none."""
     are_groups: bool
+    is_at_elbow: bool = False
+    """Whether the sums of squares bend at that many."""
 
 
 def find_round_groups(space: Smoothed, progress: Progress) -> RoundGroups:
     points, rows = space.points, Observations.of(space.points)
-    size, columns = space.values.shape
     splits = splits_by_k(points, rows, progress)
     parted = _parted(space, rows, list(splits.values()), progress)
-    usual = [k for k in splits if k <= ALWAYS_TRIED]
-    best = splits[max(usual, key=lambda k: splits[k].fit / size - WORTH_A_GROUP * k)]
-    fitting = without_strays(best.labels)
-    if parted is not None and group_count(parted) >= group_count(fitting):
-        return RoundGroups(parted, parted, True)
-    counts = size >= FEW_ROWS and space.twin is None and group_count(fitting) > 1
-    if counts and columns <= FEW_COLUMNS and group_count(fitting) > _FEW:
-        # Or else the pieces only trace one shape.
-        counts = bool(np.median([each.z for each in straight_borders(space, fitting)]) > FAINT)
+    k = overlapping_count(space, parted) if len(rows) >= FEW_ROWS else 1
+    if k > (1 if parted is None else group_count(parted)):
+        fitting = without_strays(splits[k].labels)
+        is_density_known = space.values.shape[1] <= FEW_COLUMNS
+        if group_count(fitting) > 1 and not (
+            is_density_known and _are_pieces(straight_borders(space, fitting))
+        ):
+            return RoundGroups(parted, fitting, True, _elbow(points, splits) == k)
     if parted is not None:
-        return RoundGroups(parted, fitting if counts else parted, True)
-    some = space.values[sample_rows(size, _ROWS_FOR_GAIN)]
-    return RoundGroups(None, fitting, counts and gain_over_one_cloud(some) > WORTH_A_GROUP)
+        return RoundGroups(parted, parted, True)
+    return RoundGroups(None, splits[2].labels, False)
+
+
+def _elbow(points: Floats, splits: dict[int, Fitted]) -> int | None:
+    labels = {1: np.zeros(len(points), dtype=np.intp)} | {k: s.labels for k, s in splits.items()}
+    sums = [sum_of_squares(points, each) for each in labels.values()]
+    return find_elbow(np.array(sums), np.array([*labels], dtype=float))
+
+
+def _are_pieces(borders: list[Valley]) -> bool:
+    """Whether many groups only trace one shape, as beads trace a string."""
+    return len(borders) >= _FEW and bool(np.median([each.floor for each in borders]) > _LEVEL)
 
 
 def _parted(
@@ -100,6 +108,8 @@ def _parted(
             continue
         share = (split.fit - single) / best_gain if best_gain > 1 / _Z_PER_LEAD else 1
         borders = straight_borders(space, labels)
+        if _are_pieces(borders):
+            continue
         needed, highest_floor = _needed_z(space.points, labels, lead), math.inf
         if len(rows) < FEW_ROWS or space.twin is not None:
             needed = max(needed, (DEEP + BEYOND_DOUBT) / 2)
@@ -112,7 +122,7 @@ def _parted(
         # One touching pair does not veto the rest.
         is_fair = lead > 0 and share > _NEARLY_BEST and len(borders) >= _FEW and space.twin is None
         if is_fair and np.median([each.z for each in borders]) > max(needed, _Z_AT_A_TIE):
-            joined = _joined(labels, [each.pair for each in borders if each.z <= 0])
+            joined = _joined(labels, [each.pair for each in borders if each.z <= SHALLOW])
             if found is None or group_count(joined) > group_count(found):
                 found, rival = joined, split.fit
     return found

@@ -1,6 +1,7 @@
 """The points that the verdict looks at: smooth, centred, and of few dimensions."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from engine.analysis.projection import principal_components
 from engine.analysis.verdict.answers import blur_steps, groupless_twin, is_yes_no
 from engine.data.arrays import Flags, Floats
 
+FEW_COLUMNS = 3
+"""In up to so many, the density is known well enough that the lack of a valley counts too."""
 # A covariance is poorly estimated in more dimensions, or from fewer rows for each.
 MOST_DIMENSIONS, _ROWS_PER_DIMENSION = 10, 8
 # The twin costs the cube of the columns.
@@ -17,30 +20,42 @@ _MOST_TWIN_COLUMNS = 300
 _BLUR, _LEVEL_BLUR, _YES_NO_BLUR = 0.5, 0.5**0.5, 0.3
 
 
+class Twin(NamedTuple):
+    """Rows of a like population without groups, smoothed and placed as the data's are."""
+
+    values: Floats
+    points: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Smoothed:
     values: Floats
     """(n, d) with the steps of answer scales blurred."""
     points: Floats
     """(n, at most MOST_DIMENSIONS)"""
-    twin: Floats | None
-    """For yes/no data: rows of a like population without groups, placed as `points` are."""
+    end_shares: Floats
+    """(d,) of the rows, at each column's lowest or highest value before the blur."""
+    twin: Twin | None
+    """For yes/no data."""
 
     @classmethod
     def of(cls, values: Floats, is_level: Flags) -> "Smoothed":
         """`values` has no constant column. `is_level` is as in `Selection`."""
         rng = np.random.default_rng(0)
+        ends = [(values == end).mean(axis=0) for end in (values.min(axis=0), values.max(axis=0))]
         twin = None
         if is_yes_no(values) and not is_level.any() and values.shape[1] <= _MOST_TWIN_COLUMNS:
             twin = blur_steps(groupless_twin(values, rng), rng, _YES_NO_BLUR)
         width = np.where(is_level, _LEVEL_BLUR, _BLUR) if twin is None else _YES_NO_BLUR
         values = blur_steps(values, rng, width)
         most = min(MOST_DIMENSIONS, max(2, len(values) // _ROWS_PER_DIMENSION))
-        if values.shape[1] > most:
-            place = principal_components(values, most).apply
-            return cls(values, place(values), None if twin is None else place(twin))
-        middle = values.mean(axis=0)
-        return cls(values, values - middle, None if twin is None else twin - middle)
+        components = principal_components(values, most) if values.shape[1] > most else None
+
+        def place(rows: Floats) -> Floats:
+            return components.apply(rows) if components else rows - values.mean(axis=0)
+
+        placed = None if twin is None else Twin(twin, place(twin))
+        return cls(values, place(values), np.maximum(*ends), placed)
 
 
 def leading_components(values: Floats, most: int) -> Floats:

@@ -17,7 +17,7 @@ SMALLEST_GROUP = 5
 ALWAYS_TRIED = 10
 MOST_GROUPS = 100
 # Enough more than MOST_GROUPS that one run of k-means leaves no group without a centre.
-_PIECES = 150
+_PIECES, _NEARBY = 150, 2
 # A rough k-means will do, since the mixture's own steps go on from it.
 _STARTS, _ITERATIONS = 3, 8
 # Fits are compared by differences of several units, or of hundredths for each row.
@@ -35,11 +35,9 @@ class Fitted:
     """The log-likelihood, less the BIC's price for the parameters."""
 
 
-def fit_split(rows: Observations, labels: Ints) -> Fitted:
+def fit_split(rows: Observations, labels: Ints, shape: str = "shared") -> Fitted:
     """The mixture that EM reaches from these labels."""
-    run = fit(
-        rows, int(labels.max()) + 1, "shared", labels, tolerance=_SETTLED, most_rounds=_ROUNDS
-    )
+    run = fit(rows, int(labels.max()) + 1, shape, labels, tolerance=_SETTLED, most_rounds=_ROUNDS)
     return Fitted(run.labels, run.log_likelihood, -run.bic / 2)
 
 
@@ -57,15 +55,23 @@ def splits_by_k(points: Floats, rows: Observations, progress: Progress) -> dict[
         splits[k] = max(splits[k], joined, key=lambda split: split.fit)
     progress("looking for groups", 1)
     if (many := _many_groups(points)) is not None:
+        # That count is rough, and errs by splitting a group that is a little long.
         k = int(many.max()) + 1
-        starts = many, cluster(points, KMeans(k, restarts=1), progress).labels
-        splits[k] = max((fit_split(rows, start) for start in starts), key=lambda split: split.fit)
+        fewer = range(k, max(k - _NEARBY, ALWAYS_TRIED), -1)
+        starts = [many, *(cluster(points, KMeans(n, restarts=1), progress).labels for n in fewer)]
+        best = max((fit_split(rows, start) for start in starts), key=lambda split: split.fit)
+        splits[max(int(best.labels.max()) + 1, ALWAYS_TRIED + 1)] = best
     return splits
 
 
 def rough_k_means(points: Floats, k: int, starts: int = 2) -> Ints:
     k = min(k, distinct_rows(points, k))
     return cluster(points, KMeans(k, restarts=starts, refine=False, max_iter=_ITERATIONS)).labels
+
+
+def sum_of_squares(points: Floats, labels: Ints) -> float:
+    means = group_means(points, labels, int(labels.max()) + 1)
+    return float(squared_lengths(points - means[labels]).sum())
 
 
 def _many_groups(points: Floats) -> Ints | None:
@@ -101,6 +107,6 @@ def _joinings(points: Floats, labels: Ints) -> Iterator[Ints]:
 def _rough_fit(points: Floats, labels: Ints) -> float:
     """A mixture's fit, but for a constant, if its groups were balls that did not overlap."""
     sizes = np.bincount(labels)
-    squares = squared_lengths(points - group_means(points, labels, len(sizes))[labels]).sum()
+    squares = sum_of_squares(points, labels)
     likelihood = sizes @ np.log(sizes) - points.size / 2 * math.log(max(squares, 1e-300))
     return float(likelihood - len(sizes) * (points.shape[1] + 1) * math.log(len(points)) / 2)

@@ -65,7 +65,9 @@ def straight_borders(space: Smoothed, labels: Ints) -> list[Valley]:
     ranks = np.linalg.norm(means[:, None] - means, axis=2).argsort(axis=1).argsort(axis=1)
     twin_labels = None
     if space.twin is not None:
-        twin_labels = groups[(squared_lengths(means) - 2 * space.twin @ means.T).argmin(axis=1)]
+        twin_labels = groups[
+            (squared_lengths(means) - 2 * space.twin.points @ means.T).argmin(axis=1)
+        ]
     near = np.argwhere(np.triu(np.minimum(ranks, ranks.T) <= _NEIGHBORS, 1))
     return _spanning(
         _valley_between(space, labels, twin_labels, (a, b)) for a, b in groups[near].tolist()
@@ -119,7 +121,7 @@ def _valley_between(
         return Valley(pair, np.full(len(second), 0.5), labels[members], 1.0, 0.0)
     expected_floor = 1.0
     if space.twin is not None and twin_labels is not None:
-        twins = ((space.twin[np.isin(twin_labels, pair)] - middle) @ direction - start) / (
+        twins = ((space.twin.points[np.isin(twin_labels, pair)] - middle) @ direction - start) / (
             end - start
         )
         expected_floor = min(1.0, measure_valley(pair, twins, twin_labels).floor)

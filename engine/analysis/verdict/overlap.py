@@ -1,0 +1,57 @@
+"""Groups that no valley parts, but that describe the data better than one cloud does."""
+
+import numpy as np
+
+from engine.analysis.verdict.one_cloud import fit_one_cloud, made_symmetric
+from engine.analysis.verdict.space import FEW_COLUMNS, Smoothed, leading_components
+from engine.analysis.verdict.splits import fit_split, rough_k_means
+from engine.data.arrays import Floats, Ints, sample_rows
+from engine.methods.mixture.observations import Observations
+
+# The gain in fit, for each row, that earns a group. Hard edges, such as the ceiling of an answer
+# scale, give one cloud up to 0.09.
+_WORTH_A_GROUP = 0.1
+# Two groups cannot trace an edge, and need less; but in all at least a BIC of 10.
+_WORTH_TWO, _BEYOND_CHANCE = 0.015, 5
+# A column with more of its rows at one end than this is piled up there.
+_PILE = 0.03
+# A smaller group than this share is how a mixture describes a heavy tail or a few typing slips.
+_LEAST_SHARE = 0.05
+_ROWS, _DIMENSIONS, _MOST_GROUPS = 2000, 5, 8
+
+
+def overlapping_count(space: Smoothed, parted: Ints | None) -> int:
+    """The number of groups that describes the data best: at least those that valleys part."""
+    rows = sample_rows(len(space.values), _ROWS)
+    if parted is not None:
+        rows = rows[parted[rows] >= 0]
+        fits = _fits(space.values[rows], np.unique(parted[rows], return_inverse=True)[1])
+    else:
+        fits = _fits(space.values[rows])
+        gains = {k: fit - fits[1] for k, fit in fits.items()}
+        del fits[1]
+        needed = _WORTH_A_GROUP
+        if space.twin is not None:  # Any mixture fits yes/no answers better than one cloud does.
+            twin = _fits(space.twin.values[: len(rows)])
+            needed += max(twin.values()) - twin[1]
+        piled = float(np.mean(space.end_shares > _PILE))
+        for_two = max(_WORTH_TWO + piled * (needed - _WORTH_TWO), _BEYOND_CHANCE / len(rows))
+        if max(gains.values()) <= needed and gains.get(2, 0) <= for_two:
+            return 1
+    return max(fits, key=lambda k: fits[k] - _WORTH_A_GROUP * k)
+
+
+def _fits(values: Floats, parted: Ints | None = None) -> dict[int, float]:
+    """By k, for each row. Skew is taken out first, and thin directions, which only show curves."""
+    points = leading_components(made_symmetric(values), _DIMENSIONS)
+    rows = Observations.of(points)
+    if parted is None:
+        fits = {1: fit_one_cloud(points, rows)}
+    else:  # Where there are rows enough to know it, each may have a shape of its own.
+        shape = "free" if values.shape[1] <= FEW_COLUMNS else "shared"
+        fits = {int(parted.max()) + 1: fit_split(rows, parted, shape).fit}
+    for k in range(max(fits) + 1, _MOST_GROUPS + 1):
+        split = fit_split(rows, rough_k_means(points, k))
+        if np.bincount(split.labels, minlength=k).min() >= _LEAST_SHARE * len(points):
+            fits[k] = split.fit
+    return {k: fit / len(points) for k, fit in fits.items()}
