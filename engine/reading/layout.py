@@ -56,6 +56,8 @@ def find_layout(name: str, text: str, start: int, dialect: Dialect, options: Fil
         return above, heads, sample
 
     first = _first_data_row(rows, kinds, options)
+    while first and _recurs(rows[first - 1].cells, [row.cells for row in rows[first:]], width):
+        first -= 1
     above, heads, sample = split_at(first)
     if not heads or is_comment(above[-1].cells) or len(filled(heads[-1].cells)) <= width // 2:
         body = [row.cells for row in sample if row is not rows[first]]
@@ -122,6 +124,14 @@ def _first_data_row(rows: list[Record], kinds: list[Kind], options: FileOptions)
         while not fits[top].values and Kind.WORD in map(kind_of, rows[top].cells):
             top += 1
     return top
+
+
+def _recurs(row: list[str], below: list[list[str]], width: int) -> bool:
+    """Whether most of its cells are words that other rows have there too, as categories are."""
+    others = [other for other in below if len(other) == width and other != row]
+    columns = zip(row, zip(*others, strict=True), strict=False)
+    recurring = sum(cell in column and kind_of(cell) is Kind.WORD for cell, column in columns)
+    return len(row) == width and 2 * recurring > width
 
 
 def _after_details(rows: list[Record], wordy: list[bool], width: int) -> int:

@@ -122,3 +122,9 @@ def test_what_cannot_be_transposed_is_refused(table, monkeypatch):
     monkeypatch.setattr(transposing, "MOST_COLUMNS", 29)
     with pytest.raises(engine.DataError, match="more than 29 columns"):
         table(lines(RATIOS), transpose=True)
+
+
+def test_a_first_row_of_letter_codes_is_data_though_some_look_like_yes_and_no(load):
+    rows = ["f,g,k,p", *["x,n,k,p", "f,y,s,w", "x,n,s,p", "f,y,k,w", "x,g,s,w"] * 6]
+    data = load("\n".join(["cap,colour,stalk,ring", *rows]))
+    assert len(data) == len(rows)
