@@ -23,8 +23,9 @@ _LEAST_TIMES = 4
 _BETTER_IN_LOGS = 0.05
 # One column must have such a gain and skew: a long tail, or less of one that logs suit far better.
 _FOR_LOGS = ((_BETTER_IN_LOGS, LONG_TAIL), (0.5, 0.5))
-# Zeros are lifted by this quantile of the other values: by 1 among counts, and in any unit alike.
-_LIFT = 0.1
+# Zeros are lifted by this quantile of the other values, alike in any unit. It is at least this
+# many times the smallest: with less, the counts 0, 1 and 2 lie so far apart as to pass for groups.
+_LIFT, _LEAST_LIFT = 0.1, 4
 
 
 def long_tailed(cloud: Cloud) -> list[int]:
@@ -71,7 +72,10 @@ def _is_evened_by_logs(ordered: Floats) -> bool:
 
 def _lift(values: Floats) -> float:
     positive = values[values > 0]
-    return float(f"{np.quantile(positive, _LIFT, method='lower'):.2g}") if len(positive) else 1.0
+    if not len(positive):
+        return 1.0
+    lift = max(np.quantile(positive, _LIFT, method="lower"), _LEAST_LIFT * positive.min())
+    return float(f"{lift:.2g}")
 
 
 def lifts(cloud: Cloud, logged: Collection[int]) -> dict[int, float]:

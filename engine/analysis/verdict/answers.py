@@ -29,7 +29,7 @@ def blur_steps(values: Floats, rng: np.random.Generator, width: Floats | float =
     blurred = values.copy()
     for column, own in zip(blurred.T, np.broadcast_to(width, values.shape[1]), strict=True):
         levels, counts = np.unique(column, return_counts=True)
-        if not 2 <= len(levels) <= len(column) / 2:
+        if len(levels) < 2:
             continue
         step = _usual_step(levels, counts)
         if len(levels) > 2:
@@ -38,7 +38,8 @@ def blur_steps(values: Floats, rng: np.random.Generator, width: Floats | float =
                 tail = min(step * (counts[end] / counts[beside] - 1), np.ptp(levels) / 2)
                 if tail > 0:
                     column[column == levels[end]] += outward * rng.uniform(0, tail, counts[end])
-        column += rng.normal(0, step * own, len(column))
+        if len(levels) <= len(column) / 2:
+            column += rng.normal(0, step * own, len(column))
     return blurred
 
 
