@@ -8,6 +8,7 @@ from engine.data.arrays import Flags, Floats, Ints
 
 # The step is that between the levels which hold this share of the rows.
 _COMMON, _LEAST_LEVELS = 0.7, 4
+_ROWS_BESIDE = 20
 # With fewer columns, equal answers throughout are common by chance.
 _LEAST_QUESTIONS = 4
 # More rows than this share are a part of the data, not a habit of a few respondents.
@@ -32,15 +33,21 @@ def blur_steps(values: Floats, rng: np.random.Generator, width: Floats | float =
         if len(levels) < 2:
             continue
         step = _usual_step(levels, counts)
-        if len(levels) > 2:
-            for end, beside, outward in ((0, 1, -1), (-1, -2, 1)):
-                # A pile at the end of a scale stands for a tail that the scale cut off.
-                tail = min(step * (counts[end] / counts[beside] - 1), np.ptp(levels) / 2)
-                if tail > 0:
-                    column[column == levels[end]] += outward * rng.uniform(0, tail, counts[end])
+        for end in (slice(None), slice(None, None, -1)) if len(levels) > 2 else ():
+            if tail := _cut_off_tail(levels[end], counts[end], step):
+                column[column == levels[end][0]] += tail * rng.random(counts[end][0])
         if len(levels) <= len(column) / 2:
             column += rng.normal(0, step * own, len(column))
     return blurred
+
+
+def _cut_off_tail(levels: Floats, counts: Ints, step: float) -> float:
+    """A pile at the first level stands for a tail that the scale cut off. How far out it goes, if
+    it is as dense as the rows beside it."""
+    beside = counts[1:].cumsum()
+    last = min(int(beside.searchsorted(min(counts[0], _ROWS_BESIDE))), len(beside) - 1)
+    width = counts[0] / beside[last] * (abs(levels[last + 1] - levels[1]) + step) - step
+    return float(np.clip(width, 0, np.ptp(levels) / 2) * np.sign(levels[0] - levels[1]))
 
 
 def _usual_step(levels: Floats, counts: Ints) -> float:

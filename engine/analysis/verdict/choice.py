@@ -1,8 +1,8 @@
 """Which method shows k groups best: a few candidates, and one judge.
 
 The judge is the *cut*: the share of a cluster's links that lead out of it, averaged over the
-clusters. Two rows are linked if each is among the other's ten nearest. A freer method cuts fewer
-even through one cloud, so its cut is multiplied by a handicap.
+clusters. A row is linked to its two nearest, and to those of its ten nearest that have it among
+theirs. A freer method cuts fewer even through one cloud, so its cut is multiplied by a handicap.
 """
 
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.analysis.agreement import adjusted_rand, cross_table
+from engine.analysis.verdict.answers import blur_steps
 from engine.analysis.verdict.runs import judged_sample, result_of
 from engine.analysis.verdict.space import FEW_COLUMNS
 from engine.analysis.verdict.splits import SMALLEST_GROUP
@@ -32,7 +33,9 @@ from engine.progress import Progress
 from engine.wording import count, percent
 
 LINKS = 10
-MIXTURE_HANDICAP, FOLLOWER_HANDICAP = 1.4, 1.7
+# Or else the scattered rows of a tail would have no links, and lose none as a cluster.
+_ALWAYS_LINKED = 2
+MIXTURE_HANDICAP, FOLLOWER_HANDICAP = 1.4, 1.6
 """A follower is a method that goes by the links themselves: a tree, or spectral clustering."""
 # An adjusted Rand index: about one row in eighty differs.
 _AS_GOOD = 0.95
@@ -100,16 +103,15 @@ class Choice:
 
 
 class Links:
-    """Between rows that are among each other's nearest."""
-
     def __init__(self, data: Dataset, progress: Progress) -> None:
         self._near = neighbours(space_of(data, data.metric), LINKS, progress).rows
         own = np.arange(len(data))[:, None, None]
-        self._mutual: Flags = np.asarray((self._near[self._near] == own).any(axis=2))
+        self._linked: Flags = np.asarray((self._near[self._near] == own).any(axis=2))
+        self._linked[:, :_ALWAYS_LINKED] = True
 
     def cut(self, labels: Ints) -> float:
-        leaving = (labels[self._near] != labels[:, None]) & self._mutual
-        lost, had = (np.bincount(labels, each.sum(axis=1)) for each in (leaving, self._mutual))
+        leaving = (labels[self._near] != labels[:, None]) & self._linked
+        lost, had = (np.bincount(labels, each.sum(axis=1)) for each in (leaving, self._linked))
         return float(np.divide(lost, had, out=np.zeros(len(had)), where=had > 0).mean())
 
 
@@ -157,7 +159,8 @@ def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
     if k == 1 or len(sample) <= LINKS or (sample is data) != (judged_sample(data) is data):
         only = Candidate(first, labels, 0)
         return Choice(only, (only,), f"Chose {first.summary}: there is little to compare.", ())
-    links = Links(sample, progress)
+    smooth = without_steps(sample)
+    links = Links(smooth, progress)
 
     def tried(method: Method, handicap: float, shares_shape: bool = False) -> Iterator[Candidate]:
         try:
@@ -167,7 +170,7 @@ def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
             return
         flaw = "has a tiny cluster" if has_tiny_cluster(found.labels) else ""
         flaw = "too few clusters" if found.clusters < k else flaw
-        own = Links(_made_round(sample, found.labels), progress) if shares_shape else links
+        own = Links(_made_round(smooth, found.labels), progress) if shares_shape else links
         yield Candidate(method, found.labels, own.cut(found.labels), handicap, flaw)
 
     (plain,) = tried(first, 1.0)
@@ -195,6 +198,14 @@ def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
 
 def _best(plain: Candidate, others: list[Candidate]) -> Candidate:
     return min([plain, *(each for each in others if not each.flaw)], key=lambda each: each.score)
+
+
+def without_steps(data: Dataset) -> Dataset:
+    """Or else a cut between two steps of any answer scale would cross no link."""
+    if data.metric != "euclidean":
+        return data
+    values = blur_steps(data.values, np.random.default_rng(0))
+    return data if np.array_equal(values, data.values) else Dataset(values, data.columns)
 
 
 def _made_round(data: Dataset, labels: Ints) -> Dataset:

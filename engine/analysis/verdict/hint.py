@@ -7,6 +7,7 @@ from engine.analysis.verdict.choice import (
     agreement,
     has_tiny_cluster,
     mixture_shape,
+    without_steps,
 )
 from engine.analysis.verdict.runs import rows_of
 from engine.data.arrays import sample_rows
@@ -37,7 +38,7 @@ def better_method(data: Dataset, result: Result, progress: Progress) -> str:
     if data.metric != "euclidean":
         return ""
     sample = rows_of(data, rows)
-    links, space = Links(sample, progress), space_of(sample, data.metric)
+    links, space = Links(without_steps(sample), progress), space_of(sample, data.metric)
     enough = _MARGIN * links.cut(labels) / FOLLOWER_HANDICAP
     if not enough:
         return ""
