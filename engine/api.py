@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 import engine.analysis.report as reports
 import engine.methods as methods
 from engine.analysis.comparison import same_tables
@@ -13,6 +15,7 @@ from engine.analysis.report import Report
 from engine.analysis.sweep import Sweep, Variation, sweep_rows
 from engine.data.dataset import Dataset, as_dataset
 from engine.data.rows import by_table_row
+from engine.data.source import Role
 from engine.errors import DataError, SettingError
 from engine.methods.base import Method, Plan, Result, Step
 from engine.methods.changes import excluded_by
@@ -52,34 +55,62 @@ def _recipe(source: Any, options: dict[str, Any]) -> Recipe:
     return recipe
 
 
-def _dataset(data: Any, method: Method | None = None) -> Dataset:
-    """A frame is prepared as a file is, for the method's distance."""
-    if not frames.is_frame(data):
-        return as_dataset(data)
-    metric = getattr(method, "metric", "euclidean")
-    return load(data) if metric == "euclidean" else load(data, metric=metric)
+def _dataset(data: Any) -> Dataset:
+    return load(data) if frames.is_frame(data) else as_dataset(data)
+
+
+def _planned(data: Any, method: Method) -> tuple[Dataset, Method]:
+    """A frame is treated as the command treats a file: a default distance gives way to its own."""
+    if not (frames.is_frame(data) and isinstance(method, Method)):
+        return _dataset(data), method
+    if (metric := getattr(method, "metric", "euclidean")) != "euclidean":
+        return load(data, metric=metric), method
+    if (prepared := load(data)).metric == "euclidean":
+        return prepared, method
+    chosen = {
+        name: value
+        for name, setting in method.declared().items()
+        if (value := getattr(method, name)) != setting.default
+    }
+    return prepared, method.pick(method.suited_to(prepared, chosen))
 
 
 def _dataset_of(data: Any, result: Result) -> Dataset:
     if not isinstance(result, Result):
         raise DataError(f"This needs the Result of cluster, not a {type(result).__name__}.")
-    prepared = _PREPARED.get(result) if frames.is_frame(data) else None
-    if not (
-        prepared and prepared.source and same_tables(prepared.source.table, frames.table_of(data))
-    ):
-        prepared = _dataset(data, result.method)
+    if frames.is_frame(data) and result in _PREPARED:
+        return _frame_as_clustered(data, result)
+    prepared, _ = _planned(data, result.method)
     reports.check_made_from(prepared, result)
     return prepared
 
 
+def _frame_as_clustered(frame: Any, result: Result) -> Dataset:
+    """The frame may have gained columns since, such as its labels; but its rows may not change."""
+    prepared, table = _PREPARED[result], frames.table_of(frame)
+    assert prepared.source
+    if same_tables(table, prepared.source.table):
+        return prepared
+    used = [use.column for use in prepared.source.uses if use.role is Role.CLUSTERED]
+    now = {column.name: column for column in table.columns}
+    kept = [now[column.name] for column in used if column.name in now]
+    if not same_tables(replace(table, columns=tuple(kept)), replace(table, columns=tuple(used))):
+        raise DataError(
+            "This result was made from other data: the frame's values, or the order of its rows, "
+            "have changed. Cluster it again."
+        )
+    again, _ = _planned(frame, result.method)  # New columns may be ones to describe.
+    return again if np.array_equal(again.values, prepared.values) else prepared
+
+
 def stream(data: Any, method: Method, progress: Progress = unwatched) -> Iterator[Step]:
     """Every step that `method` takes. The last one holds the result."""
-    return methods.stream(_dataset(data, method), method, progress)
+    return methods.stream(*_planned(data, method), progress)
 
 
 def cluster(data: Any, method: Method, progress: Progress = unwatched) -> Result:
     """Run `method` to the end."""
-    prepared = _dataset(data, method)
+    prepared, method = _planned(data, method)
     result = methods.cluster(prepared, method, progress)
     if frames.is_frame(data):
         _PREPARED[result] = prepared
@@ -146,7 +177,7 @@ def sweep(
     """`method` once for each value of one of its settings, as in `k=range(1, 9)`."""
     if len(vary) != 1 or not isinstance(given := next(iter(vary.values())), Iterable):
         raise SettingError("vary", "Give one setting with its values, as in k=range(1, 9).")
-    (name,), prepared = vary, _dataset(data, method)
+    (name,), (prepared, method) = vary, _planned(data, method)
     values = Variation(name, tuple(map(str, given))).checked(type(method), method.declared())
 
     def plan(value: float, progress: Progress) -> tuple[Dataset, Plan]:

@@ -73,3 +73,27 @@ def test_results_show_as_tables_in_which_names_stay_text(file):
         Tags().feed(each._repr_html_())
         assert "table" in tags and "b" not in tags
     assert "&lt;b&gt;grams" in report._repr_html_()
+
+
+def test_a_frame_may_gain_columns_after_it_was_clustered_but_not_be_sorted(file):
+    frame = pd.read_csv(file)
+    result = engine.cluster(frame, engine.KMeans(3))
+    sentences = engine.describe(frame, result).sentences
+    frame["shift"] = ["day", "night"] * 45
+    assert "shift" in [each.column for each in engine.describe(frame, result).contrasts]
+    frame["ratio"] = frame["metres"] ** 2
+    assert engine.describe(frame, result).sentences == sentences
+    with pytest.raises(engine.DataError, match="order of its rows"):
+        engine.labels(frame.sort_values("metres"), result)
+
+
+@pytest.mark.parametrize("method", [engine.KMedoids(3), engine.Hierarchical(3), engine.KMeans(3)])
+def test_a_frame_of_categories_gets_the_distance_that_its_file_gets(tmp_path, method):
+    rng = np.random.default_rng(0)
+    codes = (np.arange(90)[:, None] + (rng.random((90, 4)) < 0.2)) % 3
+    frame = pd.DataFrame(np.array(["red", "blue", "green"])[codes], columns=[*"abcd"])
+    frame.to_csv(file := tmp_path / "colours.csv", index=False)
+    printed = command_json("run", file, "--method", method.name, "-k", 3)
+    result = engine.cluster(frame, method)
+    assert (result.metric, engine.labels(frame, result)) == (printed["metric"], printed["labels"])
+    assert engine.sweep(frame, method, k=[3])[0].scores["silhouette"] == printed["silhouette"]
