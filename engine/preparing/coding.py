@@ -66,9 +66,11 @@ class Coding:
 
     def _meanings(self, texts: list[str]) -> Floats:
         gaps = frozenset(self.gap_words)
-        return np.array([math.nan if (w := folded(t)) in gaps else self._meaning(w) for t in texts])
+        return np.array([self._meaning(text, gaps) for text in texts])
 
-    def _meaning(self, word: str) -> float:
+    def _meaning(self, text: str, gaps: frozenset[str]) -> float:
+        if (word := folded(text)) in gaps:
+            return math.nan
         if word in self.words:
             return self.words[word]
         if is_non_answer(word):
@@ -79,7 +81,7 @@ class Coding:
             if (limit := as_limit(word)) is not None:
                 return limit
         known = listing(self.levels or self.words, "or") if self.is_closed else "a number"
-        raise DataError(f"{self.column} holds {excerpt(word)}, which is not {known}.")
+        raise DataError(f"{self.column} holds {excerpt(text)}, which is not {known}.")
 
     def positions(self, column: Column) -> Floats:
         """(letters, rows) each sequence as A 0, C 1, G 2, T 3; NaN for any other letter."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.data.arrays import Floats
+from engine.data.arrays import Flags, Floats
 from engine.data.dataset import Placed
 from engine.data.scaling import Longitude, Scaling
 from engine.data.table import Column, Table
@@ -64,18 +64,25 @@ class Preparation:
 
     def place(self, table: Table, progress: Progress = unwatched) -> Placed:
         """The rows as `prepare` would give them. Each is placed without regard to the others."""
-        values = self.apply(table, progress)
+        values, wild = self.apply(table, progress), self._wild(self._columns_of(table))
+        values[wild] = np.nan
         rows = np.flatnonzero(can_be_placed(np.isnan(values), self.missing))
         values = values[rows]
         if (gaps := np.isnan(values)).any():
             self.prototypes.fill(values, gaps, progress)
-        columns = self._columns_of(table)
+        return Placed(values, gaps, wild, rows)
+
+    def _wild(self, columns: Mapping[str, Column]) -> Flags:
+        """(rows, d) the values that lie beyond their bounds, or that have no log."""
         wild = [
             np.any([coding.are_wild(columns[coding.column]) for coding in feature.codings], axis=0)
             for feature in self.features
             for _ in feature.names
         ]
-        return Placed(values, gaps, np.column_stack(wild), rows)
+        for place, part in enumerate(self._parts(columns)):
+            if place in self.scaling.logs:
+                wild[place] |= (part < 0) | (part + self.scaling.logs[place] == 0)
+        return np.column_stack(wild)
 
     def _columns_of(self, table: Table) -> dict[str, Column]:
         exact = {column.name: column for column in table.columns}

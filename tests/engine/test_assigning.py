@@ -154,3 +154,13 @@ async def test_the_explorer_saves_the_groups(files):
             engine.labels(user.app.latest.data, user.app.latest.report.result)
             == command_json("assign", "old-saved.json", "old.csv")["labels"]
         )
+
+
+@pytest.mark.parametrize("spent", [0, -5])
+def test_a_value_that_has_no_log_does_not_decide_its_rows_cluster(files, spent):
+    ran = command_json("run", "old.csv", "-k", 3, "--log", "spent", "--save", "a.json")
+    rows = survey(0)
+    rows.loc[2, "spent"] = spent
+    rows.to_csv("new.csv", index=False)
+    new = command_json("assign", "a.json", "new.csv")
+    assert new["labels"] == ran["labels"] and new["far"][2]

@@ -86,13 +86,13 @@ def run(
         noted = replace(report, notes=report.notes + remarks)
         _draw(files, plot, axes, recipe, plan, noted, trial)
     report = replace(report, notes=notes)
-    if "--save" in files:
-        with files.writing("--save") as (file, progress):
-            held = save_groups(file, report, progress)
-        print_notes(held)
     if "--output" in files:
         with files.writing("--output") as (file, progress):
             save_rows(file, report, progress)
+    if "--save" in files:  # Last: not every result can be saved.
+        with files.writing("--save") as (file, progress):
+            held = save_groups(file, report, progress)
+        print_notes(held)
     if as_json:
         print_json(_json(report, trial))
     elif not files.take_stdout:
