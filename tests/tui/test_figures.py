@@ -3,6 +3,7 @@
 import csv
 import os
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -189,11 +190,11 @@ async def exported(user, name, *keys):
     await user.press("e")
     await user.sees("Export")
     await user.press(*keys, "ctrl+u", *name, "enter")
-    await user.sees(f"{name}", "Wrote")
+    await user.until(lambda: Path(name).exists() and "─ Export ─" not in user.screen)
 
 
 async def test_the_dialog_writes_the_axes_and_the_step_that_are_on_screen():
-    async with exploring("iris") as user:
+    async with exploring("iris", size=(120, 36)) as user:
         await user.press("home", "right", "x", "y", "y")
         await user.sees("→ sepal length  ↑ petal length")
         await exported(user, "a.svg")
@@ -269,3 +270,24 @@ async def test_the_page_how_many_exports_the_split_that_is_chosen():
         await user.sees("closest clusters, k = 4")
         await exported(user, "a.svg")
     assert "Stability, k = 4" in texts("a.svg")
+
+
+def test_the_marks_of_a_logged_axis_do_not_overlap():
+    logs = np.random.default_rng(0).uniform([1.7, 0.5], [4.9, 5], (200, 2))
+    write("amounts.csv", ["milk", "tea"], (10**logs).round(1))
+    figure = drawn(finished("amounts.csv", k=2, log="milk,tea", scale="none"), "scatter")
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    assert len(boxes) > 3 and not any(a.overlaps(b) for a, b in pairwise(boxes))
+
+
+def test_a_categorys_code_is_not_drawn_as_high_or_low():
+    command("run", "penguins", "--include", "island", "--figure", "a.svg", "--plot", "profile")
+    words = texts("a.svg")
+    assert "Categories are not drawn: island." in words
+    assert "body mass" in words and "island" not in words
+
+
+def test_the_evidence_has_the_runs_k_and_says_whose_clusters_it_shows():
+    command("run", "iris", "--linkage", "ward", "-k", 5, "--figure", "a.svg", "--plot", "evidence")
+    assert "The clusters are by k-means, k = 5." in " ".join(texts("a.svg"))

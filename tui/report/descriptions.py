@@ -13,14 +13,14 @@ from engine.analysis.describe import Description, Profile
 from engine.analysis.describe.contrasts import WHY_NO_P
 from engine.analysis.describe.means import Means
 from engine.analysis.describe.sentences import MARKED
-from engine.wording import count, number, p_text, percent, printable
+from engine.wording import count, listing, number, p_text, percent, printable
 from tui.plots.picture import shorten
 from tui.report.members import members_sheet
 from tui.report.sheet import Cell, LazyRows, Sheet, as_text
 from tui.report.tables import figures, listed_clusters, share_bar
 from tui.terminal.palette import Palette
 
-PROFILES = "Centres against the overall mean"
+PROFILES = "Means against the overall mean"
 
 # A full bar, in standard deviations. Few centres lie further out.
 _FULL_BAR = 1.5
@@ -97,7 +97,7 @@ def profiles_sheet(
 ) -> Sheet:
     """A row per column, the most telling first. The bars are as long as `width` allows."""
     ranked = [driver.profile for driver in description.drivers] or list(description.profiles)
-    shown, clusters = ranked[:most], _largest(description)
+    shown, clusters, data = ranked[:most], _largest(description), description.report.data
     texts = [_profile_texts(profile, clusters) for profile in shown]
     digits = max((as_text(text).cell_len for row in texts for text in row), default=0)
     # Besides its number and two bars, a cluster takes a gap, a space and an axis: four cells.
@@ -107,7 +107,11 @@ def profiles_sheet(
     if len(set(names)) < len(names):
         names = [shorten(profile.name, width // 2) for profile in shown]
     free -= max(map(cell_len, ["column", *names]))
-    cells = int(np.clip(free // (2 * max(len(clusters), 1)), *_BAR_CELLS))
+    tags = [palette.tag(cluster) for cluster in clusters]
+    named = [tag.cell_len - digits - 2 for tag in tags]  # A long name is wider than the bars.
+    lengths = range(_BAR_CELLS[0], _BAR_CELLS[1] + 1)
+    fitting = (n for n in lengths if sum(max(2 * n, name) for name in named) <= free)
+    cells = max(fitting, default=lengths[0])
 
     def row(index: int) -> list[Cell]:
         overall, *values = texts[index]
@@ -122,12 +126,16 @@ def profiles_sheet(
             made.append(Text.assemble(value, " ", bar))
         return made
 
-    tags = [Text.assemble(" " * (digits + cells), palette.tag(c)) for c in clusters]
+    # A marker stands over its axis, unless the name after it would then widen the column.
+    for tag in tags:
+        tag.pad_left(max(min(digits + cells, digits + 2 * cells + 2 - tag.cell_len), 0))
+    logged = [data.columns[column] for column in data.scaling.logs]
     return Sheet(
         PROFILES + _leading(len(shown), len(ranked)),
         ["column", "overall", *tags],
         LazyRows(len(shown), row),
         (0, *range(2, 2 + len(clusters))),
+        f"The means of logged columns are geometric: {listing(logged)}." if logged else "",
     )
 
 
@@ -160,9 +168,10 @@ def contrasts_sheet(description: Description, palette: Palette, width: int = 80)
     cells = int(np.clip(free // max(len(clusters), 1) - len("  100 % "), *_SHARE_CELLS))
     rows: list[list[Cell]] = []
     for contrast in description.contrasts:
-        rows.append([Text(shorten(contrast.column, 24), "bold"), *[""] * (len(clusters) + 1)])
+        heading = Text(shorten(contrast.column, 24), "bold")
         if not contrast.differs:
-            rows[-1][0] = Text.assemble(rows[-1][0], (" (alike)", palette.muted))
+            heading.append(" (unclear)", f"not bold {palette.muted}")
+        rows.append([heading, *[""] * (len(clusters) + 1)])
         if contrast.means and contrast.medians is not None:
             medians = [number(median) for median in contrast.medians[clusters]]
             rows.append(["  mean ± sd", "", *_with_deviations(contrast.means, clusters)])
@@ -201,20 +210,25 @@ def _with_deviations(means: Means, clusters: list[int]) -> list[str]:
 
 
 def means_sheet(description: Description, palette: Palette) -> Sheet:
-    """A cell says how many rows it stands on where that is not all of its cluster's."""
+    """A column with gaps has a second line, for the rows that its means stand on."""
     clusters, sizes = _largest(description), description.report.sizes
+    lines = [
+        (means, is_count)
+        for means in description.means
+        for is_count in (False, True)
+        if not is_count or (means.counts != sizes).any()
+    ]
 
     def row(index: int) -> list[Cell]:
         if not index:
             return [Text("rows", "bold"), *(f"{size:,}" for size in sizes[clusters])]
-        means = description.means[index - 1]
-        cells: list[Cell] = [shorten(means.column, 28)]
-        for cluster, text in zip(clusters, _with_deviations(means, clusters), strict=True):
-            known = means.counts[cluster]
-            cells.append(text if known == sizes[cluster] else f"{text} (n = {known:,})")
-        return cells
+        means, is_count = lines[index - 1]
+        if is_count:
+            counts = ("  rows with a value", *(f"{n:,}" for n in means.counts[clusters]))
+            return [Text(text, palette.muted) for text in counts]
+        return [shorten(means.column, 28), *_with_deviations(means, clusters)]
 
-    rows = LazyRows(len(description.means) + 1 if description.means and clusters else 0, row)
+    rows = LazyRows(len(lines) + 1 if lines and clusters else 0, row)
     return Sheet("Means ± standard deviations", ["column", *map(palette.tag, clusters)], rows)
 
 

@@ -15,7 +15,7 @@ from tui.plots.curve import curve
 from tui.plots.evidence import silhouette_plot, stability_plot, valley_plot
 from tui.plots.picture import Picture
 from tui.report.sheet import Cell, Sheet
-from tui.report.tables import score_text
+from tui.report.tables import figures, score_text
 from tui.terminal.palette import Palette
 
 HOW_TO_READ = {
@@ -43,14 +43,13 @@ def verdict_text(suggestion: Suggestion, palette: Palette) -> Text:
 def splits_sheet(evidence: Evidence, palette: Palette) -> Sheet:
     """A row for each split. A star marks the verdict's own."""
     rows: list[list[Cell]] = []
+    sums = dict(zip(evidence.by_k, figures(evidence.sums_of_squares, 6), strict=True))
     for split in evidence.splits:
         name = str(split.k) if split in evidence.by_k else f"{split.k} {split.method.name}"
         starred = split is evidence.suggested
-        scores = [
-            score_text(key, split.report.scores()[key]) for key in ("sum_of_squares", "silhouette")
-        ]
+        silhouette = score_text("silhouette", split.report.silhouette)
         label = Text(f"{name} ★", f"bold {palette.accent}") if starred else name
-        rows.append([label, _valleys(split), *scores[::-1]])
+        rows.append([label, _valleys(split), silhouette, sums.get(split, "-")])
     return Sheet("The splits", ["k", "valley", "silhouette", "sum of squares"], rows, (0, 1))
 
 

@@ -30,6 +30,7 @@ class Export:
 def exports(run: Run, palette: Palette, shown: OnScreen) -> list[Export]:
     """What is the page's own comes first."""
     assert run.report
+    palette = palette.named(run.report)
     rows = Export(
         "Rows",
         "every row with its cluster, for a spreadsheet",

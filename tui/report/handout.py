@@ -37,6 +37,11 @@ from tui.report.sheet import Cell, Sheet
 from tui.report.tables import listed_clusters, report_sheets, share_bar
 from tui.terminal.palette import Palette
 
+_ON_VALLEYS = (
+    "A valley is where the data thins out between two neighbouring clusters. The table gives the "
+    'shallowest, or "1 of 3" if only one of three such borders is a valley.'
+)
+
 
 def reproducing_command(run: Run, network: bool = False, ascii_only: bool = False) -> str:
     words = ["groupup", "run", *run.recipe.spelt_out(run.method)]
@@ -96,8 +101,6 @@ def _needs(run: Run) -> list[str]:
         return [
             f"The data is in no file. Save it, and name that file in place of {run.recipe.source}."
         ]
-    if run.recipe.table is not None:
-        return ["The data is in no file. Save it, and give the file's name in its place."]
     return ["Give the same data on standard input."] if run.recipe.source == "-" else []
 
 
@@ -130,7 +133,7 @@ def _stability(report: Report, overlaps: Floats | None, palette: Palette) -> Ite
 def _by_k(evidence: Evidence, report: Report, palette: Palette) -> Section:
     found = picked_split(evidence, report, palette)
     drawing = evidence_figures(lambda _: found, own_split=False)[0]
-    about = [f"Each k is a run of {evidence.by_k[0].method.title}.", *evidence.notes]
+    about = [f"Each k is a run of {evidence.by_k[0].method.title}.", _ON_VALLEYS, *evidence.notes]
     if evidence.featured not in evidence.by_k:
         about.insert(1, f"The first row is by {evidence.featured.method.summary}.")
     if evidence.suggested:

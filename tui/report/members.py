@@ -90,15 +90,27 @@ def _columns(report: Report, only: Sequence[str] | None) -> list[Column]:
     unreadable = data.image_shape or report.result.metric == "precomputed"
     uses = sorted(data.source.uses, key=lambda use: _ORDER.index(use.role))
     uses = [use for use in uses if not (unreadable and use.role is Role.CLUSTERED)]
-    if only is not None:
-        clustered = [use for use in uses if use.role is Role.CLUSTERED]
-        ranks = {name: rank for rank, name in enumerate(only)}
-        ranked = sorted(
-            (use for use in clustered if use.feeds in ranks), key=lambda use: ranks[use.feeds]
-        )
-        uses = [use for use in uses if use.role is Role.CLASS]
-        uses += ranked[: len(only)] or clustered[:_UNRANKED_COLUMNS]
-    return [use.column for use in uses[:_MOST_COLUMNS]]
+    if only is None:
+        return [use.column for use in uses[:_MOST_COLUMNS]]
+    fed: dict[str, list[Column]] = {}
+    for use in uses:
+        if use.role is Role.CLUSTERED:
+            fed.setdefault(use.feeds, []).append(use.column)
+    names = [name for name in only if name in fed][:_MOST_COLUMNS] or [*fed][:_UNRANKED_COLUMNS]
+    return [
+        *(use.column for use in uses if use.role is Role.CLASS),
+        *(fed[name][0] if len(fed[name]) == 1 else _score_column(data, name) for name in names),
+    ]
+
+
+def _score_column(data: Dataset, name: str) -> Column:
+    """The mean of several items, as if the file had it."""
+    assert data.source
+    index, scores = data.columns.index(name), np.full(len(data.source.table), np.nan)
+    scores[data.source.rows] = data.scaling.undo_column(data.values[:, index], index).round(2)
+    if data.filled is not None:
+        scores[data.source.rows[data.filled[:, index]]] = np.nan
+    return Column(name, scores)
 
 
 def _array_columns(data: Dataset) -> list[Column]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from engine import Dataset, Report
+from engine import Report
 from engine.analysis.describe import Description
 from engine.analysis.verdict.evidence import RESAMPLES, Evidence
 from engine.data.scaling import SCALE_WORDS
@@ -23,7 +23,7 @@ def methods_paragraph(
 ) -> str:
     report = description.report
     parts = (
-        _data(report.data),
+        _data(report),
         _clustering(run, report, progress),
         _checks(description, evidence),
         [f"All was computed with {program}."],
@@ -31,7 +31,8 @@ def methods_paragraph(
     return " ".join(sentence for part in parts for sentence in part)
 
 
-def _data(data: Dataset) -> Iterator[str]:
+def _data(report: Report) -> Iterator[str]:
+    data = report.data
     rows, source = count(len(data), "row"), data.source
     if source and len(source.table) > len(data):
         rows = f"{len(data):,} of the {count(len(source.table), 'row')}"
@@ -43,9 +44,14 @@ def _data(data: Dataset) -> Iterator[str]:
     if data.metric == "precomputed":
         yield f"We clustered {rows} of {data.name}, a matrix of distances."
     else:
-        yield f"We clustered {rows} of {data.name} on {columns}, {SCALE_WORDS[data.scaling.kind]}."
+        scaling = SCALE_WORDS[data.scaling.kind]
+        if data.scaling.logs:
+            scaling += " but for logs" if data.scaling.kind == "none" else " after logs"
+        if report.result.metric == "gower":
+            scaling = "with differences in numbers divided by their column's range"
+        yield f"We clustered {rows} of {data.name} on {columns}, {scaling}."
     if source and (known := [u.column.name for u in source.uses if u.role is Role.CLASS]):
-        yield f"The known class ({listing(known)}) took no part, and served only for comparison."
+        yield f"The known class ({listing(known)}) was not clustered on."
     if data.notes:
         yield "Preparation: " + " ".join(_ADVICE.sub("", note) for note in data.notes)
 
@@ -53,7 +59,7 @@ def _data(data: Dataset) -> Iterator[str]:
 def _clustering(run: Run, report: Report, progress: Progress) -> Iterator[str]:
     result, method = report.result, report.result.method
     if method.main_setting in run.recipe.chosen:
-        yield f"We chose {method.main_setting}."
+        yield f"We set {method.main_setting} ourselves."
     yield from (_ADVICE.sub("", reason) for reason in (*run.reasons, *result.notes))
     settings = [
         f"{name} = {setting.format(value)}"

@@ -1,5 +1,6 @@
 """A report as tables, shared by the explorer and the commands."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -137,8 +138,19 @@ def classes_sheet(report: Report, palette: Palette) -> Sheet | None:
     return Sheet(_titled("Known classes", report), headers, LazyRows(len(agreement.classes), row))
 
 
-def own_sheet(table: ResultTable) -> Sheet:
-    return Sheet(table.title, table.headers, table.rows, table.text_columns)
+def own_sheet(table: ResultTable, palette: Palette | None = None) -> Sheet:
+    """A header "cluster 2", and a 2 under the header "cluster", become that cluster's tag."""
+
+    def tagged(text: str, lead: str = "") -> Cell:
+        found = re.fullmatch(f"{lead}([0-9]+)", text)
+        return palette.tag(int(found[1])) if found and palette else text
+
+    def row(index: int) -> list[Cell]:
+        pairs = zip(table.headers, table.rows[index], strict=True)
+        return [tagged(cell) if header == "cluster" else cell for header, cell in pairs]
+
+    headers = [tagged(header, "cluster ") for header in table.headers]
+    return Sheet(table.title, headers, LazyRows(len(table.rows), row), table.text_columns)
 
 
 def score_text(key: str, value: float | None) -> str:
@@ -183,7 +195,7 @@ def report_sheets(report: Report, palette: Palette) -> list[Sheet]:
     """The tables that `groupup run` prints."""
     makers = (clusters_sheet, centres_sheet, classes_sheet, scores_sheet)
     sheets = [sheet for make in makers if (sheet := make(report, palette)) and sheet.rows]
-    return sheets + [own_sheet(table) for table in report.printed_tables]
+    return sheets + [own_sheet(table, palette) for table in report.printed_tables]
 
 
 def heading(report: Report) -> str:

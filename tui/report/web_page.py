@@ -69,7 +69,7 @@ def _block(block: Block, handout: Handout, numbers: Iterator[int], progress: Pro
         return f"<p>{_text(block)}</p>"
     if isinstance(block, Prose):
         return "\n".join(
-            f'<p class="told"><b>{_styled(tag)}</b> {_styled(sentence)}</p>'
+            f'<p class="told"><b>{_styled(tag)}</b>{" · " if tag else ""}{_styled(sentence)}</p>'
             for tag, sentence in block.rows
         )
     if isinstance(block, Sheet):

@@ -79,7 +79,13 @@ def contrasts(report: Report) -> tuple[Contrast, ...]:
     ps = [each.outcome.p for each in found]
     found = [replace(each, adjusted_p=p) for each, p in zip(found, holm(ps), strict=True)]
     found = [replace(each, sentence=_sentence(each, len(ps) - ps.count(None))) for each in found]
-    return tuple(sorted(found, key=lambda each: (not each.differs, -each.strength)))
+    return tuple(sorted(found, key=_rank))
+
+
+def _rank(contrast: Contrast) -> tuple[int, float]:
+    if contrast.differs:
+        return 0, -contrast.strength
+    return (2, 0) if contrast.outcome.p is None else (1, contrast.outcome.p)
 
 
 def _contrast(column: Classes, report: Report) -> Contrast | None:
@@ -113,10 +119,9 @@ def _largest_excess(table: Ints, names: tuple[str, ...], report: Report) -> str:
         int(((table - expected) / np.sqrt(expected + 1)).argmax()), len(sizes)
     )
     share = percent(table[category, cluster] / max(sizes[cluster], 1), 0)
-    return (
-        f"{names[category]} in {share} of {report.called(cluster)}, "
-        f"{percent(overall[category], 0)} overall"
-    )
+    name = names[category]
+    name = name if name[-1:].isalpha() else f'"{name}"'  # "1 in 43 %" reads as odds.
+    return f"{name} in {share} of {report.called(cluster)}, {percent(overall[category], 0)} overall"
 
 
 def _sentence(contrast: Contrast, tests: int) -> str:

@@ -31,7 +31,7 @@ from tui.terminal.palette import Palette
 _PANES = {
     "profiles": ("Profiles", "bars: below │ above the overall mean"),
     "typical": ("Typical rows", "complete rows nearest to each centre · page 5 has all"),
-    "others": ("Other columns", "not clustered on · by cluster"),
+    "others": ("Other columns", "not clustered on · means, or shares of each cluster"),
     "drivers": ("Drivers", "explained: its variation that is between clusters"),
     "means": ("Means", "± standard deviation, in the file's units"),
     "tests": ("Tests", "no p for columns clustered on: clusters are made to differ in them"),
@@ -145,7 +145,10 @@ class GroupsPage(Page):
         sentences.border_subtitle = offer + "z shows them all" if hidden else ""
         for name, content in _tables(description, palette, self._width_of).items():
             self._pane(name).show(content, cursor=cursor)
-            self._pane(name).border_subtitle = _PANES[name][1] if isinstance(content, Sheet) else ""
+            about = _PANES[name][1] if isinstance(content, Sheet) else ""
+            if about and name == "profiles" and description.report.data.scaling.logs:
+                about += " · geometric where logged"
+            self._pane(name).border_subtitle = about
 
     def _arrange(self) -> None:
         """All four tables on a large screen; else one, with the others as tabs."""

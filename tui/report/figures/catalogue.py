@@ -153,10 +153,8 @@ def picked_split(
 ) -> tuple[Evidence, Split, Palette]:
     """The split that is most like the run's, in the colours that the run's clusters have."""
     result = report.result
-    alike = (
-        s for s in found.splits if (s.method.name, s.k) == (result.method.name, result.clusters)
-    )
-    split = next(alike, found.featured)
+    alike = [split for split in found.splits if split.k == result.clusters] or [found.featured]
+    split = next((each for each in alike if each.method.name == result.method.name), alike[0])
     ours, its = result.labels, split.report.result.labels
     if not np.array_equal(ours, its):
         palette = palette.following(ours[sample_rows(len(ours), len(its))], its)

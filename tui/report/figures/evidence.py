@@ -101,9 +101,9 @@ def _draw(find: Finder, panels: list[str], figure: "Figure", progress: Progress)
         else:
             _draw_stability(axes, stability(split.report, progress), split.report, palette)
     used = []
-    if curves := _BY_K & {*panels}:
+    if _BY_K & {*panels}:
         used.append(f"Each k is a run of {evidence.by_k[0].method.title}.")
-    if {*panels} - _BY_K and (picked is None or not curves):
+    if {*panels} - _BY_K:
         used.append(f"The clusters are by {split.method.summary}.")
     add_footnote(figure, " ".join([*used, *evidence.notes]))
     return (

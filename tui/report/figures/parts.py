@@ -113,10 +113,13 @@ def add_legend(figure: "Figure", keys: Sequence[Key], title: str, below: bool = 
     longest = max((len(word) for _, word in keys), default=0)
     if not below:
         figure.set_figheight(max(figure.get_figheight(), 0.7 + _KEY_HEIGHT * len(keys)))
+    title = legible(title)
+    if not below:  # "k = 2" stays on one line.
+        title = textwrap.fill(title.replace(" = ", "\0=\0"), max(longest, 24)).replace("\0", " ")
     figure.legend(
         [handle for handle, _ in keys],
         [word for _, word in keys],
-        title=legible(title) if below else textwrap.fill(legible(title), max(longest, 24)),
+        title=title,
         title_fontproperties={"size": 8, "weight": "bold"},
         loc="outside upper left" if below else "outside right upper",
         ncols=max(1, 96 // (longest + 8)) if below else 1,
@@ -136,7 +139,7 @@ def add_footnote(figure: "Figure", text: str) -> None:
 def name_columns(axes: "Axes", names: Sequence[str], room: int) -> None:
     """Ticks at 0, 1, ... along the foot, slanted unless they fit in `room` characters."""
     places = range(0, len(names), -(-len(names) // _MOST_TICKS))
-    shown = [legible(names[place], 24) for place in places]
+    shown = [names[place] for place in places]
     slanted: dict[str, Any] = {}
     if (max(map(len, shown)) + 1) * len(shown) > room:
         slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}

@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine import Dataset
-from engine.data.arrays import Floats, sample_rows
+from engine.data.arrays import Floats, Ints, sample_rows
 from engine.data.scaling import Scaling
 from engine.progress import Progress
-from engine.wording import count, number
+from engine.wording import count, listing, number
 from tui.plots.columns import ROWS_MEASURED, common_scale, scale_caption
 from tui.plots.scene import Scene
 from tui.report.figures.parts import (
     GREY,
     Subject,
+    add_footnote,
     add_legend,
     cluster_keys,
     key,
+    legible,
     marked,
     name_columns,
 )
@@ -42,17 +44,28 @@ def shared_scale(scene: Scene) -> tuple[Scaling, str]:
 
 def column_labels(data: Dataset) -> list[str]:
     """For columns on a shared scale, where a logged one stands as its logarithm."""
-    labels = list(data.columns)
+    labels = [legible(name, 24) for name in data.columns]
     for column, lift in data.scaling.logs.items():
         name = labels[column]
         labels[column] = f"log₁₀({name} + {number(lift)})" if lift else f"log₁₀ {name}"
     return labels
 
 
+def _measured_columns(data: Dataset, figure: "Figure") -> Ints:
+    """Beside measurements, a category's code would be read as high or low."""
+    columns = np.arange(len(data.columns))
+    if not 0 < len(data.levels) < len(columns):
+        return columns
+    names = listing((data.columns[column] for column in data.levels), most=4)
+    add_footnote(figure, f"Categories are not drawn: {names}.")
+    return np.delete(columns, list(data.levels))
+
+
 def draw_profile(subject: Subject, figure: "Figure", progress: Progress) -> str:
     data, frame, palette = subject.scene.data, subject.frame, subject.palette
     scaling, unit = shared_scale(subject.scene)
-    columns = sample_rows(len(data.columns), _MOST_COLUMNS)
+    columns = _measured_columns(data, figure)
+    columns = columns[sample_rows(len(columns), _MOST_COLUMNS)]
     places = np.arange(len(columns)) if len(columns) > 1 else np.array([-0.4, 0.4])
 
     def heights(point: Floats) -> Floats:

@@ -150,7 +150,8 @@ def set_up_axes(axes: "Axes", scene: Scene, view: View, dots: Dots) -> None:
     axes.set_autoscale_on(False)  # An overlay may reach far beyond the rows.
     names, spans = scene.axis_names(), (np.ptp(dots.x), np.ptp(dots.y))
     components = min(view.x, view.y) >= len(scene.data.columns)
-    have_one_unit = components or scene.data.scaling.kind == "none"
+    scaling = scene.data.scaling
+    have_one_unit = components or not (scaling.kind != "none" or {view.x, view.y} & {*scaling.logs})
     if have_one_unit and _TALLEST * spans[1] < spans[0] < _WIDEST * spans[1]:
         axes.set_aspect("equal", "datalim")  # What the method takes for round then looks round.
     for axis, index in ((axes.xaxis, view.x), (axes.yaxis, view.y)):
@@ -189,7 +190,9 @@ def _fill(axes: "Axes", subject: Subject, dots: Dots) -> list[Key]:
     for overlay in frame.step.overlays:
         keys += _draw_overlay(axes, subject, dots, overlay)
     if (centers := shown_centers(frame)) is not None and not view.by_class:
-        keys += [center_key(axes), *_draw_trails(axes, subject, len(centers))]
+        if frame.result is None or frame.result.central_rows is None:  # Or its overlay names them.
+            keys.append(center_key(axes))
+        keys += _draw_trails(axes, subject, len(centers))
         places = zip(scene.along(view.x, centers), scene.along(view.y, centers), strict=True)
         for label, place in enumerate(places):
             axes.plot(*place, "o", color="white", markersize=14, markeredgewidth=0, alpha=0.75)

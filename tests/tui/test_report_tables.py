@@ -1,0 +1,54 @@
+"""What a report's tables and sentences say, against the numbers."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.driving import command
+
+
+@pytest.fixture
+def section(tmp_path):
+    """Of a report on simulated answers, with a skewed amount and a coded category."""
+    rng, kind = np.random.default_rng(0), np.arange(120) % 2
+    items = {
+        f"{stem}{item}": np.clip(2 + 2 * kind + rng.integers(-1, 2, 120), 1, 5)
+        for stem in ("Joy", "Use")
+        for item in (1, 2, 3)
+    }
+    frame = pd.DataFrame(items).assign(spent=10 ** rng.normal(2 + kind, 0.3), gender=1 + kind)
+    frame.loc[:4, "spent"] = np.nan
+    frame.to_csv(file := tmp_path / "simulated.csv", index=False)
+
+    def read(title, *words):
+        command("run", file, "-k", 2, *words, "--report", page := tmp_path / "report.md")
+        report = page.read_text("utf-8")
+        return re.sub(" +", " ", report.partition(f"\n## {title}\n")[2].partition("\n## ")[0])
+
+    read.frame = frame
+    return read
+
+
+def test_typical_rows_show_the_scores_that_were_clustered_on(section):
+    header, _, first, *_ = section("Typical rows", "--average").strip().splitlines()
+    cells = dict(zip(header.split(" | "), first.split(" | "), strict=True))
+    row = section.frame.iloc[int(cells["| row"].split()[-1]) - 1]
+    assert float(cells["Joy"]) == pytest.approx(row[["Joy1", "Joy2", "Joy3"]].mean(), abs=0.005)
+
+
+def test_means_say_what_they_stand_on(section):
+    words = ("--include", "spent", "--log", "spent")
+    assert "| rows with a value | 57 | 58 |" in section("Means ± standard deviations", *words)
+    assert "are geometric: spent." in section("Means against the overall mean", *words)
+
+
+def test_a_code_is_not_read_as_odds(section):
+    assert 'gender differs strongly: "1" in 100 % of cluster 0' in section("Other columns")
+
+
+def test_gowers_distance_is_not_called_unscaled_and_its_table_has_what_is_plotted(section):
+    words = ("--include", "gender", "--metric", "gower")
+    assert "divided by their column's range" in section("Methods", *words)
+    assert re.search(r"\| 1 \| - \| - \| [\d.]+ \|", section("Evidence by k", *words))
