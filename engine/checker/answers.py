@@ -27,7 +27,6 @@ _SOURCES = {
     "globals": "the globals",
     "points": "the points that it was given",
     "centers": "the centres that it was given",
-    "empty": "the list that it was given",
 }
 
 

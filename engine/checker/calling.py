@@ -4,7 +4,7 @@ Names only put the ways in order. Which one works is found by trying, in `search
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -33,17 +33,15 @@ _NAMES = {
     "seed": r"\w*seed|randomstate",
     "off": r"\w*(verbose|plot|show|debug|draw|visual|display|print|anim)\w*",
     "csv": r"\w*(file|path|fname|csv)\w*",
-    "centers": rf"(init|ini|start|first)\w*|\w*{_CENTERS}(list|init|0)?|c",
+    "centers": rf"\w*{_CENTERS}(list|init|0)?|c",
     "distance": r"\w*(dist|metric)\w*",
     "points": r"x|x(train|data|in)|df|ds|\w*(data|points|pts|samples|vectors|rows|coord)\w*"
     r"|features|inputs?|items|observations|matrix|arr|array|instances|examples",
     "none": r"y|ytrue|targets?|ax|title",
 }
-_XS, _YS = r"xs?|x1|x(val|coord|list|data|point)\w*", r"ys?|x2|y(val|coord|list|data|point)\w*"
+# What a parameter is tried as where its name does not help, and the doubt that this adds.
 _GUESSES = {"points": 1, "k": 1, "centers": 2, "rounds": 2, "tolerance": 3, "none": 3, "size": 3}
-_GUESSES |= {"dimensions": 3, "empty": 3}
-_DATA_ROLES, _START_ROLES = {"points", "xs", "csv", "txt"}, {"centers", "numbered centers"}
-_OTHER_FORMS = {"centers": "numbered centers", "csv": "txt"}
+_GUESSES |= {"dimensions": 3}
 _PREPARING = re.compile(r"init|start|seed|random|load|set_?data", re.IGNORECASE)
 _FITTING = re.compile(r"fit|train|run$|cluster(ing)?$|k_?means|predict|solve|exec|__call__", re.I)
 _DISTANCE = re.compile(r"dist|eucl|sq|l2|norm", re.IGNORECASE)
@@ -56,8 +54,6 @@ class Parameter(NamedTuple):
     required: bool
     by_name: bool
     default: float | None
-    choices: Sequence[str] = ()
-    """The texts that the code compares it with."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +75,7 @@ class Entry:
     """Whether a loop of it goes on until something ends it, or counts rounds."""
     is_class: bool = False
     looped: bool = False
-    """Whether a loop calls it, as one calls a single step."""
+    """Whether a loop elsewhere calls it or one of its methods, as one calls a single step."""
 
     @staticmethod
     def read(told: dict[str, Any]) -> "Entry":
@@ -120,7 +116,7 @@ class Call:
 
     @property
     def takes_start(self) -> bool:
-        return bool(self.roles & _START_ROLES)
+        return "centers" in self.roles
 
     def request(self, case: Case, repeats: int | None) -> dict[str, Any]:
         """For the child's `program`."""
@@ -130,9 +126,8 @@ class Call:
         if self.spare_column:
             is_last = self.spare_column == "class"
             rows = [[*row, 0] if is_last else [index, *row] for index, row in enumerate(rows)]
-        values: dict[str, Any] = {"points": rows, "centers": rows[:k], "k": k, "empty": []}
+        values: dict[str, Any] = {"points": rows, "centers": rows[:k], "k": k}
         values |= {"size": len(rows), "dimensions": width, **_CONSTANTS}
-        values |= {role: role[1:-1] for role in self.roles if role.startswith("'")}
         values["repeats"] = repeats or USUAL_REPEATS
         steps = [[step, [each[1:] for each in self._of(step)]] for step in self.steps]
         pinned = {each.name: each.role for each in self._of(_GLOBALS)}
@@ -144,7 +139,7 @@ class Call:
         def shown(each: Argument) -> str:
             value: Any = (values or _CONSTANTS).get(each.role, [])
             text = each.role.lstrip("=") if isinstance(value, list) else written(value)
-            text = {"csv": "'points.csv'", "txt": "'points.txt'", "empty": "[]"}.get(text, text)
+            text = "'points.csv'" if text == "csv" else text
             return f"{each.name}={text}" if each.by_name else text
 
         calls = [f"{step}({', '.join(map(shown, self._of(step)))})" for step in self.steps]
@@ -161,6 +156,7 @@ def ways_to_call(entry: Entry, entries: dict[str, Entry], method: str | None = N
         f"={each.name}"
         for each in entries.values()
         if len(each.parameters or ()) == 2 and _DISTANCE.search(each.name)
+        if not _OTHER_DISTANCE.search(each.name)
     ]
     ways: list[Call] = []
     for doubt, steps in _sequences(entry, method):
@@ -200,50 +196,35 @@ def _role(name: str) -> str | None:
     return next((role for role, names in _NAMES.items() if re.fullmatch(names, bare)), None)
 
 
-def _named_options(name: str) -> dict[str | None, float]:
-    role, bare = _role(name), name.lower().replace("_", "")
-    options: dict[str | None, float] = {role: 0} if role else {}
-    if role in _OTHER_FORMS:
-        options[_OTHER_FORMS[role]] = 0.6
-    options |= {
-        each: 0.3 for each, names in (("xs", _XS), ("ys", _YS)) if re.fullmatch(names, bare)
-    }
-    return options
-
-
 def _options(parameter: Parameter, distances: list[str]) -> list[tuple[str | None, float, bool]]:
     """Each role that a parameter may have, its doubt, and whether it is a guess. None omits it."""
-    role, named = _role(parameter.name), _named_options(parameter.name)
+    role = _role(parameter.name)
     if parameter.name == "repeats" and 0 < (parameter.default or 0) <= USUAL_REPEATS:
-        role, named = "repeats", {"repeats": 0}  # With a large default, it may count rounds.
-    if "distance" in named:
-        named = {name: 0.1 for name in distances if not _OTHER_DISTANCE.search(name)}
-    if parameter.required and parameter.choices:
-        named = {f"'{each}'": 0.1 for each in parameter.choices if not _OTHER_DISTANCE.search(each)}
+        role = "repeats"  # With a large default, it may count rounds.
+    named: dict[str | None, float] = {role: 0} if role else {}
+    guesses: dict[str, int] = {}
     if parameter.required:
+        named = dict.fromkeys(distances, 0.1) if role == "distance" else named
         guesses = {each: doubt + bool(role) for each, doubt in _GUESSES.items()}
     elif role in ("k", "points", "repeats", "dimensions", "size", "off"):
-        guesses, named = {}, {**named, None: 0.4}
+        named[None] = 0.4
     elif role in ("centers", "csv"):
-        guesses, named = {}, {None: 0, **{each: doubt + 1 for each, doubt in named.items()}}
+        named = {None: 0, role: 1}
     else:
-        guesses = {} if role else {"k" if parameter.default else "points": 1}
         named = {None: 0}
+        guesses = {} if role else {"k" if parameter.default else "points": 1}
     options = [(each, doubt, False) for each, doubt in named.items()]
     return options + [(each, doubt, True) for each, doubt in guesses.items() if each not in named]
 
 
 def _global_options(name: str, is_direct: bool) -> list[tuple[str | None, float, bool]]:
     """A global is left to the script, unless it holds the points, k or one of their sizes."""
-    role, named = _role(name), _named_options(name)
+    role = _role(name)
     if role in ("k", "dimensions", "size") or (role == "points" and is_direct):
-        named[None] = 0.4
-    else:
-        named = {None: 0, **{each: doubt + 0.5 for each, doubt in named.items()}}
-    wanted = {None, "k", "dimensions", "size", "points", "xs", "ys", *_START_ROLES}
+        return [(role, 0, False), (None, 0.4, False)]
+    named = [(role, 0.5, False)] if role in ("points", "centers") else []
     guesses = ("points", "k", "size") if role is None else ("k",) if role == "centers" else ()
-    options = [(each, doubt, False) for each, doubt in named.items() if each in wanted]
-    return options + [(each, 2, True) for each in guesses]
+    return [(None, 0, False), *named, *((each, 2, True) for each in guesses)]
 
 
 def _grown(
@@ -260,5 +241,4 @@ def _grown(
 
 def _is_complete(way: Call) -> bool:
     roles = {each.role for each in way.arguments if each.step != "predict" or len(way.steps) < 3}
-    has_k = "k" in roles or way.takes_start
-    return bool(roles & _DATA_ROLES) and has_k and ("xs" in roles) == ("ys" in roles)
+    return bool(roles & {"points", "csv"} and roles & {"k", "centers"})

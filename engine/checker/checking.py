@@ -27,9 +27,8 @@ _CHECKS: dict[str, tuple[Callable[[Student], bool | None], tuple[str, ...]]] = {
     "empty_cluster": (readiness.check_empty_cluster, ()),
     "iris": (readiness.check_iris, ()),
 }
-_FORMS = {"list": "lists", "tuple": "tuples", "array": "a NumPy array", "dict": "a dict by number"}
-_FORMS["transposed"] = "an array's columns"
-_FORMS |= {"matrix": "a NumPy matrix", "frame": "a DataFrame", "xy frame": "a DataFrame of x and y"}
+_FORMS = {"list": "lists", "tuple": "tuples", "array": "a NumPy array"}
+_FORMS |= {"matrix": "a NumPy matrix", "frame": "a DataFrame"}
 
 
 def examine(student: Student, blank: Finding, function: str | None, every: bool) -> Finding:
@@ -48,14 +47,14 @@ def _best_attempt(student: Student, blank: Finding, function: str | None, every:
     """A program need work with only one form of points; else it is shown where it got furthest."""
     names = student.entries.keys()
     if "Point" in names and TEMPLATE in names and function in (None, TEMPLATE):
-        forms = _template_forms(student)
+        forms = student.plain_forms
     else:
         try:
             forms = search.find_call(student, function)
         except Uncheckable:
             if function or not names >= {"Point", *_ASSIGNING}:
                 raise
-            student.way, forms = None, _template_forms(student)
+            student.way, forms = None, student.plain_forms
     likely = "array" if "numpy" in student.files.source and "array" in forms else "list"
     attempts: dict[tuple[int, ...], tuple[str, Finding]] = {}
     notes = student.notes
@@ -73,13 +72,8 @@ def _best_attempt(student: Student, blank: Finding, function: str | None, every:
             break
     student.form, finding = attempts[max(attempts)]
     if student.way and finding.mistakes[0].check in ("clusters", "stable", "distance", "means"):
-        search.refuse_rescaling(student)
+        search.refuse_other_points(student)
     return _run_checks(student, finding, stop=False) if every else finding
-
-
-def _template_forms(student: Student) -> list[str]:
-    """Lists go first: code for arrays fails on them at once, but list code may spoil an array."""
-    return ["list", "array", "tuple"] if "numpy" in student.installed else ["list", "tuple"]
 
 
 def _run_checks(student: Student, so_far: Finding, stop: bool) -> Finding:

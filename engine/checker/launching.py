@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from engine.errors import GroupupError, SettingError
@@ -56,7 +57,7 @@ class Launcher:
 
 
 def find_launcher(python: str | None, trust: bool) -> Launcher:
-    if os.name != "posix":
+    if find_spec("resource") is None:
         raise GroupupError("Checking needs Linux or macOS. On Windows, run it in WSL.")
     python = python or sys.executable
     version, executable, prefixes, path = _introduce(python)

@@ -20,9 +20,16 @@ from engine.data.arrays import Floats
 from engine.wording import listing
 
 _K_MEANS = re.compile(r"k_?mean|lloyd", re.IGNORECASE)
+# Any other word may make it a part or a variant, as in kmeans_step and kmeans_manhattan.
+_NEUTRAL = re.compile(
+    r"(k_?means?|lloyds?|my|own|custom|simple|basic|naive|from|scratch|run|do|perform|fit|train"
+    r"|cluster(ing|er|s)?|algo(rithm)?|model|[\d_])+",
+    re.IGNORECASE,
+)
 _SOMETHING_ELSE = re.compile(
     r"init|plus|pp$|step|assign|update|plot|draw|show|elbow|test|seed|random|closest|near"
-    r"|medoid|median|modes|fuzzy|soft|batch|online|bisect|kernel|spectral|gmm|mixture|agglom|hierarch",
+    r"|medoid|median|modes|fuzzy|soft|batch|online|bisect|kernel|spectral|gmm|mixture|agglom"
+    r"|hierarch|manhattan|cosine",
     re.IGNORECASE,
 )
 _RESTARTING = re.compile(r"best|restart|repeat", re.IGNORECASE)
@@ -30,6 +37,8 @@ _OUTDATED = re.compile(r"old|prev|init|hist|last|start", re.IGNORECASE)
 _PANDAS = re.compile(r"pandas|\.iloc|\.values\b(?!\()|\.iterrows|\.columns|\.to_numpy")
 # These do not depend on the form in which the points are given.
 _PLAIN_ERRORS = re.compile(r"It raised (Name|UnboundLocal|ZeroDivision|NotImplemented|Recursion)")
+# A slice that leaves out a heading, a row's number or its class.
+_PART = r"\)?(\.iloc|\.values)?\[(:, *)?([1-9]\d*:-?\d*|:-\d)\].*"
 _IRIS_WIDTH = 4
 _MOST_READINGS = 100
 # Shares of the time for one call: for a guess, and for the whole search.
@@ -78,7 +87,7 @@ class Trial:
     @property
     def is_sure(self) -> bool:
         """Whether a bad answer can be put down to the program, and not to the call."""
-        plain = self.way.guessed <= {"points", "k"} and not self.way.roles & {"csv", "txt"}
+        plain = self.way.guessed <= {"points", "k"} and "csv" not in self.way.roles
         return plain and bool(self.way.steps) and self.way.doubt < 2.5
 
 
@@ -88,44 +97,61 @@ def find_call(student: Student, function: str | None) -> list[str]:
     if function and name not in student.entries:
         raise Uncheckable(f"It does not define {quoted(name)}. {_offered(student)}")
     entries = [student.entries[name]] if function else _ranked(student)
-    until, seen, chosen = student.spent + _SEARCH_EFFORT * student.seconds, [], None
-    for entry in entries:
-        trials = list(_trials(student, entry, method or None, until))
-        best = max(trials, key=lambda each: each.standing, default=None)
-        if best is None:
-            continue
-        is_meant = bool(function) or _is_meant(entry, student, best)
-        if best.works or (best.runs and best.is_sure and is_meant):
-            # One that calls a library may only be there for comparison.
-            if chosen is None or not best.library:
-                chosen = best, [each.form for each in trials if each.way == best.way]
-            if not best.library:
-                break
-        elif is_meant and not chosen and (crash := _own_crash(entry, trials, bool(function))):
-            student.way, student.form = crash.way, crash.form
-            raise crash.failure or AssertionError
-        else:
-            seen.append(_what_happened(trials))
-    if chosen is None:
-        raise Uncheckable(
-            " ".join(["No k-means was found.", *seen[:1], _offered(student)]) + " Write a "
-            "kmeans(points, k) that returns a label for each point, or name yours with --function."
-        )
-    best, forms = chosen
+    best, trials = _chosen(student, entries, method or None, bool(function))
     student.way, student.form = best.way, best.form
     if not best.way.width and not _takes_more_coordinates(student, best.way):
         student.way = replace(best.way, width=2)
     used = {best.way.name, *student.entries[best.way.name].reaches}
-    others = [quoted(each.name) for each in entries if _is_named(each) and each.name not in used]
+    others = [quoted(each.name) for each in entries if _says_so(each) and each.name not in used]
     if others:
         student.note(f"It also defines {listing(others)}; --function chooses what is checked.")
-    return list(dict.fromkeys([best.form, *forms]))
+    return list(dict.fromkeys([best.form, *(each.form for each in trials if each.way == best.way)]))
 
 
-def refuse_rescaling(student: Student) -> None:
-    """A k-means of rescaled points is no mistake, but the checks do not fit it."""
+def _chosen(
+    student: Student, entries: list[Entry], method: str | None, is_asked_for: bool
+) -> tuple[Trial, list[Trial]]:
+    """The first that works, or is named as the k-means; else a suspect; else a library's."""
+    until, seen = student.spent + _SEARCH_EFFORT * student.seconds, []
+    suspects, borrowed = [], []
+    for entry in entries:
+        trials = list(_trials(student, entry, method, until))
+        if not trials:
+            continue
+        best = max(trials, key=lambda each: each.standing)
+        is_meant = is_asked_for or _is_meant(entry, student, best)
+        is_suspect = is_meant and best.runs and best.is_sure
+        if best.library and (best.works or is_suspect):
+            borrowed.append((best, trials))  # It may only be there for comparison.
+        elif best.works or (is_suspect and (_is_named(entry) or "repeats" in best.way.roles)):
+            return best, trials
+        elif is_suspect:
+            suspects.append((best, trials))
+        elif is_meant and (crash := _own_crash(entry, trials, is_asked_for)):
+            suspects.append((crash, []))
+            if _is_named(entry):
+                break
+        else:
+            seen.append(_what_happened(trials))
+    if not (suspects or borrowed):
+        raise Uncheckable(
+            " ".join(["No k-means was found.", *seen[:1], _offered(student)]) + " Write a "
+            "kmeans(points, k) that returns a label for each point, or name yours with --function."
+        )
+    best, trials = (suspects or borrowed)[0]
+    if best.failure and not trials:
+        student.way, student.form = best.way, best.form
+        raise best.failure
+    return best, trials
+
+
+def refuse_other_points(student: Student) -> None:
+    """A k-means of a part of its table, or of rescaled points, is no mistake; but no check fits."""
     way, answers = student.way, []
     assert way
+    name = next((re.escape(each.name) for each in way.arguments if each.role == "points"), None)
+    if part := name and re.search(rf"(?m)^ +\w+ = (\S+\()?{name}{_PART}", student.files.source):
+        raise Uncheckable(f"It takes only a part of the table that it gets: {quoted(part[0])}")
     for points, k in cases.probes():
         for case in ((points * [1, 0.1], k), (points * [0.1, 1] + [0, 3], k)):
             with suppress(Wrong):
@@ -144,8 +170,13 @@ def _merit(runs: list[Run]) -> tuple[int, int]:
     return sum(run.full and run.stable for run in runs), sum(run.full for run in runs)
 
 
-def _is_named(entry: Entry) -> bool:
+def _says_so(entry: Entry) -> bool:
     return bool(_K_MEANS.search(entry.name)) and not _SOMETHING_ELSE.search(entry.name)
+
+
+def _is_named(entry: Entry) -> bool:
+    """Whether its name says k-means, and nothing more."""
+    return _says_so(entry) and bool(_NEUTRAL.fullmatch(entry.name))
 
 
 def _ranked(student: Student) -> list[Entry]:
@@ -156,8 +187,9 @@ def _ranked(student: Student) -> list[Entry]:
         callers = sum(
             entry.name in other.reaches for other in entries if other.parameters is not None
         )
-        is_loop = entry.parameters is None
-        usual = _restarts(entry, student), _is_named(entry), entry.loops, not is_loop
+        named = _restarts(entry, student), _is_named(entry), _says_so(entry)
+        is_function = entry.parameters is not None
+        usual = *named, entry.loops, is_function, not _SOMETHING_ELSE.search(entry.name)
         return *(not sign for sign in usual), callers, -entry.place[1]
 
     return sorted(entries, key=rank)
@@ -166,21 +198,23 @@ def _ranked(student: Student) -> list[Entry]:
 def _restarts(entry: Entry, student: Student) -> bool:
     names = " ".join([entry.name, *(each.name for each in entry.parameters or ())])
     inner = (student.entries[name] for name in entry.reaches if name in student.entries)
-    return bool(_RESTARTING.search(names)) and any(map(_is_named, inner))
+    return bool(_RESTARTING.search(names)) and any(map(_says_so, inner))
 
 
 def _is_meant(entry: Entry, student: Student, best: Trial) -> bool:
     """Whether it is meant as the k-means, though it does not act like one."""
-    if _is_named(entry):
+    if entry.looped and not entry.has_rounds:
+        return False  # A single step.
+    if _says_so(entry):
         return True
     if _restarts(entry, student):
-        return bool(best.runs)
+        return "repeats" in best.way.roles
     others = student.entries.values()
-    if any(map(_is_named, others)) or _SOMETHING_ELSE.search(entry.name) or not entry.loops:
+    if any(map(_says_so, others)) or _SOMETHING_ELSE.search(entry.name) or not entry.loops:
         return False
     if any(method.name in ("fit", "fit_predict") for method in entry.methods):
         return True
-    # A single step is called in a loop, and a start gives centres alone, which lie on points.
+    # A start gives centres alone, which lie on points.
     gives_clusters = best.way.labels or not any(_on_points(run) for run in best.runs)
     return bool(best.merit[1] and gives_clusters and entry.has_rounds and not entry.looped)
 
@@ -190,42 +224,42 @@ def _on_points(run: Run) -> bool:
 
 
 def _forms(student: Student) -> list[str]:
-    """Lists go first: code for arrays fails on them at once, but list code may spoil an array."""
-    has_numpy, source = "numpy" in student.installed, student.files.source
-    forms = ["list", "array", "tuple"] if has_numpy else ["list", "tuple"]
+    forms, source = student.plain_forms, student.files.source
     if "pandas" in student.installed and _PANDAS.search(source):
-        forms += ["frame", "xy frame"]
-    if has_numpy and re.search(r"mat(rix)?\(", source):
+        forms.append("frame")
+    if "array" in forms and re.search(r"mat(rix)?\(", source):
         forms.append("matrix")
     for entry in student.entries.values():
         required = sum(each.required for each in entry.parameters or ())
         if entry.is_class and not _K_MEANS.search(entry.name) and required <= 2:
             forms += [entry.name, f"{entry.name}*"] if required < 2 else [f"{entry.name}*"]
-    return [*forms, "dict", *(["transposed"] if has_numpy else []), "numbers"]
+    return [*forms, "numbers"]
 
 
 def _trials(student: Student, entry: Entry, method: str | None, until: float) -> Iterator[Trial]:
     ways = ways_to_call(entry, student.entries, method)
-    ways = ways if entry.loops or _is_named(entry) else ways[:_WAYS_WITHOUT_A_LOOP]
+    ways = ways if entry.loops or _says_so(entry) else ways[:_WAYS_WITHOUT_A_LOOP]
     likeliest = ways[:_WAYS_WITHOUT_A_LOOP]
     ways += [replace(way, spare_column=each) for each in ("class", "number") for way in likeliest]
     ways += [replace(way, width=_IRIS_WIDTH) for way in likeliest]
-    timeouts, answered, most_doubt = 0, False, np.inf
+    timeouts, answered = 0, False
+    # Once these steps give clusters, much less likely arguments for them are not tried.
+    most_doubt: dict[tuple[str, ...], float] = {}
     for way in ways:
-        if way.doubt > most_doubt or (way.width and answered):
+        if way.doubt > most_doubt.get(way.steps, np.inf) or (way.width and answered):
             continue
         for form in _forms(student):
             if student.spent > until or timeouts == _MOST_TIMEOUTS:
                 return
             is_first = way is ways[0] and not timeouts
-            trial = _try(student, way, form, is_first and _is_named(entry))
+            trial = _try(student, way, form, is_first and _says_so(entry))
             timeouts += isinstance(trial.failure, Wrong) and trial.failure.mistake.check != "error"
             answered = answered or bool(trial.runs)
             yield trial
             if trial.is_flawless:
                 return
             if trial.works or (trial.is_sure and trial.merit[1]):
-                most_doubt = min(most_doubt, way.doubt + 1)
+                most_doubt.setdefault(way.steps, way.doubt + 1)
 
 
 def _try(student: Student, way: Call, form: str, is_patient: bool) -> Trial:
@@ -302,7 +336,7 @@ def _with_best_readings(way: Call, found: list[Reading], answers: list[tuple[Cas
 
 
 def _takes_more_coordinates(student: Student, way: Call) -> bool:
-    for case in cases.probes(_IRIS_WIDTH) if "xs" not in way.roles else ():
+    for case in cases.probes(_IRIS_WIDTH):
         try:
             found = read_run(way, ask(student, way, case, None, 1), case)
         except (Wrong, Uncheckable) as failure:
@@ -317,7 +351,8 @@ def _takes_more_coordinates(student: Student, way: Call) -> bool:
 def _own_crash(entry: Entry, trials: list[Trial], is_chosen: bool) -> Trial | None:
     """The trial that shows a failure which no other form of the points would mend."""
     first = [each for each in trials if each.way.arguments == trials[0].way.arguments]
-    if not trials[0].is_sure or not all(isinstance(each.failure, Wrong) for each in first):
+    is_sure = trials[0].is_sure and "none" not in trials[0].way.roles
+    if not is_sure or not all(isinstance(each.failure, Wrong) for each in first):
         return None
     failures = {
         each.form: each.failure for each in reversed(first) if isinstance(each.failure, Wrong)

@@ -61,7 +61,7 @@ def check_stable(student: Student) -> None:
     failed = _first_unstable(student)
     if not failed:
         return
-    case, mistake = failed
+    (case, mistake), asked = failed, student.asked
     rival = _rival(student) if student.way else None
     if not rival:
         if cap := _curing_number(student, case, _PLENTY_OF_ROUNDS):
@@ -72,6 +72,8 @@ def check_stable(student: Student) -> None:
         if _has_small_tolerance(student, case):
             student.note("It stops while the centres still move a little. Lower its tolerance.")
             return
+        if asked:
+            raise Uncheckable("It asks for a number, and with the answer 10 it stops early.")
     mistake = _shrunk(student, case, mistake)
     if rival:
         mistake = replace(mistake, check=rival.check, hint=rival.hint)

@@ -27,6 +27,7 @@ _FEWEST_TRIALS = 7
 # this many times its CPU time, and a whole submission this many times that of one call.
 _CALL_PATIENCE, _TOTAL_PATIENCE, _START_SECONDS = 10, 24, 30
 _PYTHON_2 = re.compile(r"Missing parentheses in call|name '(xrange|raw_input|reduce|unicode)'")
+_REFUSAL = re.compile(r"\b(assert|raise)\b(?! NotImplemented)")
 _UNDEFINED = re.compile(r"NameError: name '(\w+)'")
 _ERROR_HINTS = {
     "NotImplementedError": "This part is still to be written.",
@@ -60,6 +61,8 @@ class Student:
         """What holds the points, or in the template a point's coordinates."""
         self.library: str | None = None
         """Whose ready-made k-means the latest call used."""
+        self.asked = False
+        """Whether the latest call took a number from input()."""
         self.spent = 0.0
         self.answers = 0
         self.first_skipped: Place | None = None
@@ -87,6 +90,11 @@ class Student:
     @property
     def function(self) -> str:
         return self.way.name if self.way else TEMPLATE
+
+    @property
+    def plain_forms(self) -> list[str]:
+        """Lists go first: array code fails on them at once, but list code may spoil an array."""
+        return ["list", "array", "tuple"] if "numpy" in self.installed else ["list", "tuple"]
 
     def place(self, function: str) -> Place | None:
         methods = (method for entry in self.entries.values() for method in entry.methods)
@@ -145,6 +153,7 @@ class Student:
             raise
         self.spent += max(0, min(time.monotonic() - started, reply.get("seconds", seconds)))
         self.library = reply.get("library") and quoted(reply["library"])
+        self.asked = bool(reply.get("asked"))
         if "fault" not in reply:
             self.answers += 1
             return reply["value"]
@@ -155,9 +164,6 @@ class Student:
         place = self.files.place(*fault["place"]) if fault.get("place") else None
         self._excuse(kind, text, place)
         mistake = self._explain(kind, text, seconds)
-        if self._function == TEMPLATE and not self.way and (piece := fault.get("call")):
-            hint = f"If {quoted(piece[0])} passed its own checks, see what its caller hands to it."
-            mistake = replace(mistake, hint=f"{hint} {mistake.hint}")
         sketches = () if self._points is None else (Sketch("given", np.array(self._points)),)
         place = place or self.place(self._function)
         mistake = replace(mistake, given=self._given, place=place, sketches=sketches)
@@ -181,8 +187,7 @@ class Student:
             raise Uncheckable(f"It needs a file or a connection that it does not have here: {seen}")
         if kind == "time" and place and re.match(r"for .* in range\(", place.text):
             raise Uncheckable(f"It is slow, in a loop that would end ({place}). Raise --seconds.")
-        refuses = place and place.text.startswith(("assert", "raise Value", "raise Exception"))
-        if refuses and self.way and kind == "error":
+        if kind == "error" and self.way and place and _REFUSAL.search(place.text):
             raise Uncheckable(f"It refuses the input: {seen}")
 
     def _explain(self, kind: str, text: str, seconds: float) -> Mistake:

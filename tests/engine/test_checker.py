@@ -81,7 +81,7 @@ IN_THE_TEMPLATE = {
     "never moved": ("stable", "stop", ("if not changed", "if True")),
     "means dropped": ("stable", "where they began", (MOVE, f"new_{MOVE}")),
     "histories first": ("result", "centres first", ("return best", "return best[::-1]")),
-    "means for three": ("error", "passed its own", (MOVE, MOVE.replace("k_clusters", "3"))),
+    "means for three": ("error", "left without points", (MOVE, MOVE.replace("k_clusters", "3"))),
     "one round": ("stable", "higher cap", ("while True", "for _ in range(1)")),
     "one repeat": ("repeats", "No repeat", ("range(n_repeats)", "range(1)")),
     "always ten repeats": ("repeats", "how often", ("range(n_repeats)", "range(10)")),

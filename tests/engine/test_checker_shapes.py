@@ -8,6 +8,23 @@ from tests.planting import quick_checks, saved, shapes  # noqa: F401
 pytestmark = pytest.mark.usefixtures("quick_checks")
 SHAPES = shapes()
 ONE_START = SHAPES["k_first.py"][0]
+STEP = """
+def NAME(points, centers):
+    piles = [[] for _ in centers]
+    for p in points:
+        piles[min(range(len(piles)), key=lambda j: math.dist(p, centers[j]))].append(p)
+    return [[sum(c) / len(c) for c in zip(*p)] or m for p, m in zip(piles, centers)]
+import math
+"""
+# name: what stands beside a right k-means, and could be taken for a wrong one
+BYSTANDERS = {
+    "a step": STEP.replace("NAME", "kmeans_iteration"),
+    "a step that a loop repeats": STEP.replace("NAME", "kmeans")
+    + "def main():\n    for i in range(50):\n        centers = kmeans(data, centers)",
+    "a variant": ONE_START.replace("gather", "kmeans_manhattan").replace(" ** 2", ""),
+    "a choice of k": "def kmeans(points, k): return gather(k, points)\n"
+    "def best_k(points, max_k): return kmeans(points, max_k - 1)",
+}
 # name: the source, and what is said of it
 NOT_UNDERSTOOD = {
     "empty": ("", "defines no function"),
@@ -28,6 +45,24 @@ NOT_UNDERSTOOD = {
         "def choose(points, k):\n    out = []\n    for _ in range(k): out.append(points[_])\n"
         "    return out",
         "Tried choose(points, k)",
+    ),
+    "own layout": (
+        f"{ONE_START}\ndef kmeans(table, k):\n    rows = table[1:]\n"
+        "    return [[sum(c) / len(c) for c in zip(*pile)] for pile in gather(k, rows)]",
+        "rows = table[1:]",
+    ),
+    "asks for its rounds": (
+        ONE_START.replace("while True", "for _ in range(int(input()))") + "    return piles",
+        "asks for a number",
+    ),
+    "refuses few points": (
+        ONE_START.replace("    while", "    if len(stuff) < 9: raise RuntimeError\n    while"),
+        "refuses the input",
+    ),
+    "x and y apart": ("def kmeans(x, y, k):\n    return list(zip(x, y))", "TypeError"),
+    "an option": (
+        "def kmeans(points, k, init):\n    if init == 'first': at = points[:k]\n    return at",
+        "No k-means was found",
     ),
     "rescales": (
         f"{ONE_START}\ndef kmeans(points, k):\n    tops = [max(c) for c in zip(*points)]\n"
@@ -58,6 +93,22 @@ def test_what_is_not_understood_gets_no_verdict(tmp_path, name):
     finding = check_file(saved(tmp_path / "work.py", source))
     assert (finding.right, finding.mistake) == (None, None)
     assert words in finding.reason
+
+
+@pytest.mark.parametrize("name", BYSTANDERS)
+def test_what_stands_beside_the_k_means_is_not_taken_for_it(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("engine.checker.student._SERIES_SECONDS", 0.05)
+    assert check_file(saved(tmp_path / "work.py", f"{ONE_START}\n{BYSTANDERS[name]}")).right
+
+
+def test_a_class_is_not_judged_before_the_method_that_does_its_rounds(tmp_path):
+    source = SHAPES["data_in_constructor.py"][0].replace("def train", "def converge")
+    source = source.replace("data):\n", "data, k):\n").replace(
+        "\n    def choose_start(self, k):", ""
+    )
+    source += "\n    def fit_predict(self): return [self.predict(row) for row in self.data]"
+    finding = check_file(saved(tmp_path / "work.py", source))
+    assert finding.right and ".converge()" in finding.called
 
 
 def test_code_for_two_coordinates_is_told_that_it_cannot_do_iris(tmp_path):

@@ -27,7 +27,6 @@ from tui.commands.output import (
 )
 from tui.plots.axes import Axes, limits_around
 from tui.plots.picture import Picture
-from tui.terminal.abilities import is_posix
 from tui.terminal.palette import Palette
 
 _EXAMPLES = """\b
@@ -81,8 +80,6 @@ def check(
     Programs are confined by bubblewrap. Without that, a class is refused, and checking one file
     runs the file with your rights.
     """
-    if not is_posix():
-        raise GroupupError("check needs Linux or macOS, to limit a program. On Windows, use WSL.")
     is_class = len(paths) > 1 or os.path.isdir(paths[0])
     destination = None if output is None else _destination(output, paths, as_json)
     palette = current_palette()

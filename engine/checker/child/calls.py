@@ -102,9 +102,7 @@ class Calls:
                         found["predicted"] = function(*ordered, **named)
                 else:
                     found[key] = function(*ordered, **named)
-        found.update(
-            (role, given[role]) for role in ("points", "centers", "empty") if role in given
-        )
+        found.update((role, given[role]) for role in ("points", "centers") if role in given)
         found["globals"] = {
             key: self._names.get(key) for key in sorted(self._outline.written(name))
         }
@@ -155,18 +153,13 @@ class Calls:
         self._names.update(pinned)
 
     def _value(self, role: str, form: str, values: dict[str, Any]) -> Any:
-        rows = values["points"]
         if role in ("points", "centers"):
-            is_table = role == "centers" and form in ("frame", "xy frame", "dict")
-            return held("array" if is_table and form != "dict" else form, values[role], self._names)
-        if role == "numbered centers":
-            return dict(enumerate(held(form, values["centers"], self._names)))
-        if role in ("xs", "ys"):
-            return held(form, [[row[role == "ys"] for row in rows]], self._names)[0]
-        if role in ("csv", "txt"):
-            lines = ((" ", ",")[role == "csv"].join(map(str, row)) + "\n" for row in rows)
-            Path(f"points.{role}").write_text("".join(lines))
-            return f"points.{role}"
+            form = "array" if (role, form) == ("centers", "frame") else form
+            return held(form, values[role], self._names)
+        if role == "csv":
+            lines = (",".join(map(str, row)) + "\n" for row in values["points"])
+            Path("points.csv").write_text("".join(lines))
+            return "points.csv"
         return values[role] if role in values else self._names[role[1:]]
 
     def _points(self, form: str, rows: list[Any], labels: Iterable[Any] = ()) -> list[Any]:

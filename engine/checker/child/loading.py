@@ -19,7 +19,7 @@ from typing import Any
 from .limits import Clock, ScriptTooSlow
 from .statements import Statement, needed_for, read_statements
 
-PIECES = ("Point", "find_clusters", "calculate_cluster_centers")
+_PIECES = ("Point", "find_clusters", "calculate_cluster_centers")
 TEMPLATE = "k_means_clustering_algorithm"
 # Often imported out of habit, and never for an effect of the import alone.
 _DATA_LIBRARIES = "numpy pandas scipy sklearn PIL cv2 skimage imageio torch tensorflow google"
@@ -29,7 +29,7 @@ class Loader:
     def __init__(self, folder: Path, clock: Clock) -> None:
         self.folder, self._clock = folder, clock
         self._own_modules: set[str] = set()
-        self._wanted = {*PIECES, TEMPLATE}
+        self._wanted = {*_PIECES, TEMPLATE}
         self._strict = False
         self.names: dict[str, Any] = {}
         self.statements: list[Statement] = []

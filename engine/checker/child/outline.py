@@ -16,12 +16,6 @@ class Outline:
     def __init__(self, loader: Loader) -> None:
         self._loader, self._statements = loader, loader.statements
         self._functions = definitions(self._statements)
-        self._choices: dict[str, list[str]] = {}
-        for node in (node for each in self._statements for node in ast.walk(each.node)):
-            if isinstance(node, ast.Compare):
-                name = getattr(node.left, "id", getattr(node.left, "attr", ""))
-                texts = [v for _, v in ast.iter_fields(node.comparators[0]) if type(v) is str]
-                self._choices.setdefault(name, []).extend(texts)
         self.loops = {
             f"line {each.node.lineno}": each
             for each in self._statements
@@ -39,11 +33,9 @@ class Outline:
                 home = self._functions.get(name)
                 place: Any = home and self._loader.place(home.code.co_filename, home.node.lineno)
                 place = place or (own and own[0]["place"])
-                if not place and hasattr(value, "_fields"):  # A named tuple.
-                    place = self._loader.place(self._statements[0].code.co_filename, 1)
                 entry = place and {"name": name, "place": place, "methods": own, "is_class": True}
                 if entry:
-                    entry["parameters"] = self._parameters(value)
+                    entry["parameters"] = _parameters(value)
             if entry:
                 found.append({**entry, **self._surroundings(name)})
         for name, each in self.loops.items():
@@ -89,20 +81,22 @@ class Outline:
             {variable for each in script for variable in each.reads}, self._functions
         )
         parts = [self._functions[each] for each in reach & set(self._functions)]
-        in_loops = (
-            node
+        body = getattr(self._functions[name].node, "body", ()) if name in self._functions else ()
+        methods = {getattr(node, "name", name) for node in body}
+        in_other_loops = {
+            getattr(node, "id", None) or getattr(node, "attr", None)
             for each in self._statements
+            if each not in parts
             for loop in each.loops
-            if isinstance(loop, ast.While) or not each.defines
             for node in ast.walk(loop)
-        )
+        }
         return {
             "reaches": sorted(reach & set(self._functions) - {name}),
             "globals": sorted(reach & variables),
             "indirect": sorted(indirect & variables - reach),
             "loops": not parts or name in self.loops or any(each.loops for each in parts),
             "has_rounds": any(_is_rounds(loop) for each in parts for loop in each.loops),
-            "looped": any(getattr(node, "id", "") == name for node in in_loops),
+            "looped": bool({name, *methods} & in_other_loops),
         }
 
     def _function(self, name: str, value: Any, owner: Any = None) -> Any:
@@ -111,19 +105,17 @@ class Outline:
         if not place:
             return None
         has_self = owner and inspect.isfunction(inspect.getattr_static(owner, name))
-        parameters = self._parameters(value)[bool(has_self) :]
+        parameters = _parameters(value)[bool(has_self) :]
         return {"name": name, "place": place, "parameters": parameters}
-
-    def _parameters(self, function: Any) -> list[Any]:
-        return [[*each, self._choices.get(each[0], [])] for each in _parameters(function)]
 
 
 def _is_rounds(loop: ast.For | ast.While) -> bool:
+    """A `for` counts rounds if it breaks, is named so, or makes no use of its variable."""
     if isinstance(loop, ast.While):
         return True
-    return bool(
-        re.search(r"Break|id='_'|(?i:iter\w*'|round|epoch|step|tries|times)", ast.dump(loop))
-    )
+    text = ast.dump(loop)
+    is_unused = isinstance(loop.target, ast.Name) and text.count(f"id='{loop.target.id}'") == 1
+    return is_unused or bool(re.search(r"Break|(?i:iter\w*'|round|epoch|step|tries|times)", text))
 
 
 def _parameters(function: Any) -> list[Any]:

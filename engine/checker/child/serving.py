@@ -13,7 +13,7 @@ from typing import Any
 from . import unattended
 from .calls import Calls
 from .limits import Clock, cpu_seconds, make_room
-from .loading import PIECES, Loader
+from .loading import Loader
 
 _LONGEST_TEXT = 300
 
@@ -48,17 +48,16 @@ def serve(line: int, folder: Path) -> None:
     with open(line, closefd=False) as requests:
         for text in requests:
             request, started = json.loads(text), cpu_seconds()
-            calls.libraries.used = None
+            calls.libraries.used, unattended.Enter.was_number = None, False
             try:
                 with clock.allowing(request["seconds"]):
                     reply = {"value": getattr(calls, request["call"])(**request["with"])}
             except BaseException as error:
                 reply = {"fault": fault(*_describe(error, loader, clock))}
-                reply["fault"]["call"] = _call_of_a_piece(error, loader)
             if os.getpid() != worker:
                 real_exit(0)  # A fork of the student's has come back out of the call.
-            seconds = cpu_seconds() - started
-            send(line, {**reply, "seconds": seconds, "library": calls.libraries.used})
+            reply.update(library=calls.libraries.used, asked=unattended.Enter.was_number)
+            send(line, {**reply, "seconds": cpu_seconds() - started})
 
 
 def _describe(error: BaseException, loader: Loader, clock: Clock) -> tuple[str, str, Any]:
@@ -75,12 +74,3 @@ def _describe(error: BaseException, loader: Loader, clock: Clock) -> tuple[str, 
     if isinstance(error, SystemExit):
         return "exit", repr(error), where
     return "error", f"{type(error).__name__}: {error}".rstrip(": "), where
-
-
-def _call_of_a_piece(error: BaseException, loader: Loader) -> tuple[str, int] | None:
-    """The small function that an exception came out of, and the student's line that called it."""
-    own = [each for each in traceback.extract_tb(error.__traceback__) if loader.owns(each.filename)]
-    for index, frame in enumerate(own):
-        if index and frame.name in (*PIECES, "sq_distance"):
-            return frame.name, own[index - 1].lineno or 1
-    return None

@@ -20,14 +20,17 @@ _STAR_NAMES = "plot scatter show figure subplot title xlabel ylabel legend axis 
 _COLORS = 16
 
 
-class _Enter(str):
+class Enter(str):
     """The answer to any prompt: a bare Enter, which also serves where a number is wanted."""
 
+    was_number = False
+
     def __int__(self) -> int:
+        Enter.was_number = True
         return _A_NUMBER
 
     def __float__(self) -> float:
-        return float(_A_NUMBER)
+        return float(int(self))
 
 
 class Blank(ModuleType):
@@ -94,7 +97,7 @@ class _Displays:
 
 def prepare() -> None:
     blank = Blank("notebook")
-    vars(builtins).update(input=lambda prompt="": _Enter(), display=blank, get_ipython=blank)
+    vars(builtins).update(input=lambda prompt="": Enter(), display=blank, get_ipython=blank)
     vars(time)["sleep"] = lambda seconds: None
     vars(os)["get_terminal_size"] = lambda fd=1: os.terminal_size((80, 24))
     sys.meta_path.insert(0, _Displays())

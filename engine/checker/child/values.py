@@ -67,14 +67,9 @@ def held(form: str, rows: list[Any], names: dict[str, Any]) -> Any:
         return [tuple(row) for row in rows]
     if form == "numbers":
         return [row[0] for row in rows]
-    if form == "dict":
-        return dict(enumerate(rows))
     if form in ("array", "matrix"):
         return getattr(importlib.import_module("numpy"), f"as{form}")(rows)
-    if form == "transposed":
-        return importlib.import_module("numpy").array(rows).T.copy()
-    if form in ("frame", "xy frame"):
-        columns = None if form == "frame" else list("xyzuvw"[: len(rows[0])])
-        return importlib.import_module("pandas").DataFrame(rows, columns=columns)
+    if form == "frame":
+        return importlib.import_module("pandas").DataFrame(rows)
     kind = names[form.rstrip("*")]
     return [kind(*row) if form.endswith("*") else kind(row) for row in rows]
