@@ -1,6 +1,10 @@
-"""Students' programs for the checker's tests: right ones, and small edits of them."""
+"""Students' programs for the checker's tests: right ones, and small edits of them.
+
+`python -m tests.planting FOLDER` writes the class of 60 that docs/check.md times.
+"""
 
 import json
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -54,3 +58,25 @@ def saved(path, source, edit=" => "):
         source = json.dumps({"cells": cells, "nbformat": 4})
     path.write_text(source, encoding="utf-8")
     return path
+
+
+def write_class(folder):
+    """Sixty submissions, each with its verdict at the start of its name."""
+    folder.mkdir(parents=True)
+    for copy in (1, 2):
+        for name, (source, edit, _) in shapes().items():
+            saved(folder / f"right_{copy}_{name}", source)
+            saved(folder / f"wrong_{copy}_{name}", source, edit)
+        for program in PROGRAMS.glob("*.py"):
+            saved(folder / f"right_{copy}_{program.name}", program.read_text(encoding="utf-8"))
+        for name, statement in {
+            "endless": "changed = True",
+            "one_round": "changed = False",
+            "one_repeat": "random.seed(1)",
+            "crash": "data[99]",
+        }.items():
+            doing(folder, statement).rename(folder / f"wrong_{copy}_{name}.py")
+
+
+if __name__ == "__main__":
+    write_class(Path(sys.argv[1]))

@@ -10,7 +10,9 @@ SHAPES = shapes()
 ONE_START = SHAPES["k_first.py"][0]
 STEP = """
 def NAME(points, centers):
-    piles = [[] for _ in centers]
+    piles = []
+    for _ in range(len(centers)):
+        piles.append([])
     for p in points:
         piles[min(range(len(piles)), key=lambda j: math.dist(p, centers[j]))].append(p)
     return [[sum(c) / len(c) for c in zip(*p)] or m for p, m in zip(piles, centers)]

@@ -110,11 +110,13 @@ class Outline:
 
 
 def _is_rounds(loop: ast.For | ast.While) -> bool:
-    """A `for` counts rounds if it breaks, is named so, or makes no use of its variable."""
+    """A `for` counts rounds if it breaks, is named so, or only counts, and not up to k."""
     if isinstance(loop, ast.While):
         return True
     text = ast.dump(loop)
     is_unused = isinstance(loop.target, ast.Name) and text.count(f"id='{loop.target.id}'") == 1
+    if re.search(r"(?i)='(k|len|\w*clusters)'", ast.dump(loop.iter)):
+        return False
     return is_unused or bool(re.search(r"Break|(?i:iter\w*'|round|epoch|step|tries|times)", text))
 
 
