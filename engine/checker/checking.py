@@ -35,7 +35,9 @@ def examine(student: Student, blank: Finding, function: str | None, every: bool)
     """Fill in `blank`. With `every`, go on after a mistake, for partial credit."""
     try:
         student.load()
-        finding = _best_attempt(student, blank, function, every)
+        finding = _checked(student, blank, function)
+        if every and finding.mistake:
+            finding = _run_checks(student, finding, stop=False)
     except Wrong as wrong:
         finding = _described(student, replace(blank, mistakes=(wrong.mistake,)))
     except Uncheckable as refusal:
@@ -43,37 +45,43 @@ def examine(student: Student, blank: Finding, function: str | None, every: bool)
     return replace(finding, notes=(*_remarks(student), *finding.notes))
 
 
-def _best_attempt(student: Student, blank: Finding, function: str | None, every: bool) -> Finding:
-    """A program need work with only one form of points; else it is shown where it got furthest."""
+def _checked(student: Student, blank: Finding, function: str | None) -> Finding:
+    """Up to the first mistake."""
     names = student.entries.keys()
-    if "Point" in names and TEMPLATE in names and function in (None, TEMPLATE):
-        forms = student.plain_forms
-    else:
-        try:
-            forms = search.find_call(student, function)
-        except Uncheckable:
-            if function or not names >= {"Point", *_ASSIGNING}:
-                raise
-            student.way, forms = None, student.plain_forms
+    if names >= {"Point", TEMPLATE} and function in (None, TEMPLATE):
+        return _best_attempt(student, blank)
+    try:
+        search.find_call(student, function)
+    except Uncheckable:
+        if function or not names >= {"Point", *_ASSIGNING}:
+            raise
+        student.way = None
+        return _best_attempt(student, blank)
+    finding = _run_checks(student, blank, stop=True)
+    if finding.mistake and finding.mistake.check in ("clusters", "stable", "distance", "means"):
+        search.refuse_other_points(student)
+    return finding
+
+
+def _best_attempt(student: Student, blank: Finding) -> Finding:
+    """A template need work with only one form of points; else it is shown where it got furthest."""
+    forms = student.plain_forms
     likely = "array" if "numpy" in student.files.source and "array" in forms else "list"
     attempts: dict[tuple[int, ...], tuple[str, Finding]] = {}
-    notes = student.notes
     for form in forms:
-        student.form, student.answers, student.notes = form, 0, list(notes)
+        student.form, student.answers, student.notes = form, 0, []
         finding = _run_checks(student, blank, stop=True)
         if finding.mistake is None:
             return finding
         kind = finding.mistake.check
-        answered, is_likely = kind not in FAULTS, form == (forms[0] if student.way else likely)
+        answered, is_likely = kind not in FAULTS, form == likely
         ended = not answered and kind != "error"
         merit = len(finding.passed), answered, 0 if answered else student.answers, ended, is_likely
         attempts.setdefault(merit, (form, finding))
         if ended or (answered and is_likely) or kind == "empty_cluster":
             break
     student.form, finding = attempts[max(attempts)]
-    if student.way and finding.mistakes[0].check in ("clusters", "stable", "distance", "means"):
-        search.refuse_other_points(student)
-    return _run_checks(student, finding, stop=False) if every else finding
+    return finding
 
 
 def _run_checks(student: Student, so_far: Finding, stop: bool) -> Finding:

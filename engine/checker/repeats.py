@@ -19,6 +19,10 @@ _RECTANGLES, _ENOUGH_BEST = 150, 15
 _MOST_RECTANGLES = 600
 # One repeat settles the rectangle in two or three calls of find_clusters.
 _CALLS_OF_SEVERAL_REPEATS = 10
+_KEEPING = (
+    "Do all repeats run, each from new random points? Is the lowest sum the one kept and "
+    "remembered? Can a later repeat change the very centres that you kept?"
+)
 
 
 def check_repeats(student: Student) -> bool:
@@ -61,28 +65,12 @@ def _miss(student: Student, case: Case, repeats: int) -> Wrong | None:
         found = run(student, order, repeats)
         if sum_of_squares(found.points, found.labels) > lowest + TOLERANCE:
             problem = f"After {repeats} repeats, it returns a clustering that is not the best."
-            wrong = _not_best(student, found, case[1], problem, _hint(student, found, lowest))
+            wrong = _not_best(student, found, case[1], problem, _KEEPING)
             if found.full:
                 return wrong
             emptied.append(wrong)
     # A NaN sum from an empty cluster can upset the comparison now and then, but not always.
     return emptied[0] if len(emptied) >= _ALWAYS else None
-
-
-def _hint(student: Student, found: Run, lowest: float) -> str:
-    if student.way or found.answer["lowest"] == float("inf"):
-        return "Does each repeat start from new random points, and is the lowest sum the one kept?"
-    if found.answer["lowest"] > lowest + TOLERANCE:
-        return "No repeat reached the best. Do all of them run, each from new random points?"
-    if found.answer["overwritten"]:
-        return (
-            "One repeat did reach the best, but its centres were changed afterwards. "
-            "Do later repeats work on the very objects that you kept?"
-        )
-    return (
-        "One repeat did reach the best, but another was returned. "
-        "What do you compare at the end of a repeat, which way round, and what do you then update?"
-    )
 
 
 def _refuse_keeping_the_worst(student: Student) -> None:

@@ -91,26 +91,27 @@ class Trial:
         return plain and bool(self.way.steps) and self.way.doubt < 2.5
 
 
-def find_call(student: Student, function: str | None) -> list[str]:
-    """Set `student.way`, and return the forms of points that suit it."""
+def find_call(student: Student, function: str | None) -> None:
+    """Set `student.way`, and the form of points that suits it."""
     name, _, method = (function or "").partition(".")
     if function and name not in student.entries:
         raise Uncheckable(f"It does not define {quoted(name)}. {_offered(student)}")
     entries = [student.entries[name]] if function else _ranked(student)
-    best, trials = _chosen(student, entries, method or None, bool(function))
+    best = _chosen(student, entries, method or None, bool(function))
     student.way, student.form = best.way, best.form
+    if best.failure and not best.runs:
+        raise best.failure
     if not best.way.width and not _takes_more_coordinates(student, best.way):
         student.way = replace(best.way, width=2)
     used = {best.way.name, *student.entries[best.way.name].reaches}
     others = [quoted(each.name) for each in entries if _says_so(each) and each.name not in used]
     if others:
         student.note(f"It also defines {listing(others)}; --function chooses what is checked.")
-    return list(dict.fromkeys([best.form, *(each.form for each in trials if each.way == best.way)]))
 
 
 def _chosen(
     student: Student, entries: list[Entry], method: str | None, is_asked_for: bool
-) -> tuple[Trial, list[Trial]]:
+) -> Trial:
     """The first that works, or is named as the k-means; else a suspect; else a library's."""
     until, seen = student.spent + _SEARCH_EFFORT * student.seconds, []
     suspects, borrowed = [], []
@@ -122,13 +123,13 @@ def _chosen(
         is_meant = is_asked_for or _is_meant(entry, student, best)
         is_suspect = is_meant and best.runs and best.is_sure
         if best.library and (best.works or is_suspect):
-            borrowed.append((best, trials))  # It may only be there for comparison.
+            borrowed.append(best)  # It may only be there for comparison.
         elif best.works or (is_suspect and (_is_named(entry) or "repeats" in best.way.roles)):
-            return best, trials
+            return best
         elif is_suspect:
-            suspects.append((best, trials))
+            suspects.append(best)
         elif is_meant and (crash := _own_crash(entry, trials, is_asked_for)):
-            suspects.append((crash, []))
+            suspects.append(replace(crash, runs=[]))
             if _is_named(entry):
                 break
         else:
@@ -138,11 +139,7 @@ def _chosen(
             " ".join(["No k-means was found.", *seen[:1], _offered(student)]) + " Write a "
             "kmeans(points, k) that returns a label for each point, or name yours with --function."
         )
-    best, trials = (suspects or borrowed)[0]
-    if best.failure and not trials:
-        student.way, student.form = best.way, best.form
-        raise best.failure
-    return best, trials
+    return (suspects or borrowed)[0]
 
 
 def refuse_other_points(student: Student) -> None:

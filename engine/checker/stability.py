@@ -20,11 +20,16 @@ from engine.wording import count
 # Even starts drawn with replacement differ nine times in ten on the larger of these.
 _SIZES = (*range(6, 40, 3), *range(40, 400, 12))
 _FEW_ORDERS, _MANY_ORDERS = 5, 24
-_ENOUGH_ROUNDS, _PLENTY_OF_ROUNDS = 20, 50
-_NO_TOLERANCE = 1e-12
+# A cap under 20, as in range(5), range(1, 6), rounds = 5 or n < 5; and a tolerance.
+_CAP = re.compile(rb"(?:range\((?:\d, *)?|[=<>] *)([1-9]|1\d)(?![\w.])")
+_TOLERANCE = re.compile(rb"(?<![\w.])(\d*\.\d+(?:e-\d+)?|\de-\d+)")
 _MOST_NUMBERS_TRIED = 8
-_ABOUT_ROUNDS = re.compile("iter|round|epoch|step|loop|max", re.IGNORECASE)
-_ABOUT_REPEATS = re.compile("repeat|start|n_init|trial|run", re.IGNORECASE)
+# What stands before a number in its line says what it counts. The likeliest signs come first.
+_SIGNS = (
+    rb"(?i)(iter|round|epoch|step|loop|max|tol|eps|thresh)[^,]*$",
+    rb"range|[<>]|^ *def |^ *[\w.]+ *= *$",
+)
+_ABOUT_REPEATS = re.compile(rb"(?i)(repeat|start|n_init|trial|runs)[^,]*$")
 # On points this much further apart, no centre moves by less than a usual tolerance.
 _MAGNIFIED = 100
 
@@ -64,8 +69,9 @@ def check_stable(student: Student) -> None:
     (case, mistake), asked = failed, student.asked
     rival = _rival(student) if student.way else None
     if not rival:
-        if cap := _curing_number(student, case, _PLENTY_OF_ROUNDS):
-            place, rounds = cap
+        if cap := _curing_number(student, case, _CAP, b"50"):
+            place, number = cap
+            rounds = number - ("range(1," in place.text)
             problem = f"Its cap of {count(int(rounds), 'round')} is too low: it stops early."
             hint = "With a higher cap it finishes. Allow 100, or stop when nothing changes."
             raise Wrong(replace(mistake, problem=problem, hint=hint, place=place))
@@ -103,32 +109,30 @@ def _has_small_tolerance(student: Student, case: Case) -> bool:
     runs = [run(student, each, 1) for each in cases.probes()]
     if sum(each.full and not each.stable for each in runs) >= len(runs) / 2:
         return False
-    return bool(_curing_number(student, case, _NO_TOLERANCE)) or not _first_unstable(
-        student, _MAGNIFIED
-    )
+    is_cured = _curing_number(student, case, _TOLERANCE, b"1e-12")
+    return bool(is_cured) or not _first_unstable(student, _MAGNIFIED)
 
 
-def _curing_number(student: Student, case: Case, value: float) -> tuple[Place, float] | None:
-    """A small number in the source, of the type of `value`, whose change to it cures `case`."""
-    name, files = student.function, student.files
-    numbers = student.ask("numbers", name=name, below=_ENOUGH_ROUNDS)
-    lines = files.contents[files.main].splitlines()
-    # The few characters before a number say what it counts.
-    texts = [lines[line - 1][:column][-20:].decode(errors="replace") for line, column, _ in numbers]
-    order = [i for i, text in enumerate(texts) if not _ABOUT_REPEATS.search(text)]
-    order = [i for i in order if type(numbers[i][2]) is type(value)]
-    order.sort(key=lambda i: (not _ABOUT_ROUNDS.search(texts[i]), "range" not in texts[i]))
-    for index in order[:_MOST_NUMBERS_TRIED]:
-        trials = [*cases.reordered(case, _MANY_ORDERS), *cases.reordered(cases.SLOW, _FEW_ORDERS)]
-        try:
-            student.ask("replace", name=name, below=_ENOUGH_ROUNDS, index=index, value=value)
-            cured = _all_stable(student, trials)
-        except (Wrong, Uncheckable):
-            cured = False
-        student.ask("restore", name=name)
-        if cured:
-            return files.place(files.main, numbers[index][0]), numbers[index][2]
-    return None
+def _curing_number(
+    student: Student, case: Case, pattern: re.Pattern[bytes], value: bytes
+) -> tuple[Place, float] | None:
+    """A number in the source, found by `pattern`, whose change to `value` cures `case`."""
+    files = student.files
+    source = files.contents[files.main]
+    before = {
+        match: source[: match.start(1)].rpartition(b"\n")[2] for match in pattern.finditer(source)
+    }
+    numbers = [match for match, text in before.items() if not _ABOUT_REPEATS.search(text)]
+    numbers.sort(key=lambda match: [not re.search(sign, before[match]) for sign in _SIGNS])
+    trials = [*cases.reordered(case, _MANY_ORDERS), *cases.reordered(cases.SLOW, _FEW_ORDERS)]
+    for match in numbers[:_MOST_NUMBERS_TRIED]:
+        head, tail = source[: match.start(1)], source[match.end(1) :]
+        with suppress(Wrong, Uncheckable), student.rewritten(head + value + tail):
+            if _all_stable(student, trials):
+                break
+    else:
+        return None
+    return files.place(files.main, len((head + value).splitlines())), float(match[1])
 
 
 def _all_stable(student: Student, trials: Iterable[Case]) -> bool:

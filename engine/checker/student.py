@@ -127,6 +127,19 @@ class Student:
             yield case
 
     @contextmanager
+    def rewritten(self, source: bytes) -> Iterator[None]:
+        """Meanwhile, the program is `source`."""
+        contents, main = self.files.contents, self.files.main
+        original, contents[main] = contents[main], source
+        try:
+            self.close()
+            self.load()
+            yield
+        finally:
+            self.close()
+            contents[main] = original
+
+    @contextmanager
     def probing(self) -> Iterator[None]:
         """For calls that only gather information: an exception in them is not reported."""
         try:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import importlib.util
-import math
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +15,7 @@ from .libraries import Libraries
 from .limits import limit_space
 from .loading import TEMPLATE, Loader
 from .outline import Outline
-from .statements import NUMBER_FIELD, Statement, small_numbers
+from .statements import Statement
 from .values import held, plain
 
 _START_OF_A_HISTORY = 12
@@ -27,7 +26,6 @@ class Calls:
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         self._setups: dict[Any, list[Statement]] = {}
-        self._replaced: list[Any] = []
         self.libraries = Libraries()
         self.lines: set[Any] = set()
         """The student's lines that a traced call has run."""
@@ -68,7 +66,7 @@ class Calls:
     def template(self, form: str, points: list[Any], k: int, repeats: int | None) -> Any:
         data = self._points(form, points)
         in_order = list(data)
-        with self._overhearing() as heard:
+        with self._counting() as assignments:
             result = self._names[TEMPLATE](data, k, *([repeats] if repeats else []))
         is_triple = isinstance(result, (tuple, list)) and len(result) == 3
         histories = [plain(each, _START_OF_A_HISTORY) for each in result[1:]] if is_triple else []
@@ -76,9 +74,7 @@ class Calls:
             "result": [plain(result[0]), *histories] if is_triple else plain(result),
             "points": plain(data),
             "left": [plain(getattr(point, "cluster", None)) for point in in_order],
-            "assignments": heard["calls"],
-            "lowest": heard["sum"],
-            "overwritten": is_triple and plain(heard["centers"]) == plain(result[0]),
+            "assignments": len(assignments),
         }
 
     def program(
@@ -113,30 +109,6 @@ class Calls:
 
     def mislead(self, on: bool) -> None:
         self.libraries.misled = on
-
-    def numbers(self, name: str, below: int) -> list[Any]:
-        """The small numbers in and around a function: line, column and value of each."""
-        nodes = (node for _, node in self._numbers(name, below))
-        return [[node.lineno, node.col_offset, getattr(node, NUMBER_FIELD)] for node in nodes]
-
-    def replace(self, name: str, below: int, index: int, value: float) -> None:
-        """Put another value in the place of one of those numbers, until `restore`."""
-        statement, node = self._numbers(name, below)[index]
-        self._replaced = [(statement, node, getattr(node, NUMBER_FIELD))]
-        self._write(name, statement, node, value)
-
-    def restore(self, name: str) -> None:
-        while self._replaced:
-            self._write(name, *self._replaced.pop())
-
-    def _numbers(self, name: str, below: int) -> list[Any]:
-        parts = [*self._outline.setup(name, set()), self._outline.loops.get(name)]
-        return [(each, node) for each in parts if each for node in small_numbers(each, below)]
-
-    def _write(self, name: str, statement: Statement, node: Any, value: float) -> None:
-        setattr(node, NUMBER_FIELD, value)
-        statement.compile()
-        self._set_up(name, {})
 
     def _set_up(self, name: str, pinned: dict[str, Any]) -> None:
         """Every call is as the script's first: what an earlier one left in globals is gone."""
@@ -184,28 +156,19 @@ class Calls:
             sys.settrace(None)
 
     @contextmanager
-    def _overhearing(self) -> Iterator[dict[str, Any]]:
-        """The calls of find_clusters meanwhile, its lowest sum, and the very centres with it."""
+    def _counting(self) -> Iterator[list[None]]:
+        """An item for each call of find_clusters meanwhile."""
         names = getattr(self._names[TEMPLATE], "__globals__", {})
-        heard: dict[str, Any] = {"calls": 0, "sum": math.inf, "centers": None}
-        original = names.get("find_clusters")
+        calls: list[None] = []
+        original: Any = names.get("find_clusters")
 
-        if original is None:
-            yield heard
-            return
-
-        @wraps(original)
         def find_clusters(*args: Any, **kwargs: Any) -> Any:
-            result = original(*args, **kwargs)
-            heard["calls"] += 1
-            with suppress(Exception):
-                if result[1] < heard["sum"]:
-                    heard.update(sum=float(result[1]), centers=args[1])
-            return result
+            calls.append(None)
+            return original(*args, **kwargs)
 
-        names["find_clusters"] = find_clusters
+        names["find_clusters"] = original and wraps(original)(find_clusters)
         try:
-            yield heard
+            yield calls
         finally:
             names["find_clusters"] = original
 

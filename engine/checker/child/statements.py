@@ -5,12 +5,9 @@ import __future__
 
 import ast
 import dis
-import sys
 from collections.abc import Iterable, Iterator
 from types import CodeType
-from typing import Any
 
-NUMBER_FIELD = "value" if sys.version_info >= (3, 8) else "n"
 _LOOPS = (ast.For, ast.While)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -25,8 +22,9 @@ class Statement:
     def __init__(self, node: ast.stmt, file: str, flags: int, guarded: bool) -> None:
         self.node, self.guarded = node, guarded
         self.defines, self.imports = isinstance(node, _DEFINITIONS), isinstance(node, _IMPORTS)
-        self._file, self._flags = file, flags
-        self.compile()
+        alone = ast.parse("")
+        alone.body = [node]
+        self.code = compile(alone, file, "exec", flags, dont_inherit=True)
         self.loops = [part for part in ast.walk(node) if isinstance(part, _LOOPS)]
         inside = list(_instructions(self.code))
         self.reads = _names(inside, "LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS")
@@ -40,11 +38,6 @@ class Statement:
         """Names whose objects it may change in place."""
         self.reads_at_once = _names(dis.get_instructions(self.code), "LOAD_NAME")
         """Of a definition: what its defaults, bases and decorators need."""
-
-    def compile(self) -> None:
-        alone = ast.parse("")
-        alone.body = [self.node]
-        self.code = compile(alone, self._file, "exec", self._flags, dont_inherit=True)
 
 
 def read_statements(tree: ast.Module, file: str) -> list[Statement]:
@@ -97,30 +90,6 @@ def reached(names: set[str], functions: dict[str, Statement]) -> set[str]:
     """`names`, and all that the functions among them read, however indirectly."""
     wider = names.union(*(functions[name].reads for name in names if name in functions))
     return names if wider == names else reached(wider, functions)
-
-
-def small_numbers(statement: Statement, below: int) -> Iterator[Any]:
-    """The nodes of numbers that could end a loop: counts, bounds and settings."""
-    for node in ast.walk(statement.node):
-        parts: list[Any] = []
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "").endswith("range"):
-            parts = node.args[-1:]
-        elif isinstance(node, ast.Compare):
-            parts = [node.left, *node.comparators]
-        elif isinstance(node, ast.arguments):
-            parts = [*node.defaults, *node.kw_defaults]
-        elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.keyword)):
-            parts = getattr(node.value, "elts", [node.value])
-        elif isinstance(node, ast.BinOp):  # A tolerance may be a share of something.
-            parts = [
-                each
-                for each in (node.left, node.right)
-                if type(getattr(each, NUMBER_FIELD, 0)) is float
-            ]
-        for part in parts:
-            value = getattr(part, NUMBER_FIELD, None)
-            if isinstance(value, (int, float)) and value is not True and 0 < value < below:
-                yield part
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
