@@ -28,6 +28,9 @@ ROOMS = [
     "tui.explorer.widgets",
     "tui.explorer.screens",
     "tui.explorer.guide",
+    "tui.explorer.running",
+    "tui.explorer.sketching",
+    "tui.explorer.teaching",
     "tui.explorer.app",
     *(f"tui.{name}" for name in ("commands", "cli", "launch", "__main__")),
 ]
