@@ -103,13 +103,13 @@ async def test_every_lesson_can_be_played_to_its_end_by_the_keys_that_it_names(n
 
 async def test_the_first_screen_offers_lessons_and_one_can_be_left_again():
     async with exploring("blobs") as user:
-        await user.sees("L Lessons")
-        await user.press("]", "L")
+        await user.sees("8 Lessons")
+        await user.press("]", "8")
         await user.sees("Choosing a method")
         await user.press("down", "enter")
         await opened(user)
         await user.sees("iris · 150 rows", "Predict:")
-        await user.press("L", "end", "enter", "2")
+        await user.press("8", "end", "enter", "2")
         await user.sees("petal length")
         assert user.app.current_mode == "Columns"
         await user.press("1")

@@ -142,3 +142,39 @@ def test_the_consensus_is_the_simulated_motifs():
     method = engine.Hierarchical(2, "average", "hamming")
     text = still(Letters, engine.load("sites"), method).plain().replace(" ", "")
     assert "TCACGTGA" in text and "ACGGTAGC" in text
+
+
+def test_a_growing_tree_uses_its_width_though_the_last_merges_dwarf_the_rest():
+    data = engine.load("rings")
+    scene, playback = Scene.of(data), Playback(len(data))
+    playback.receive(engine.Hierarchical(2, "single").narrated_steps(data, unwatched))
+    playback.seek(len(playback.steps) - 2)
+    picture = Dendrogram(scene, scene.opening_view, Palette(), 46, 11).draw(playback.frame)
+    assert set(picture.chars[:9, 0]) & set("╭╰├")
+
+
+def test_the_heat_map_names_every_column_and_says_how_many_rows_a_line_has():
+    values = np.random.default_rng(0).normal(size=(90, 4))
+    scene = Scene.of(engine.Dataset(values, ("Murder", "Assault", "UrbanPop", "Rape")))
+    frame = Frame.of_result(engine.cluster(scene.data, engine.Hierarchical(2)))
+    plot = Dendrogram(scene, scene.opening_view, Palette(), 26, 11)
+    assert "Mu As Ur Ra" in plot.draw(frame).plain()
+    assert plot.caption(frame).plain == "about 10 rows a line"
+
+
+def test_the_condensed_tree_names_its_axis_and_its_shades():
+    scene = Scene.of(engine.load("iris"))
+    frame = Frame.of_result(engine.cluster(scene.data, engine.HDBSCAN()))
+    plot = CondensedPlot(scene, scene.opening_view, Palette(), 34, 5)
+    picture, caption = plot.draw(frame).plain(), plot.caption(frame).plain
+    assert picture.startswith("eps")
+    assert all(shade in caption for shade in "░▒" if shade in picture)
+
+
+def test_clusters_grow_among_plain_dots_and_only_what_is_not_core_is_marked():
+    data = engine.load("moons")
+    *steps, last = engine.DBSCAN(0.07).narrated_steps(data, unwatched)
+    marked = [step.overlays[-1] for step in steps if step.kind in ("core", "grow")]
+    assert len(marked) > 5
+    for rows in marked:
+        assert rows.rows.tolist() == np.flatnonzero(~last.result.core).tolist()

@@ -18,4 +18,4 @@ def test_a_mixed_table_opens_with_medoids_and_plays_their_swaps():
     with Terminal("commuters") as terminal:
         terminal.sees("k-medoids, gower", "Medoids")
         terminal.type(HOME + 2 * RIGHT)
-        terminal.sees("Swapped medoid", "old medoid", "total distance")
+        terminal.sees("Swapped medoid", "0 medoid", "total distance")

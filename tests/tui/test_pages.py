@@ -29,7 +29,7 @@ async def test_the_tables_of_four_clusters_fit_in_80_columns():
         header = line_with(user, "│ column")
         assert "◆ 3" in header and "→" not in header
         await user.press("tab", "tab")
-        await user.sees("shares of each cluster")
+        await user.sees("not clustered on")
         assert "◆ 3" in line_with(user, "│ column")
 
 
@@ -71,7 +71,7 @@ async def test_the_bottom_line_offers_another_method_and_a_way_out_of_the_form()
         await user.press("s")
         await user.sees("esc leave")
         await user.press("escape")
-        await user.sees("Profile")
+        await user.sees("m method")
 
 
 async def test_every_page_keeps_its_key_on_a_narrow_screen():

@@ -72,3 +72,8 @@ def test_users_text_keeps_the_grid_and_loses_its_escape_codes():
 def test_a_cluster_keeps_its_colour_when_its_number_changes():
     after = Palette().following(np.array([0, 0, 0, 1, 1]), np.array([0, 0, 1, 2, 2]))
     assert [after.color(label) for label in (0, 2, 1)] == [Palette().color(n) for n in (0, 1, 2)]
+
+
+def test_an_axis_has_at_least_two_ticks():
+    for low, width in np.random.default_rng(0).uniform((-9, 0.1), (9, 30), (500, 2)):
+        assert len(round_ticks((low, low + width), 3)) >= 2

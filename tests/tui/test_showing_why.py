@@ -129,3 +129,44 @@ async def test_tab_reaches_rows_that_share_a_cell(tmp_path):
         other = "row 2 is" if "row 1 is" in user.screen else "row 1 is"
         await user.press("tab")
         await user.sees(other)
+
+
+async def test_quitting_while_a_tool_opens_is_no_fault():
+    async with exploring("iris") as user:
+        user.app.exit()
+        await user.app.action_ask()
+    assert user.app.return_code == 0
+
+
+async def test_an_asked_point_shows_its_circle_close_up():
+    async with exploring("rings") as user:
+        await user.press("i")
+        await user.sees("Close-up", "within eps")
+        await user.press("m", "1")
+        await user.sees("is the nearest")
+        assert "Close-up" not in user.screen
+
+
+async def test_the_first_screen_names_the_keys_for_methods_and_tables():
+    async with exploring("blobs") as user:
+        assert "m method" in user.screen.splitlines()[-1] and "tab next" in user.screen
+
+
+async def test_a_caption_loses_whole_clauses_as_its_pane_narrows():
+    async with exploring("wine", (160, 48), linkage="ward") as user:
+        await user.sees("in deviations · about 6 rows a line")
+        await user.pilot.resize_terminal(56, 24)
+        await user.sees("in deviations ─")
+
+
+async def test_the_candidates_open_at_the_chosen_one_and_enter_shows_another():
+    async with exploring("rings", method="auto", k=2) as user:
+        chosen = user.app.latest.method
+        await user.sees("Chose ")
+        await user.press("tab", "tab", "tab")
+        await user.sees("enter shows it", "★")
+        await user.press("enter")
+        await user.waits()
+        assert user.app.latest.method == chosen and chosen.name != "kmeans"
+        await user.press("pageup", "pageup", "enter")
+        await user.sees("k-means, k = 2 \n")

@@ -20,6 +20,7 @@ from tui.explorer.screens.keys import DATA, EXPORT, METHOD, NETWORK, PIN, SETTIN
 from tui.explorer.screens.page import Page
 from tui.explorer.screens.pointing import Tool
 from tui.explorer.teaching import TeachingApp
+from tui.explorer.widgets.bars import LESSONS_KEY
 from tui.explorer.widgets.data_list import DataList
 from tui.report.run import Run
 from tui.terminal.palette import Palette
@@ -47,15 +48,21 @@ class Explorer(TeachingApp):
         *(Binding(str(key), f"guess({key - 1})", show=False) for key in range(1, 10)),
         Binding("right_square_bracket", "lesson_step(1)", tooltip=_LESSON_STEP, show=False),
         Binding("left_square_bracket", "lesson_step(-1)", tooltip=_LESSON_STEP, show=False),
-        Binding("L", "choose_lesson", tooltip="Take a lesson", show=False),
         *(
             Binding(str(key), f"page('{title}')", tooltip=f"Go to the page {title}", show=False)
             for key, title in enumerate(PAGES, 1)
         ),
+        Binding(LESSONS_KEY, "choose_lesson", tooltip="Take a lesson", show=False),
         DATA,
         Binding("o", "pick_file", "open", tooltip="Open a file"),
         METHOD,
-        Binding("g", "choose_for_me", tooltip="Show the groups found", show=False),
+        Binding(
+            "g",
+            "choose_for_me",
+            "show the groups",
+            tooltip="Let groupup choose the method",
+            show=False,
+        ),
         EXPORT,
         PIN,
         NETWORK,

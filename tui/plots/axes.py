@@ -60,15 +60,24 @@ def limits_around(values: Floats) -> Limits:
 
 
 def round_ticks(limits: Limits, most: int, whole: bool = False) -> Ticks:
-    """Up to about `most` ticks, at multiples of 1, 2 or 5."""
+    """Up to about `most` ticks, at multiples of 1, 2 or 5. One alone would give no scale."""
     low, high = limits
     rough = max((high - low) / max(most, 3), float(whole))
     power = 10.0 ** math.floor(math.log10(rough))
-    gap = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.8)
-    places = [index * gap for index in range(math.ceil(low / gap), math.floor(high / gap) + 1)]
+    gaps = [power * factor for factor in (0.5, 1, 2, 5, 10) if power * factor >= whole]
+    wide_enough = next(place for place, gap in enumerate(gaps) if gap >= rough * 0.8)
+    for gap in gaps[wide_enough::-1]:
+        places = [index * gap for index in range(math.ceil(low / gap), math.floor(high / gap) + 1)]
+        if len(places) > 1:
+            break
     digits = math.ceil(math.log10(max(abs(low), abs(high), gap) / gap)) + 1
     plain = 1 <= gap < 1e6
     return [(at, f"{at:.0f}" if plain else f"{at:.{digits}g}") for at in places]
+
+
+def most_y_ticks(height: int) -> int:
+    """More would land on neighbouring lines, and look unevenly spaced."""
+    return min((height - 1) * 2 // 5, 7)
 
 
 def _steps(values: Floats, start: float, end: float, count: int) -> Ints:
@@ -85,7 +94,7 @@ def _margins(
     """The rows left to plot in, the columns that the y axis takes, and its ticks."""
     rows = max(1, height - 1 - (height > _TALL))
     if y_ticks is None:
-        y_ticks = round_ticks(y_limits, min(rows // 2, 7))
+        y_ticks = round_ticks(y_limits, most_y_ticks(height))
     left = min(max((cell_len(text) for _, text in y_ticks), default=0) + 1, width // 2)
     return rows, left, y_ticks
 

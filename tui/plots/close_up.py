@@ -28,10 +28,10 @@ def circle_of(step: Step) -> Circles | None:
 class CloseUp(Plot):
     name = "Close-up"
 
-    _caption = Text()
-
     def caption(self, frame: Frame) -> Text:
-        return self._caption
+        """The scatter beside it has the legend."""
+        circle = circle_of(frame.step)
+        return Text(circle.word if circle else "")
 
     def draw(self, frame: Frame) -> Picture:
         circle = circle_of(frame.step)
@@ -49,6 +49,5 @@ class CloseUp(Plot):
         )
         limits = equal_limits(self.width, self.height, across, up, widths[0] / widths[1])
         marked = replace(self.palette, prefer_markers=True)
-        scatter = Scatter(self.scene, self.view, marked, self.width, self.height, limits)
-        picture, self._caption = scatter.draw(frame), scatter.legend_edge(frame)
-        return picture
+        size = self.width, self.height
+        return Scatter(self.scene, self.view, marked, *size, limits, has_legend=False).draw(frame)

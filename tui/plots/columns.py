@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from engine import Dataset
 from engine.data.arrays import Floats
 from engine.data.scaling import UNLIKE_SPREAD, Scaling, deviations, fit_scaling, spread_ratio
+from engine.wording import printable
 from tui.plots.axes import Ticks
 from tui.plots.picture import shorten
 
@@ -35,9 +36,13 @@ def scale_caption(shown_in: Scaling, data: Dataset) -> str:
 def column_ticks(names: Sequence[str], width: int) -> Ticks:
     """Each name at its index, cut to its share of `width`; crowded ones are left to be skipped."""
     room = width // len(names) - 1
-    initials = ["".join(word[0] for word in name.split()) for name in names]
-    if 2 <= room < _SHORT_NAME and all(2 <= len(each) <= room for each in initials):
-        return list(enumerate(initials))
+    if 2 <= room < _SHORT_NAME:
+        initials = ["".join(word[0] for word in name.split()) for name in names]
+        starts = [set_cell_size(printable(name), room).rstrip() for name in names]
+        if all(2 <= len(each) <= room for each in initials):
+            return list(enumerate(initials))
+        if len(set(starts)) == len(set(names)):
+            return list(enumerate(starts))
     room = max(room, _SHORT_NAME)
     return [(place, _abbreviated(name, room)) for place, name in enumerate(names)]
 

@@ -12,12 +12,14 @@ from engine.methods.staged import stage_of
 from engine.wording import number
 from tui.plots.axes import Axes, Ticks
 from tui.plots.frame import Frame
+from tui.plots.legend import Legend
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
 
 _MOST_BRANCHES = 150
 # Bands are drawn this much narrower than their rows, which leaves a gap between neighbours.
 _BAND = 0.8
+_WITHIN, _NOT_KEPT = "▒", "░:"
 
 
 @dataclass(eq=False)
@@ -31,7 +33,15 @@ class CondensedPlot(Plot):
         return CondensedTree in method.charts
 
     def caption(self, frame: Frame) -> Text:
-        return Text("as eps shrinks" if stage_of(frame.step) else "numbers mark those kept")
+        chart, palette, legend = frame.chart(CondensedTree), self.palette, Legend()
+        if chart is None or stage_of(frame.step):
+            return Text("as eps shrinks")
+        if chart.kept.any():
+            legend.add("0", "kept", palette.badge(0))
+        if not palette.markers and (~chart.kept & (chart.labels >= 0)).any():
+            legend.add(_WITHIN, "within it")
+        legend.add(_NOT_KEPT[palette.ascii], "not kept")
+        return legend.lines()[0]
 
     def draw(self, frame: Frame) -> Picture:
         chart, stage = frame.chart(CondensedTree), stage_of(frame.step)
@@ -67,9 +77,9 @@ class CondensedPlot(Plot):
                 )
                 cells = max(1, round(_BAND * size / rows * window.width))
                 band = window.part(line, max(middle - cells // 2, 0), cells, 1)
-                solid = "█" if stage or chart.kept[branch] else "▒"
+                solid = "█" if stage or chart.kept[branch] else _WITHIN
                 solid = palette.marker(label) if palette.markers else solid
-                band.chars[:] = solid if label >= 0 else ":" if palette.ascii else "░"
+                band.chars[:] = solid if label >= 0 else _NOT_KEPT[palette.ascii]
                 band.styles[:] = palette.color(label)
         if stage is None:
             for branch in largest[chart.kept[largest]].tolist():
@@ -81,7 +91,7 @@ class CondensedPlot(Plot):
             rule = window.part(line, 0, window.width, 1)
             rule.styles[rule.chars == " "], rule.chars[rule.chars == " "] = palette.muted, "╌"
         else:
-            window.write(window.height // 2, 2, "Links come first.", palette.muted)
+            window.write(window.height // 2, 0, "Empty until points are linked.", palette.muted)
         return picture
 
 
@@ -96,4 +106,4 @@ def _log_ticks(bottom: float, top: float, most: int) -> Ticks:
         if len(values) <= most:
             break
     values = values[:: len(values) // (most + 1) + 1] or [math.exp((bottom + top) / 2)]
-    return [(math.log(each), number(each, 3)) for each in values]
+    return [(math.log(each), number(each, 3).rjust(len("eps"))) for each in values]

@@ -28,6 +28,7 @@ _NAMED_PER_LINE, _SHORTEST_NAME = 6, 6
 _ROWS_PER_PIXEL = 12
 _MOST_ROWS_COMPARED = 600
 _SCALE_CELLS = 8
+_CELLS_PER_COLUMN, _LEAST_HEAT, _CLASS_STRIP = 7, 13, 3
 
 
 @dataclass(eq=False)
@@ -44,7 +45,11 @@ class Dendrogram(Plot):
         return MergeTree in method.charts and not data.levels and data.metric != "precomputed"
 
     def caption(self, frame: Frame) -> Text:
-        return Text(self._unit if self._lay_out(frame) else "")
+        if not self._lay_out(frame):
+            return Text()
+        each = round(len(frame.labels) / len(self._ends))
+        lines = f"about {each:,} rows a line" if each > 1 and not self._names else ""
+        return Text(" · ".join(filter(None, (self._unit, lines))))
 
     def _lay_out(self, frame: Frame) -> Result | None:
         """Do what stays the same through a run's steps, once."""
@@ -56,11 +61,18 @@ class Dendrogram(Plot):
             self._forks, self._ends = condense(self._tree.merges, self.height - 2, result.clusters)
             self._names = self._row_names()
             self._names_width = max(map(cell_len, self._names), default=-1) + 1
-            self._tree_width = max(2, round((self.width - self._names_width) * _TREE_SHARE))
+            room = self.width - self._names_width
+            self._tree_width = max(2, round(room * _TREE_SHARE), room - self._most_beside)
             self._inner_merges = merges_within(tree.merges, self._ends)
-            self._top = float(self._tree.merges[:, 2].max(initial=0))
             self._background = self._draw_beside(result)
         return result
+
+    @property
+    def _most_beside(self) -> int:
+        """The cells that the heat map has a use for. The tree gets the rest."""
+        data = self.scene.data
+        heat = max(_CELLS_PER_COLUMN * len(data.columns), _LEAST_HEAT)
+        return 2 + heat + (_CLASS_STRIP + 3 if data.classes else 0)
 
     def _row_names(self) -> list[str]:
         """What to write on each line: its rows' names, or as many as fit. None for a crowd."""
@@ -72,12 +84,17 @@ class Dendrogram(Plot):
         return [_listed(names[end.first : end.last + 1], room) for end in self._ends]
 
     def draw(self, frame: Frame) -> Picture:
-        if self._lay_out(frame) is None:
+        if (result := self._lay_out(frame)) is None:
             return Picture.blank(self.width, self.height)
         palette, merges, stage = self.palette, self._tree.merges, stage_of(frame.step)
         picture, rows = self._background.copy(), len(merges) + 1
         made = stage.merges if stage else len(merges)
         level = self._tree.cut if stage is None else float(merges[made - 1, 2]) if made else 0.0
+        # While it grows, the scale ends at the last merge that is played. On the whole tree's
+        # scale, all of those merges are often crowded into a cell or two.
+        played = merges[: rows - result.clusters] if stage else merges
+        self._top = float(played[:, 2].max(initial=0))
+        self._draw_heights(picture)
         front = self._column(level)
         joints = np.zeros((len(self._ends), self._tree_width), dtype=int)
         tree = picture.part(0, 0, self._tree_width, len(self._ends))
@@ -120,6 +137,13 @@ class Dendrogram(Plot):
         picture.write(len(self._ends) + 1, 0, words, palette.muted)
         return picture
 
+    def _draw_heights(self, picture: Picture) -> None:
+        line, top, muted = len(self._ends), number(self._top, 3), self.palette.muted
+        picture.write(line, 0, top, muted)
+        picture.write(line, self._tree_width, "0", muted)
+        if (spare := self._tree_width - len(top) - len("height")) > 1:
+            picture.write(line, len(top) + spare // 2, "height", muted)
+
     def _draw_unfinished(self, tree: Picture, made: int, front: int) -> None:
         """A line that stands for many rows says how many clusters they still are."""
         rows = len(self._tree.order)
@@ -145,7 +169,7 @@ class Dendrogram(Plot):
             self._draw_classes(picture.part(0, self.width - 2, 2, lines), halves, result)
             picture.write(lines, self.width - 1, "↑", muted)
             picture.write(lines + 1, self.width - 5, "class", muted)
-        strip = 3 if self.scene.data.classes else 0
+        strip = _CLASS_STRIP if self.scene.data.classes else 0
         width = max(1, self.width - left - strip)
         names = picture.part(lines, left, width, 1)
         values = self._heat(halves, result, names, width)
@@ -157,17 +181,19 @@ class Dendrogram(Plot):
             self.palette,
         )
 
-        picture.write(lines, 0, number(self._top, 3), muted)
-        picture.write(lines, self._tree_width, "0", muted)
-        if self._tree_width > 16:
-            picture.write(lines, self._tree_width // 2 - 2, "height", muted)
-        least, most = number(low, 2), number(high, 2)
-        room = self.width - left - len(least) - len(most) - 2 - (6 if strip else 0)
-        cells = max(2, min(_SCALE_CELLS, room))
-        picture.write(lines + 1, left, f"{least} {' ' * cells} {most}", muted)
-        scale = picture.part(lines + 1, left + len(least) + 1, cells, 1)
-        shade(scale, np.tile(np.linspace(0, 1, scale.width), (2 * scale.height, 1)), self.palette)
+        room = self.width - left - (len(" class") if strip else 0)
+        self._draw_scale(picture.part(lines + 1, left, max(room, 0), 1), low, high)
         return picture
+
+    def _draw_scale(self, line: Picture, low: float, high: float) -> None:
+        """The shades between their ends, if there is room."""
+        least, most = (
+            number(end if abs(end) > (high - low) / 100 else 0, 2) for end in (low, high)
+        )
+        if (cells := min(_SCALE_CELLS, line.width - len(least) - len(most) - 2)) > 1:
+            line.write(0, 0, f"{least} {' ' * cells} {most}", self.palette.muted)
+            scale = line.part(0, len(least) + 1, cells, 1)
+            shade(scale, np.tile(np.linspace(0, 1, cells), (2 * scale.height, 1)), self.palette)
 
     def _heat(self, halves: list[Ints], result: Result, names: Picture, width: int) -> Floats:
         """(halves, any number of columns) values. Also writes what the columns are in `names`."""
@@ -207,6 +233,10 @@ class DistanceMap(Dendrogram):
     @classmethod
     def suits(cls, data: Dataset, method: Method) -> bool:
         return MergeTree in method.charts
+
+    @property
+    def _most_beside(self) -> int:
+        return self.width
 
     def _heat(self, halves: list[Ints], result: Result, names: Picture, width: int) -> Floats:
         self._unit = f"{result.metric} distance"

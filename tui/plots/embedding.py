@@ -13,6 +13,8 @@ from tui.plots.frame import Frame
 from tui.plots.picture import Picture
 from tui.plots.plot import Plot
 
+_LEAST_PILE = 9
+
 
 @dataclass(eq=False)
 class NewSpace(Plot):
@@ -32,7 +34,7 @@ class NewSpace(Plot):
         chart, stage, palette = frame.chart(Embedding), stage_of(frame.step), self.palette
         if chart is None or not (stage or frame.step.result):
             picture = Picture.blank(self.width, self.height)
-            picture.write(self.height // 2, 2, "Links come first.", palette.muted)
+            picture.write(self.height // 2, 2, "Empty until points are linked.", palette.muted)
             return picture
         low, high = chart.points.min(axis=0), chart.points.max(axis=0)
         margin = 0.15 * float((high - low).max()) or 1.0
@@ -52,7 +54,7 @@ class NewSpace(Plot):
         ):
             line, column = axes.cell_at(*center)
             window.write(line, column, str(label), palette.badge(label))
-        for pile in np.flatnonzero(counts > max(len(rows) / 12, 1)).tolist():
+        for pile in np.flatnonzero(counts > max(len(rows) / 12, _LEAST_PILE)).tolist():
             line, column = places[pile]
             words = f"{counts[pile] * len(frame.labels) // len(rows):,} here"
             for start in (column + 2, column - 1 - len(words)):

@@ -19,7 +19,7 @@ from engine.methods.overlays import (
     Segments,
     is_single,
 )
-from tui.plots.axes import Axes, Limits, equal_limits, limits_around
+from tui.plots.axes import Axes, Limits, equal_limits, limits_around, most_y_ticks
 from tui.plots.cloud import Cloud
 from tui.plots.frame import Frame
 from tui.plots.legend import Legend
@@ -32,8 +32,9 @@ from tui.terminal.palette import Palette
 _MISMATCH = "!"
 _MOST_CLASSES = 12
 _CELLS_PER_MARKER = 6
-# Up to this many picked rows each get their mark. More would hide the rows that share their cells.
-_FEW_ROWS = 100
+# Picked rows each get their mark while there are this many cells for each. More would hide the
+# rows that share their cells, and pass for the majority.
+_CELLS_PER_PICKED = 12
 # Two columns get equal axes unasked while the rows still fill this share of each, and the plot
 # has this many lines. Short of that, the lost detail costs more than true angles gain.
 _LEAST_FILL, _LEAST_LINES = 1 / 4, 16
@@ -48,6 +49,7 @@ class Scatter(Plot):
 
     limits: tuple[Limits, Limits] | None = None
     """Of x and y, if they are not to follow the rows."""
+    has_legend: bool = True
 
     def __post_init__(self) -> None:
         self._classes = self.scene.data.classes if self.view.by_class else None
@@ -65,7 +67,7 @@ class Scatter(Plot):
         sparse = len(x) * _CELLS_PER_MARKER <= self.width * self.height
         marked = replace(self.palette, prefer_markers=self.palette.prefer_markers or sparse)
         x_ticks = self.scene.ticks(self.view.x, limits[0], self.width // 9)
-        y_ticks = self.scene.ticks(self.view.y, limits[1], min(self.height // 2, 7))
+        y_ticks = self.scene.ticks(self.view.y, limits[1], most_y_ticks(self.height))
         self.axes = Axes(self.width, self.height, marked, *limits, x_ticks, y_ticks)
         self._measures = measures
         if self.limits:
@@ -143,7 +145,8 @@ class Scatter(Plot):
         for overlay in overlays:
             if isinstance(overlay, Regions):
                 shapes.tint(overlay)
-        legend.write_overflow(picture, window, self.width - _EDGE, self.palette.muted)
+        if self.has_legend:
+            legend.write_overflow(picture, window, self.width - _EDGE, self.palette.muted)
         self._drawn = frame, legend
         return picture
 
@@ -166,13 +169,14 @@ class Scatter(Plot):
     def _mark_rows(self, shapes: Shapes, picked: Rows, labels: Ints) -> None:
         window, palette = shapes.window, self.palette
         mark = MARKS[picked.mark][palette.ascii]
-        if len(picked.rows) <= _FEW_ROWS:
+        if len(picked.rows) <= max(window.chars.size // _CELLS_PER_PICKED, 1):
             values = self.scene.data.values
             rows = picked.rows[self.axes.holds(*shapes.place(values[picked.rows]))]
             cells, theirs = shapes.cells(values[rows]), labels[rows]
             window.chars[cells] = mark
+            loose = palette.color(UNASSIGNED) if picked.mark == "ring" else palette.alert
             window.styles[cells] = [
-                palette.alert if label == UNASSIGNED else f"bold {palette.color(label)}"
+                loose if label == UNASSIGNED else f"bold {palette.color(label)}"
                 for label in theirs.tolist()
             ]
             shows = len(theirs) > 0
@@ -217,6 +221,8 @@ def _layer(overlay: Overlay) -> int:
 
 
 def _is_about_one_row(overlay: Overlay) -> bool:
+    if isinstance(overlay, Segments) and overlay.labels is None and len(overlay.starts):
+        return bool((overlay.starts == overlay.starts[0]).all())
     return is_single(overlay) or (isinstance(overlay, Segments) and len(overlay.starts) == 2)
 
 

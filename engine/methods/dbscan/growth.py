@@ -7,7 +7,6 @@ import numpy as np
 from engine.data.arrays import Floats, Ints
 from engine.data.distances import BLOCK_CELLS, QuickDistances, Space, blocks
 from engine.methods.base import Step
-from engine.methods.overlays import Rows
 from engine.progress import Progress
 from engine.wording import count
 
@@ -40,7 +39,6 @@ def growth_steps(
     progress("growing clusters", 1)
     ranks = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     waves = -(-ranks * _WAVES // np.repeat(np.maximum(sizes - 1, 1), sizes))
-    waiting = rows[order[np.argsort(waves.astype(np.uint8), stable=True)]]
     for wave in range(_WAVES + 1):
         if len(reached := order[waves == wave]):
             sentence = (
@@ -48,9 +46,7 @@ def growth_steps(
                 if wave
                 else f"Started {count(len(sizes), 'cluster')}, each from one core point."
             )
-            waiting = waiting[len(reached) :]
-            overlays = (Rows("core", waiting, "dot"),)
-            yield Step("grow", sentence, rows[reached], labels[reached], overlays=overlays)
+            yield Step("grow", sentence, rows[reached], labels[reached])
 
 
 def _hops(space: Space, points: Floats, radius: float, seeds: Ints, progress: Progress) -> Ints:

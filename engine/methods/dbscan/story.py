@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class Story:
         for step in steps:
             if step.kind == "start":
                 yield from self._counting()
+            elif step.kind == "core":
+                yield replace(step, overlays=(*step.overlays, self._not_core))
             elif step.kind == "grow":
                 if not joined.any():
                     yield from self._first_growth(self._central(step.changed), joined)
@@ -44,31 +47,31 @@ class Story:
                     step = replace(step, sentence=sentence)
                 if len(fresh := step.changed[~joined[step.changed]]):
                     joined[fresh] = True
-                    waiting = Rows("core", np.flatnonzero(self.core & ~joined), "dot")
-                    yield replace(
-                        step, changed=fresh, joined=self.labels[fresh], overlays=(waiting,)
-                    )
+                    shapes = (self._not_core,)
+                    yield replace(step, changed=fresh, joined=self.labels[fresh], overlays=shapes)
             elif step.kind in ("border", "outliers") and len(step.changed):
                 row = self._central(step.changed)
                 yield replace(step, overlays=(*step.overlays, *self._circle(row, self._near(row))))
             else:
                 yield step
 
+    @cached_property
+    def _not_core(self) -> Rows:
+        """Marks on the core points, which are most, would drown the clusters that grow there."""
+        return Rows("not core", np.flatnonzero(~self.core))
+
     def _counting(self) -> Iterator[Step]:
         """One point that is a core point, and one that is not."""
         for kind in (self.core, ~self.core):
             if kind.any():
                 near = self._near(row := self._central(np.flatnonzero(kind)))
-                sentence = (
-                    f"This point has {len(near):,} within eps = {number(self.eps)}, with itself"
-                )
                 verdict = "core" if self.core[row] else "not core"
                 shapes = (*self._circle(row, near), Rows("near", near, "dot"))
-                yield Step(
-                    "start",
-                    f"{sentence}, and needs {self.min_samples:,}: {verdict}.",
-                    overlays=shapes,
+                sentence = (
+                    f"This point has {len(near):,} within eps = {number(self.eps)}, counting "
+                    f"itself, and needs {self.min_samples:,}: {verdict}."
                 )
+                yield Step("start", sentence, overlays=shapes)
 
     def _first_growth(self, row: int, joined: Flags) -> Iterator[Step]:
         """The first cluster's first core points, each taking in its neighbours. Marks `joined`."""
@@ -78,11 +81,10 @@ class Story:
             near, visited[row] = self._near(row), True
             fresh = near[self.core[near] & ~joined[near]]
             joined[fresh] = True
-            waiting = Rows("core", np.flatnonzero(self.core & ~joined), "dot")
             taken = f"the {count(len(fresh), 'core point')} within eps"
             if visited.sum() > 1:
                 taken = f"{count(len(fresh), 'more core point')} within its own eps"
-            shapes = (*self._circle(row, near), waiting)
+            shapes = (*self._circle(row, near), self._not_core)
             yield Step("grow", f"{sentence} {taken}.", fresh, self.labels[fresh], overlays=shapes)
             if not len(members := np.flatnonzero(joined & ~visited)):
                 return

@@ -19,7 +19,7 @@ _FIRST_MERGES, _LEAPS, _LAST_MERGES = 3, 6, 10
 # While there are more clusters than this, their labels repeat and a row alone has none.
 _MOST_LABELS = 30
 _WHY_MERGED = {
-    "ward": "least added sum of squares, height {}",
+    "ward": "least rise in the sum of squares, at height {}",
     "average": "on average their points are {} apart",
     "complete": "their farthest points are {} apart",
     "single": "their nearest points are {} apart",
@@ -66,7 +66,7 @@ class Story:
             if made == before + 1:
                 why = _WHY_MERGED[self.linkage].format(number(self.gaps[before], 3))
                 why = _WHY_EARLY if self.gaps[before] > self.tree.heights[before] else why
-                sentence = f"Merged {len(larger):,} + {count(len(smaller), 'row')}: {why}."
+                sentence = f"Merged {len(larger):,} + {len(smaller):,} rows: {why}."
                 marks = Rows("one side", larger, "ring"), Rows("the other", smaller, "plus")
             else:
                 height = number(self.tree.heights[made - 1], 3)

@@ -23,8 +23,8 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
     labels, order = _numbered(run)
     numbers, rows = np.argsort(order), run.start[order]
 
-    def shown(kind: str, sentence: str, changed: Ints, total: float, *more: Overlay) -> Step:
-        overlays = (*_borders(data, metric, rows), *more)
+    def shown(kind: str, sentence: str, changed: Ints, total: float) -> Step:
+        overlays = _marks(data, metric, rows)
         centers = data.values[rows]
         return Step(
             kind, sentence, changed, now[changed], centers, objective=total, overlays=overlays
@@ -36,17 +36,17 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
         "start",
         f"Picked {count(k, 'row')} {picked} as medoids." if k > 1 else "Picked a row as medoid.",
         centers=data.values[rows],
-        overlays=_borders(data, metric, rows),
+        overlays=_marks(data, metric, rows),
     )
     sentence = f"Gave each row its nearest medoid: a total distance of {number(total)}."
     yield shown("assign", sentence, np.arange(len(data)), total)
     for swap in run.swaps:
         cluster = numbers[[swap.cluster]]
-        old, rows[cluster], now[swap.changed] = rows[cluster], swap.row, numbers[swap.joined]
+        rows[cluster], now[swap.changed] = swap.row, numbers[swap.joined]
         saved, total = total - swap.total * unit, swap.total * unit
         name = _shortened(row_names(data, rows[cluster])[0])
         sentence = f"Swapped medoid {cluster[0]} for {name}: the total fell by {number(saved, 3)}."
-        yield shown("swap", sentence, swap.changed, total, Rows("old medoid", old))
+        yield shown("swap", sentence, swap.changed, total)
     if len(tied := np.flatnonzero(now != labels)):
         now[tied] = labels[tied]
         sentence = f"Gave {count(len(tied), 'row')} midway between medoids to the lower number."
@@ -66,7 +66,7 @@ def medoid_steps(method: Method, data: Dataset, search: Search) -> Iterator[Step
         notes=(note,) if search.sampled else (),
         scores={"total_distance": total},
         tables=(_medoids_table(data, run, rows, labels),),
-        overlays=(*_borders(data, metric, rows), Rows("medoid", rows)),
+        overlays=_marks(data, metric, rows),
         medoids=rows,
     )
     sentence = f"Done: {count(k, 'cluster')} with a total distance of {number(total)}"
@@ -87,10 +87,11 @@ def _numbered(run: Medoids) -> tuple[Ints, Ints]:
     return labels, np.array(order)
 
 
-def _borders(data: Dataset, metric: str, rows: Ints) -> tuple[Overlay, ...]:
+def _marks(data: Dataset, metric: str, rows: Ints) -> tuple[Overlay, ...]:
+    medoids = Rows("medoid", rows.copy())
     if metric != "euclidean":
-        return ()
-    return (Regions("borders", data.values[rows], labels=np.arange(len(rows))),)
+        return (medoids,)
+    return Regions("border", data.values[rows], labels=np.arange(len(rows))), medoids
 
 
 def _shortened(name: str) -> str:

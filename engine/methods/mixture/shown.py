@@ -36,7 +36,9 @@ def ellipses_of(data: Dataset, model: MixtureModel) -> tuple[Overlay, ...]:
     if model.shape in TILTED and columns <= _MOST_TILTED_COLUMNS:
         covariances = spreads[:, :, None] * np.eye(columns)
         covariances[:, model.numeric[:, None], model.numeric] = own
-    return (Ellipses("2 deviations", centers_of(data, model), covariances, labels=np.arange(k)),)
+    return (
+        Ellipses("bell at 2 deviations", centers_of(data, model), covariances, labels=np.arange(k)),
+    )
 
 
 def doubtful_rows(certainty: Floats) -> tuple[Overlay, ...]:

@@ -124,9 +124,10 @@ def _retold(
         if past:
             sentence = f"Round {past}: fitted each cluster to its share of the rows."
         else:
-            kind = f"{model.shape} bell" if len(rows.numeric) else "set"
-            what = count(len(centers), kind) + ("" if len(rows.numeric) else " of shares")
-            sentence = f"Began with {what}, from the best of several rough groupings."
+            what = f"a bell curve of {model.shape} shape" if len(rows.numeric) else "shares"
+            sentence = (
+                f"Began with {count(len(centers), 'rough group')}, and fitted {what} to each."
+            )
         yield Step(
             "fit" if past else "start",
             sentence,

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal
 from textual.widgets import Static
 
 from engine import Report
@@ -20,6 +21,7 @@ from engine.wording import printable
 from tui.explorer.screens.keys import LEAVE
 from tui.explorer.screens.pointing import ARROWS, Cell, Tool, draw_cursor, pointed_cell
 from tui.explorer.widgets.plot_pane import PlotPane
+from tui.plots.close_up import CloseUp, circle_of
 from tui.plots.frame import Frame
 from tui.plots.picture import Picture, shorten
 from tui.plots.scatter import Scatter
@@ -56,7 +58,9 @@ class AskingPage(Tool):
         self._placed: tuple[object, Ints] | None = None
 
     def body(self) -> ComposeResult:
-        yield PlotPane()
+        with Horizontal():
+            yield PlotPane()
+            yield PlotPane(CloseUp.name, id="close-up")
         yield Static(id="answer", classes="pane")
 
     def present(self, run: Run, palette: Palette) -> None:
@@ -89,6 +93,12 @@ class AskingPage(Tool):
 
         frame, title = replace(frame, history=[step], measures=measures), Text("Ask a point")
         self.query_one(PlotPane).play(Scatter, scene, self._view, palette, frame, title, add_cursor)
+        close_up = self.query_one("#close-up", PlotPane)
+        close_up.display = circle_of(step) is not None and len(scene.data.columns) > 1
+        if close_up.display:
+            itself = Rows("point", np.array([row]), "plus")
+            frame = replace(frame, history=[replace(step, overlays=(*step.overlays, itself))])
+            close_up.play(CloseUp, scene, self._view, palette, frame)
         self._write(report, row, reason, palette)
 
     def _write(self, report: Report, row: int, reason: Reason, palette: Palette) -> None:

@@ -143,7 +143,10 @@ class HowManyPage(WorkingPage):
         self, evidence: Evidence, details: dict[Split, _Detail], palette: Palette
     ) -> None:
         table, words = self.query_one("#splits", SheetView), self.query_one("#words", Static)
-        table.border_title, table.border_subtitle = "Clusters", "↑↓ choose · enter shows it"
+        table.border_title, table.border_subtitle = (
+            "Number of clusters",
+            "↑↓ choose · enter shows it",
+        )
         table.show(splits_sheet(evidence, palette), selectable=True)
         split = evidence.splits[table.cursor]
         detail, palette = details.get(split), self._palette_for(split)

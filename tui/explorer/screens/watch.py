@@ -60,11 +60,10 @@ class WatchPage(Page):
         Binding("space", "play", "play", tooltip="Play or pause"),
         Binding("left", "step(-1)", tooltip="Step back or forward", show=False),
         Binding("right", "step(1)", tooltip="Step back or forward", show=False),
+        METHOD,
         DATA,
         SETTINGS,
-        *TEACHING[:2],
-        METHOD,
-        *TEACHING[2:],
+        *TEACHING,
         Binding("c", "by_class", "classes", tooltip="Colour by known class and mark mismatches"),
         NETWORK,
         PIN,
@@ -74,7 +73,7 @@ class WatchPage(Page):
         Binding("y", "axis('y', 1)", tooltip=_AXES, show=False),
         Binding("X", "axis('x', -1)", tooltip=_AXES, show=False),
         Binding("Y", "axis('y', -1)", tooltip=_AXES, show=False),
-        Binding("tab", "table(1)", "table", tooltip="Show the next or previous table"),
+        Binding("tab", "table(1)", tooltip="Show the next or previous table", show=False),
         Binding("shift+tab", "table(-1)", tooltip="Show the next or previous table", show=False),
         Binding("home", "jump(0)", tooltip="Go to the first or last step", show=False),
         Binding("end", "jump(-1)", tooltip="Go to the first or last step", show=False),
@@ -181,7 +180,8 @@ class WatchPage(Page):
         still = View(0, 0)  # The other plots need no rebuilding when the scatter's view changes.
         place = self._companion % len(choices)
         kind, faint = choices[place], f"not bold {palette.muted}"
-        self.query_one("#plots").set_class(bool(kind and kind.needs_width), "-broad")
+        is_broad = bool(kind and kind.needs_width and len(run.data.columns) > 2)
+        self.query_one("#plots").set_class(is_broad, "-broad")
         self.query_one("#plots").set_class(kind is None, "-alone")
         hint = f"  v {place + 1}/{len(choices)}" if len(choices) > 1 else ""
         if kind and not self._companion and circle_of(frame.step) and len(run.data.columns) > 1:
@@ -271,6 +271,7 @@ class WatchPage(Page):
         self._draw()
 
     def action_table(self, direction: int) -> None:
+        self.app.clear_notifications()  # They lie over the table.
         if self.has_class("-outlined") and self.has_class("-short"):  # It lies over the tables.
             self.remove_class("-outlined")
             self.add_class("-tabled")

@@ -16,6 +16,7 @@ from tui.plots.curve import objectives, sparkline
 from tui.plots.picture import shorten
 from tui.report.run import Run
 
+LESSONS_KEY = "8"
 _PROGRESS_CELLS = 8
 _TRACK_CELLS = 10
 
@@ -108,9 +109,9 @@ class PageBar(Bar):
             )
             if tabs.cell_length <= room:
                 break
-        if not self._progress and (gap := room - tabs.cell_length - len("L Lessons")) >= 0:
-            lessons = Content.assemble(("L", "$primary"), (" Lessons", "$text-muted"))
-            tabs = Content.assemble(tabs, " " * max(gap - 1, 0), _pressing(lessons, "L"))
+        lessons = Content.assemble((LESSONS_KEY, "$primary"), (" Lessons", "$text-muted"))
+        if not self._progress and (gap := room - tabs.cell_length - lessons.cell_length) >= 0:
+            tabs = Content.assemble(tabs, " " * min(gap, 1), _pressing(lessons, LESSONS_KEY))
         self.set_parts(tabs.truncate(max(room, 0)), self._progress)
 
     def _tab(self, key: int, title: str, is_titled: bool) -> Content:

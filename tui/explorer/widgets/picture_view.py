@@ -17,10 +17,18 @@ Painter = Callable[[int, int], Picture]
 """Makes a picture of a given width and height."""
 
 _SMALLEST = (8, 3)
+_EDGE = 4  # The rule and space on each side of a caption.
 
 
 def _is_same(one: Text | Content, other: Text | Content) -> bool:
     return (one.plain, one.spans) == (other.plain, other.spans)
+
+
+def _whole_clauses(caption: Text, room: int) -> Text:
+    """Without the last ones, if they do not fit: half a number would mislead."""
+    while caption.cell_len > room > 0 and (end := max(map(caption.plain.rfind, (", ", " · ")))) > 0:
+        caption = caption[:end]
+    return caption
 
 
 class PictureView(Widget):
@@ -36,6 +44,7 @@ class PictureView(Widget):
         # Setting either repaints the whole pane, so leave them alone when they are the same.
         if not _is_same(title, self._labels[0]):
             self.border_title = title
+        self._caption, caption = caption, _whole_clauses(caption, self.size.width - _EDGE)
         if caption != self._labels[1]:
             self.border_subtitle = caption
         self._labels = (title, caption)
@@ -45,6 +54,7 @@ class PictureView(Widget):
         self._paint()
 
     def on_resize(self) -> None:
+        self.label(self._labels[0], self._caption)
         self._paint()
 
     def _paint(self) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 
 from rich.text import Text
 from textual import events, on
-from textual.binding import Binding
 from textual.content import Content
 
 from engine import Report
@@ -25,14 +24,9 @@ _TABLES: dict[str, Callable[[Report, Palette], Sheet | None]] = {
 }
 _NOTES = "Notes"
 _EDGE = 6  # The corners, and the rule and space on each side of a title.
-# k-means gets 75 % of the moons right, and 89 % or more of the samples that it suits.
-_POOR_ACCURACY = 0.8
 
 
 class ReportPane(SheetView):
-    # The app has this key too. After a poor result it comes first in the bottom line.
-    BINDINGS = [Binding("m", "other_method", "method", tooltip="Choose the method")]
-
     tab = "Clusters"
     _state: tuple[Run, Palette] | None = None
     _own: Mapping[str, ResultTable] = {}
@@ -49,15 +43,6 @@ class ReportPane(SheetView):
                 self._own = {table.title: table for table in (*kept, *run.report.result.tables)}
             self._fill()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action != "other_method":
-            return super().check_action(action, parameters)
-        report = self._state[0].report if self._state else None
-        return bool(report and (report.accuracy or 1) < _POOR_ACCURACY)
-
-    async def action_other_method(self) -> None:
-        await self.app.run_action("choose_method")
-
     def turn(self, direction: int) -> None:
         tabs = self._tabs()
         self._open(tabs[(tabs.index(self.tab) + direction) % len(tabs)])
@@ -66,8 +51,10 @@ class ReportPane(SheetView):
         self._open(self._tabs()[0])
 
     def _open(self, tab: str) -> None:
-        self.tab = tab
-        self._fill(cursor=0)
+        """A table of candidates opens at the one that is shown."""
+        self.tab, table, report = tab, self._own.get(tab), self._state and self._state[0].report
+        shown = report.result.method.as_choices() if report else None
+        self._fill(table.switches.index(shown) if table and shown in table.switches else 0)
 
     def on_click(self, event: events.Click) -> None:
         if tab := event.style.meta.get("tab"):
@@ -124,7 +111,9 @@ class ReportPane(SheetView):
         while len(titles) > 1 and 0 < room < tab_title(titles, self.tab).cell_length:
             first, *_, last = titles
             del titles[first if last == self.tab else last]
-        self.border_title = tab_title(titles, self.tab)
+        title = tab_title(titles, self.tab)
+        hinted = Content.assemble(title, ("  tab", "bold $primary"), (" next", "$text-muted"))
+        self.border_title = hinted if hinted.cell_length <= room else title
 
     def _show_scores(self) -> None:
         report = self._state[0].report if self._state else None
