@@ -97,7 +97,7 @@ async def test_every_lesson_can_be_played_to_its_end_by_the_keys_that_it_names(n
         answers = await play(user, leaves_room)
         assert "Finished." in strip(user)
     for step, answer in zip(lesson_named(name).steps, answers, strict=True):
-        assert ("Right: " in answer or "Not so: " in answer) == bool(step.guesses), answer
+        assert ("Right: " in answer or "No, in fact " in answer) == bool(step.guesses), answer
         assert "{" not in answer
 
 
@@ -105,7 +105,7 @@ async def test_the_first_screen_offers_lessons_and_one_can_be_left_again():
     async with exploring("blobs") as user:
         await user.sees("8 Lessons")
         await user.press("]", "8")
-        await user.sees("Choosing a method")
+        await user.sees("Choosing a method", "course one, task A")
         await user.press("down", "enter")
         await opened(user)
         await user.sees("iris · 150 rows", "Predict:")
@@ -124,7 +124,7 @@ async def test_the_strip_is_on_every_page():
             await user.sees("Blobs: regions, and the choice of k 1/5")
 
 
-@pytest.mark.parametrize(("guess", "judged"), [("1", "Not so: it falls."), ("2", "Right: it")])
+@pytest.mark.parametrize(("guess", "judged"), [("1", "No, in fact it falls."), ("2", "Right: it")])
 async def test_a_guess_is_judged_by_the_run(guess, judged):
     async with taking("iris", 3) as user:
         await user.press(guess)
@@ -199,7 +199,7 @@ async def test_a_teachers_text_stays_text(course):
     async with taking("odd") as user:
         await user.sees("[bold]T[/]?[2J", "[@click=app.quit]x[/] {rows} 150 $accent ?]0;x? `odd")
         await user.press("2")
-        await user.sees("Not so: [red]a.")
+        await user.sees("No, in fact [red]a.")
 
 
 async def test_a_step_that_its_data_refuses_says_why_and_can_be_passed(course):

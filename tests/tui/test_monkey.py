@@ -10,7 +10,7 @@ from tests.driving import Terminal
 ARROWS = ["\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[5~", "\x1b[6~", "\x1b[H", "\x1b[F"]
 # Not q, which quits; nor / and ~, with which an export could leave its folder.
 KEYS = [
-    *"abcdefghijklmnoprstuvwxyzXYCSU1234567+-<>?: ",
+    *"abcdefghijklmnoprstuvwxyzXYCSU12345678[]+-<>?: ",
     "\r",
     "\t",
     "\x1b[Z",

@@ -191,7 +191,7 @@ class Guide:
         if attempt.is_right is None:
             return "Done.", attempt.answer
         assert attempt.outcome
-        lead = "Right:" if attempt.is_right else "Not so:"
+        lead = "Right:" if attempt.is_right else "No, in fact"
         return f"{lead} {attempt.outcome.guess}.", attempt.answer
 
 
@@ -207,7 +207,7 @@ def _showing(state: State, page: Page, front: Screen[Any]) -> Values:
             "step_changed": len(step.changed),
             "step_objective": step.objective,
         }
-    is_swept = isinstance(page, SweepPage) and not page.is_working
+    is_swept = isinstance(page, SweepPage) and page.is_complete
     if is_swept and state.run and (sweep := page.shown(state.run).sweep):
         rows = sweep[1]
         facts |= {

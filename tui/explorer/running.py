@@ -112,9 +112,10 @@ class RunningApp(TerminalApp):
             self.latest = update
         else:
             if update.begins:
+                is_held = self._holds_pause(update.begins) and not update.replay
                 self._begin(update.begins)
                 self.latest, self.replaying = update.begins, update.replay
-                self.playback = Playback(len(self.latest.data))
+                self.playback = Playback(len(self.latest.data), is_held)
             assert self.playback
             self.playback.receive(update.steps)
             if self.playback.result and not self.replaying:
@@ -128,6 +129,11 @@ class RunningApp(TerminalApp):
         is_live = self.playback and self.playback.result is None
         if self._early_keys is not None and (is_live or isinstance(update, Run)):
             self.call_later(self._press_early_keys)
+
+    def _holds_pause(self, run: Run) -> bool:
+        """A pause outlasts groupup's changing over to its choice, which then shows at its end."""
+        changes_over = self.latest and self.latest.recipe is run.recipe
+        return bool(changes_over and self.playback and self.playback.is_held)
 
     def _begin(self, run: Run) -> None:
         if self.latest and self.latest.recipe.source != run.recipe.source:

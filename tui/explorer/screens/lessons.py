@@ -6,28 +6,33 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from engine.lessons import Listed, catalogue
+from engine.wording import printable
 from tui.explorer.screens.dialogs import Dialog
+from tui.explorer.widgets.bars import LESSONS_KEY
 from tui.explorer.widgets.choice_list import ChoiceList
 from tui.plots.picture import shorten
 
-_WIDEST_NAME = 20
+_WIDEST_TITLE = 44
 NO_LESSON = Listed("", None)
 
 
 class LessonDialog(Dialog[Listed]):
-    BINDINGS = [Binding("L,q", "dismiss(None)", show=False)]
+    BINDINGS = [Binding(f"{LESSONS_KEY},q", "dismiss(None)", show=False)]
 
     def __init__(self, current: str | None = None, is_finished: bool = False) -> None:
         super().__init__()
         self._entries = list(catalogue())
         names = [entry.name for entry in self._entries]
-        width = min(max(map(cell_len, names)), _WIDEST_NAME)
+        cells = [
+            (each.lesson.title, each.lesson.description)
+            if each.lesson
+            else (each.name, "Cannot start; enter says why")
+            for each in self._entries
+        ]
+        width = min(max(cell_len(title) for title, _ in cells), _WIDEST_TITLE)
         lines = [
-            Text.assemble(
-                (set_cell_size(shorten(entry.name, width), width + 2), "bold"),
-                entry.lesson.title if entry.lesson else ("Cannot start; enter says why", "dim"),
-            )
-            for entry in self._entries
+            Text.assemble(set_cell_size(shorten(title, width), width + 2), (printable(more), "dim"))
+            for title, more in cells
         ]
         if current is not None:
             self._entries.append(NO_LESSON)

@@ -89,6 +89,11 @@ class SweepPage(WorkingPage):
             self.compute(partial(recipe.sweep, run.data, self._sweep.rest), self._add)
         self._draw()
 
+    @property
+    def is_complete(self) -> bool:
+        """True as the last row is drawn. The job ends later, when nothing is drawn."""
+        return bool(self._sweep and not self._sweep.rest.values)
+
     def _begin(self, new: _Sweep, replacing: _Sweep | None) -> None:
         self.stop_work()
         self._sweep, self._replaced = new, replacing
