@@ -125,9 +125,8 @@ def test_each_swap_lowers_the_total_and_is_drawn():
     *steps, last = engine.stream(IRIS, KMedoids(3))
     swaps = [step for step in steps if step.kind == "swap"]
     assert swaps and (np.diff([steps[1].objective, *(s.objective for s in swaps)]) < 0).all()
-    (old,) = swaps[0].overlays[-1].rows
-    moved = (steps[1].centers != swaps[0].centers).any(axis=1)
-    assert (steps[1].centers[moved] == IRIS.values[old]).all() and moved.sum() == 1
+    assert (steps[1].centers != swaps[0].centers).any(axis=1).sum() == 1
+    assert all((IRIS.values[step.overlays[-1].rows] == step.centers).all() for step in steps)
     assert last.result.tables[0].rows[0][:3] == ("0", "row 8", "50")
     assert last.result.explain(IRIS, 7).sentence.startswith("It is the medoid of cluster 0")
     assert "row 8, is the nearest, 0.173 away" in last.result.explain(IRIS, 0).sentence

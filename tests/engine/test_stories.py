@@ -77,7 +77,7 @@ def test_a_tree_can_be_watched_to_any_cut(k):
 def test_genie_says_when_a_small_cluster_goes_first():
     data = as_dataset([0, 1, 2, 3, 4, 10, 11, 12, 13, 14, 40])
     *_, (last, _) = watched(data, engine.Hierarchical(2, "genie"))
-    assert last.sentence.startswith("Merged 5 + 1 row: sizes are too unequal")
+    assert last.sentence.startswith("Merged 5 + 1 rows: sizes are too unequal")
 
 
 def test_changing_the_distance_keeps_the_linkage_or_says_why_not():
