@@ -40,8 +40,10 @@ def test_typical_rows_show_the_scores_that_were_clustered_on(section):
 
 def test_means_say_what_they_stand_on(section):
     words = ("--include", "spent", "--log", "spent")
-    assert "| rows with a value | 57 | 58 |" in section("Means ± standard deviations", *words)
-    assert "are geometric: spent." in section("Means against the overall mean", *words)
+    assert "| n | 57 | 58 |" in section("Means ± standard deviations", *words)
+    assert "are geometric: spent. Filled-in values count here." in section(
+        "Means against the overall mean", *words
+    )
 
 
 def test_a_code_is_not_read_as_odds(section):

@@ -129,13 +129,17 @@ def profiles_sheet(
     # A marker stands over its axis, unless the name after it would then widen the column.
     for tag in tags:
         tag.pad_left(max(min(digits + cells, digits + 2 * cells + 2 - tag.cell_len), 0))
-    logged = [data.columns[column] for column in data.scaling.logs]
+    remarks = []  # Why these may not be the means of the table with deviations.
+    if logged := [data.columns[column] for column in data.scaling.logs]:
+        remarks.append(f"The means of logged columns are geometric: {listing(logged)}.")
+    if data.filled is not None and data.filled.any():
+        remarks.append("Filled-in values count here.")
     return Sheet(
         PROFILES + _leading(len(shown), len(ranked)),
         ["column", "overall", *tags],
         LazyRows(len(shown), row),
         (0, *range(2, 2 + len(clusters))),
-        f"The means of logged columns are geometric: {listing(logged)}." if logged else "",
+        " ".join(remarks),
     )
 
 
@@ -224,7 +228,7 @@ def means_sheet(description: Description, palette: Palette) -> Sheet:
             return [Text("rows", "bold"), *(f"{size:,}" for size in sizes[clusters])]
         means, is_count = lines[index - 1]
         if is_count:
-            counts = ("  rows with a value", *(f"{n:,}" for n in means.counts[clusters]))
+            counts = ("  n", *(f"{n:,}" for n in means.counts[clusters]))
             return [Text(text, palette.muted) for text in counts]
         return [shorten(means.column, 28), *_with_deviations(means, clusters)]
 
