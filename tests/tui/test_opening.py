@@ -50,3 +50,13 @@ async def test_any_option_can_be_typed_and_then_has_a_line_in_the_form():
         await user.sees("3 columns")
         await user.press("s")
         await user.sees("Ignore")
+
+
+async def test_an_arrow_on_a_setting_that_is_free_text_asks_for_it(tmp_path):
+    (file := tmp_path / "rows.csv").write_text(ROWS)
+    async with exploring(file, k=2, missing_codes="none") as user:
+        names = [setting.name for setting in user.app.latest.form_settings]
+        await user.press("s", *["down"] * names.index("missing_codes"), "right")
+        await user.press("ctrl+u", "7", "enter")
+        await user.waits()
+        assert user.app.latest.values["missing_codes"] == ("7",)

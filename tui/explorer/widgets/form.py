@@ -126,9 +126,12 @@ class Form(Widget, can_focus=True):
         self.refresh()
 
     def action_nudge(self, direction: int) -> None:
+        """Free text has no next value, so it is asked for."""
         self._typed = ""
         if self._fields:
-            self.post_message(Nudge(self._fields[self._cursor].name, direction))
+            setting = self._fields[self._cursor]
+            has_next = setting.numeric or setting.kind is bool or setting.choices
+            self.post_message(Nudge(setting.name, direction) if has_next else self.Asked(setting))
 
     def action_enter(self) -> None:
         if self._typed or not self._fields:
