@@ -25,6 +25,7 @@ def main() -> int:
         "medoids": models.medoids,
         "silhouette": methods.silhouette,
         "command": commands.small_file,
+        "auto": commands.told_nothing,
         "memory": commands.peak_memory,
         "growth": growth.at_ten_times_the_size,
     }

@@ -22,7 +22,8 @@ class Trial:
     rows: int
     true_k: int
     k: int
-    clear: bool
+    separate: bool
+    """Called clear or likely."""
     seconds: float
 
 
@@ -32,8 +33,8 @@ def run_trials(battery: Callable[[int], Iterable[Case]], seeds: range) -> list[T
         for _, family, values, true_k in battery(seed):
             start = time.process_time()
             found = suggest(values)
-            seconds, clear = time.process_time() - start, found.strength == "clear"
-            trials.append(Trial(family, len(values), true_k, found.k or 1, clear, seconds))
+            seconds, separate = time.process_time() - start, found.strength in ("clear", "likely")
+            trials.append(Trial(family, len(values), true_k, found.k or 1, separate, seconds))
     return trials
 
 
@@ -43,12 +44,12 @@ def table(trials: list[Trial]) -> str:
         families[trial.true_k > 1, trial.family].append(trial)
     families[False, "**all without groups**"] = [trial for trial in trials if trial.true_k == 1]
     lines = [
-        "| simulated family | has groups | sets | groups claimed, % | as clear, % "
+        "| simulated family | has groups | sets | groups claimed, % | as clear or likely, % "
         "| exact k, % | k too high, % |",
         "|---|---|--:|--:|--:|--:|--:|",
     ]
     for (grouped, family), members in sorted(families.items(), key=lambda item: item[0][0]):
-        outcomes = [(t.k > 1, t.clear, t.k == t.true_k, t.k > t.true_k) for t in members]
+        outcomes = [(t.k > 1, t.separate, t.k == t.true_k, t.k > t.true_k) for t in members]
         shares = [f"{100 * mean(column):.1f}" for column in zip(*outcomes, strict=True)]
         cells = [
             family,

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 import engine
+from benchmarks.simulated_groups import moons
 from benchmarks.timing import Race, Table, duration, peer
 from benchmarks.workloads import blobs, crowded_plane, eight_columns, same_groups, shape
 from engine.data.arrays import Floats
@@ -83,6 +84,36 @@ def small_file() -> Table:
             equal = same_groups(ours["labels"], theirs["labels"])
             equal &= math.isclose(ours["silhouette"], theirs["silhouette"], rel_tol=1e-6)
             race.add("pandas and scikit-learn", seconds, equal, 3)
+    return race
+
+
+def told_nothing() -> Table:
+    """The peer and -k are given the number of groups, and the choice is not."""
+    race = Race("The whole command, told nothing")
+    rng = np.random.default_rng(0)
+    works = {
+        "three groups": blobs(1000, 8, 3).points,
+        "three that overlap": blobs(1000, 8, 3, 5).points,
+        "one cloud": rng.normal(size=(1000, 8)),
+        "two moons": moons(rng, 1000, 0.05),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, points in works.items():
+            path = _written(folder, points)
+            race.enter(
+                f"{name}, {shape(points)}", _typical(folder, _GROUPUP, "run", path, "--json")[0]
+            )
+            if peer("pandas") and peer("sklearn.cluster"):
+                seconds, _ = _typical(folder, sys.executable, "-c", _PEER_SCRIPT, path)
+                race.add("pandas and scikit-learn", seconds, "-", 1)
+        large = (
+            ("16 groups", blobs(1_000_000, 8, 16).points, "16"),
+            ("two moons", moons(rng, 1_000_000, 0.05), "2"),
+        )
+        for name, points, k in large:
+            command = _GROUPUP, "run", _written(folder, points), "--json"
+            race.enter(f"{name}, {shape(points)}", _run(folder, *command).seconds)
+            race.add(f"groupup -k {k}", _run(folder, *command, "-k", k).seconds, "-", 0.33)
     return race
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
-from benchmarks import kmeans, timing
+from benchmarks import kmeans, suite, timing
 from benchmarks.workloads import blobs, read_sets, same_groups
 
 
@@ -39,3 +40,20 @@ def test_a_folder_of_sets_is_measured_without_any_peer(tmp_path, monkeypatch):
     monkeypatch.setattr(kmeans, "peer", lambda module: None)
     table = kmeans.quality(read_sets(tmp_path))
     assert "| three | 60 × 2 | 3 | 20 of 20 | 0.000 % |" in table.markdown()
+
+
+def test_the_suite_scores_without_the_noise_and_counts_unplaced_rows_as_clusters():
+    expected = adjusted_rand_score([1, 1, 2, 2, 2], [0, 0, 1, 7, 8])
+    found = suite.score([0, 0, 1, -1, None, 1], np.array([1, 1, 2, 2, 2, 0]))
+    assert found == pytest.approx(expected)
+
+
+def test_a_folder_of_tables_is_scored_beside_a_peer(tmp_path):
+    data = blobs(90, 2, 3, 0.3)
+    for name, points in (("round_three", data.points), ("one_cloud", blobs(90, 2, 1).points)):
+        np.savetxt(tmp_path / f"{name}.csv", points, delimiter=",", header="a,b", comments="")
+    np.savetxt(tmp_path / "round_three.labels", data.classes + 1, fmt="%d")
+    in_turn = {("k", "in turn"): lambda values, k: np.arange(len(values)) % k}
+    agreements, verdicts = suite.measure(tmp_path, in_turn)
+    assert [round(float(row[2]), 1) for row in agreements.rows] == [1, 1, 0]
+    assert verdicts.rows == [("1 one", "0", "0", "0", "1"), ("1 round", "1", "0", "0", "0")]

@@ -71,7 +71,8 @@ class Auto(Method):
             return choose(data, self.k, progress, self.seed), ()
         start = opening_k(data, progress, wait=True)
         choice = choose(data, start.k, progress, self.seed)
-        return choice.simplest if start.is_one_cloud else choice, (start.reason, *start.notes)
+        choice = start.found.in_keeping(choice) if start.found else choice
+        return choice, (start.reason, *start.notes)
 
 
 CHOOSER: type[Method] = Auto

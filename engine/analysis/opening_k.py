@@ -1,9 +1,13 @@
 """The k to start with when the user gave none."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from engine.data.dataset import Dataset
 from engine.progress import Progress
+
+if TYPE_CHECKING:
+    from engine.analysis.verdict.finding import Found
 
 
 @dataclass(frozen=True)
@@ -12,7 +16,8 @@ class OpeningK:
     reason: str
     provisional: bool = False
     notes: tuple[str, ...] = ()
-    is_one_cloud: bool = False
+    found: "Found | None" = None
+    """What the verdict saw, if k is from it."""
 
 
 def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
@@ -29,4 +34,4 @@ def opening_k(data: Dataset, progress: Progress, wait: bool) -> OpeningK:
     found = suggest(data, progress)
     k = int(found.choice.labels.max()) + 1 if found.choice else 2
     how = "" if found.method else ", for want of a better"
-    return OpeningK(k, f"k is {k}{how}. {found.verdict}", False, found.notes, found.k == 1)
+    return OpeningK(k, f"k is {k}{how}. {found.verdict}", False, found.notes, found.found)

@@ -1,20 +1,20 @@
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import engine
 from benchmarks import simulated_groups as simulated
-from engine import DBSCAN, Dataset, KMeans, suggest
+from engine import Dataset, suggest
 from engine.analysis.opening_k import opening_k
-from engine.analysis.verdict.mixture import unlikeness
+from engine.analysis.verdict.round_groups import unlikeness
 
 INPUTS = Path(__file__).parents[1] / "inputs"
+SURVEY = INPUTS / "survey_export.csv"
 
 
 def rng(seed=0):
@@ -26,13 +26,13 @@ def three_blobs(rows=150):
 
 
 @pytest.mark.parametrize(
-    ("source", "k"),
-    [("iris", 2), ("wine", 3), ("penguins", 3), (INPUTS / "survey_export.csv", 3)],
+    ("source", "strength"),
+    [("iris", "likely"), ("wine", "clear"), ("penguins", "likely"), (SURVEY, "clear")],
 )
-def test_known_data_gets_its_number_of_groups(source, k):
+def test_known_data_gets_its_number_of_groups(source, strength):
     found = suggest(engine.load(source))
-    assert (found.k, found.method) == (k, KMeans(k))
-    assert f"at least {k}" in found.verdict
+    assert (found.k, found.method.k, found.strength) == (3, 3, strength)
+    assert found.verdict.startswith(f"There are 3 {strength} groups")
 
 
 def test_a_questionnaire_without_groups_is_called_a_continuum():
@@ -91,11 +91,11 @@ def test_they_are_recognised_in_scaled_data_and_beside_real_groups(tmp_path):
     assert "12 rows (6 %) give the answer 1 throughout" in found.notes[0]
 
 
-def test_groups_are_found_beside_columns_of_noise_and_their_columns_are_named():
-    found = suggest(np.hstack([three_blobs(300), rng(1).normal(0, 10, (300, 15))]))
-    assert found.k == 3
-    assert found.columns and set(found.columns) <= {"x1", "x2", "x3"}
-    assert "--columns" in found.notes[0]
+def test_groups_are_found_beside_columns_of_noise_with_a_method_that_sees_through_it():
+    values = np.hstack([three_blobs(300), rng(1).normal(0, 10, (300, 15))])
+    found = suggest(values)
+    labels = engine.cluster(values, found.method).labels
+    assert found.k == 3 and adjusted_rand_score(np.arange(300) % 3, labels) > 0.95
 
 
 @pytest.mark.parametrize(
@@ -103,26 +103,26 @@ def test_groups_are_found_beside_columns_of_noise_and_their_columns_are_named():
     [partial(make_moons, 200, noise=0.05), partial(make_circles, 400, noise=0.05, factor=0.5)],
     ids=["moons", "rings"],
 )
-def test_curved_groups_get_a_dbscan_that_finds_them(make):
+def test_curved_groups_get_a_method_that_finds_them(make):
     values, classes = make(random_state=0)
     found = suggest(values)
-    assert found.k == 2 and isinstance(found.method, DBSCAN)
+    assert (found.k, found.strength) == (2, "clear")
     assert adjusted_rand_score(classes, engine.cluster(values, found.method).labels) > 0.98
 
 
-def test_curved_groups_beside_noise_get_both_their_columns_and_dbscan():
+def test_curved_groups_beside_noise_have_their_columns_named():
     found = suggest(simulated.beside_noise(rng(), 600, partial(simulated.moons, noise=0.05)))
-    assert (found.k, found.columns, found.method.name) == (2, ("x1", "x2"), "dbscan")
+    assert (found.k, found.columns) == (2, ("x1", "x2")) and "--columns" in found.notes[0]
 
 
 def test_a_wide_group_beside_tight_ones_is_not_cut_in_two():
     assert [suggest(simulated.tight_and_loose(rng([n, 90]), 90, 3)).k for n in (7, 11)] == [3, 3]
 
 
-def test_large_data_is_judged_on_a_stated_sample_and_the_dbscan_suits_all_of_it():
+def test_large_data_is_judged_on_a_stated_sample_and_the_method_suits_all_of_it():
     values, classes = make_moons(20_000, noise=0.06, random_state=0)
     found = suggest(values)
-    assert found.notes == ("The verdict is from a seeded sample of 2,000 of the 20,000 rows.",)
+    assert found.notes == ("The verdict is from a seeded sample of 10,000 of the 20,000 rows.",)
     assert adjusted_rand_score(classes, engine.cluster(values, found.method).labels) > 0.98
 
 
@@ -132,12 +132,12 @@ def test_more_than_ten_groups_are_counted(side):
     assert suggest(rng().normal(grid.repeat(20, axis=0))).k == side**2
 
 
-def test_a_small_group_on_the_shoulder_of_a_large_one_is_likely_and_said_to_overlap():
+def test_a_small_group_on_the_shoulder_of_a_large_one_is_said_to_overlap():
     values = rng().normal(size=(400, 3))
     values[:60, 0] += 4
     found = suggest(values)
-    assert (found.k, found.strength) == (2, "likely")
-    assert "overlap with no valley" in found.verdict
+    assert (found.k, found.strength) == (2, "overlapping")
+    assert "no gap parts them" in found.verdict and "convenience" not in found.verdict
 
 
 def test_groups_are_unlike_if_their_shapes_differ_and_not_by_chance():
@@ -149,11 +149,11 @@ def test_groups_are_unlike_if_their_shapes_differ_and_not_by_chance():
     assert unlikeness(stretched, labels) > 5
 
 
-@pytest.mark.parametrize("rows", [1, 2, 49])
+@pytest.mark.parametrize("rows", [1, 2, 19])
 def test_the_verdict_is_withheld_on_few_rows(rows):
     found = suggest(three_blobs()[:rows])
     assert (found.k, found.method) == (None, None)
-    assert "too little data" in found.verdict and "at least 50" in found.verdict
+    assert "too little data" in found.verdict and "at least 20" in found.verdict
 
 
 def test_a_few_points_repeated_are_too_little_and_one_point_is_no_groups():
@@ -161,10 +161,64 @@ def test_a_few_points_repeated_are_too_little_and_one_point_is_no_groups():
     assert suggest(np.ones((80, 3))).k == 1
 
 
-@pytest.mark.parametrize("kind", [{"metric": "precomputed"}, {"levels": {0: ("a", "b")}}])
-def test_distances_and_categories_are_not_judged(kind):
-    found = suggest(Dataset(three_blobs(), ("a", "b", "c"), **kind))
-    assert found.k is None and "needs measurements" in found.verdict
+def test_distances_are_not_judged():
+    found = suggest(Dataset(three_blobs(), ("a", "b", "c"), metric="precomputed"))
+    assert found.k is None and "matrix of distances" in found.verdict
+
+
+@pytest.mark.parametrize("with_numbers", [False, True])
+@pytest.mark.parametrize("k", [1, 3])
+def test_tables_of_categories_get_a_verdict(k, with_numbers):
+    types, words = np.arange(300) % k, np.array(["red", "green", "blue"])
+    astray = rng().random((300, 8)) < (0.15 if k > 1 else 1)
+    codes = np.where(astray, rng(1).integers(3, size=(300, 8)), types[:, None])
+    frame = pd.DataFrame(words[codes], columns=[*"abcdefgh"])
+    if with_numbers:
+        frame["mass"] = rng(2).normal(3 * types)
+    data = engine.load(frame, columns=[*frame])
+    assert data.levels and suggest(data).k == k
+
+
+def test_deep_valleys_count_from_twenty_rows_and_chance_gaps_do_not():
+    assert suggest(simulated.blobs(rng(), 24, 3, 3, 12)).k == 3
+    assert [suggest(rng(seed).normal(size=(24, 3))).k for seed in range(10)] == [1] * 10
+
+
+def test_one_touching_pair_does_not_veto_the_others():
+    centers = np.array([(0, 0), (2.8, 0), (12, 0), (0, 12), (12, 12)]).repeat(150, axis=0)
+    assert suggest(rng().normal(centers)).k in (4, 5)
+
+
+def test_two_flat_shapes_are_not_cut_into_round_pieces():
+    squares = rng().random((800, 2)) + np.repeat([[0, 0], [1, 1]], 400, axis=0)
+    assert suggest(squares).k == 2
+
+
+def test_a_few_strays_are_no_group():
+    values = np.vstack(
+        [make_moons(1000, noise=0.05, random_state=0)[0], rng().normal(9, 1, (6, 2))]
+    )
+    assert suggest(values).k == 2
+
+
+@pytest.mark.parametrize("level", [0.3, 1.5])
+def test_logged_counts_with_zeros_are_one_cloud(level):
+    counts = rng().poisson(np.exp(level + simulated.traits(rng(1), 1500, 2, 0.4)))
+    data = engine.load(pd.DataFrame(counts, columns=["visits", "orders"]))
+    assert "Took logs" in data.notes[0] and suggest(data).k == 1
+
+
+def test_answers_heaped_on_round_numbers_are_one_cloud():
+    values = 50 + 10 * simulated.traits(rng(), 2000, 2, 0.4)
+    values[:, 0] = np.where(rng(1).random(2000) < 0.8, values[:, 0].round(-1), values[:, 0].round())
+    assert suggest(values).k == 1
+
+
+def test_a_given_k_is_judged_itself():
+    fewer, right, more = (suggest(three_blobs(), k=k) for k in (2, 3, 5))
+    assert (fewer.k, right.k, more.k) == (2, 3, 5)
+    assert (right.strength, more.strength) == ("clear", "none")
+    assert "no evidence of 5 groups" in more.verdict and "3 clear groups" in more.notes[-1]
 
 
 @pytest.mark.parametrize(("factor", "offset"), [(1, 1e9), (1e200, 0), (1e-200, 0)])
@@ -198,11 +252,3 @@ def test_the_opening_k_uses_a_verdict_that_is_ready_and_otherwise_does_not_wait(
     suggest(data)
     opening = opening_k(data, never, wait=False)
     assert (opening.k, opening.provisional) == (3, False)
-
-
-def test_clear_round_groups_need_no_scipy():
-    script = (
-        "import engine, sys; print(engine.suggest(engine.load('wine')).k, 'scipy' in sys.modules)"
-    )
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert ran.stdout == "3 False\n"

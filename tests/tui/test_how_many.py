@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from benchmarks import simulated_groups as simulated
-from engine import DBSCAN
 from tests.driving import command, command_json, exploring
 from tui.explorer.screens import how_many
 
@@ -27,16 +26,16 @@ def few_resamples(monkeypatch):
 
 @pytest.fixture
 def noisy(tmp_path):
-    """Two groups in the first column, beside six louder columns of noise."""
+    """Two moons in the first columns, beside five louder columns of noise."""
     rng = np.random.default_rng(0)
-    values = np.hstack([simulated.blobs(rng, 200, 2, 1, 7), rng.normal(0, 10, (200, 6))])
+    values = np.hstack([simulated.moons(rng, 400, 0.05), rng.normal(0, 2, (400, 5))])
     np.savetxt(tmp_path / "noisy.csv", values, delimiter=",", header="a,b,c,d,e,f,g", comments="")
     return tmp_path / "noisy.csv"
 
 
 def test_the_command_prints_the_sentence_then_the_plots_then_the_groups():
     printed = command("suggest", SURVEY).stdout
-    assert printed.startswith("There are clear groups, at least 3")
+    assert printed.startswith("There are 3 clear groups")
     assert all(title in printed for title in PLOTS)
     assert "a deep valley" in printed and "33 % of rows: " in printed
     assert printed.endswith("survey_export.csv --method kmeans -k 3\n")
@@ -49,7 +48,7 @@ def test_without_groups_it_claims_no_valley_and_no_elbow_and_describes_nothing()
 
 
 def test_the_json_has_the_numbers_that_run_gives():
-    answer, run = command_json("suggest", "wine"), command_json("run", "wine", "-k", 3)
+    answer, run = command_json("suggest", SURVEY), command_json("run", SURVEY, "-k", 3)
     assert (answer["k"], answer["settings"]) == (3, {"method": "kmeans", "k": 3})
     for key in ("sum_of_squares", "silhouette"):
         assert answer["by_k"][2][key] == answer["split"][key] == run[key]
@@ -65,20 +64,21 @@ def test_a_tiny_file_gets_no_verdict_and_no_fault(text, tmp_path):
     assert "too little data" in command("suggest", tmp_path / "tiny.txt").stdout
 
 
-def test_categories_get_no_verdict_and_no_evidence():
+def test_sequences_get_a_verdict_and_evidence_by_their_own_method():
     answer = command_json("suggest", "sites")
-    assert (answer["k"], answer["by_k"], answer["split"]) == (None, None, None)
+    assert (answer["k"], answer["split"]["method"]) == (2, "hierarchical")
 
 
-def test_a_given_k_is_said_to_have_no_effect():
-    answer = command_json("suggest", "iris", "-k", 5)
-    assert answer["k"] == 2 and "-k has no effect on the verdict." in answer["notes"]
+def test_a_given_k_is_judged_and_a_method_is_said_to_have_no_effect():
+    answer = command_json("suggest", SURVEY, "-k", 5, "--restarts", 2)
+    assert (answer["k"], answer["strength"], answer["split"]["k"]) == (5, "none", 5)
+    assert "--restarts has no effect on the verdict." in answer["notes"]
 
 
 def test_the_printed_command_leaves_out_the_noise(noisy):
     answer = command_json("suggest", noisy)
-    assert answer["split"]["sizes"] == [100, 100]
-    assert command_json("run", *answer["command"].split()[1:])["columns"] == ["a"]
+    assert answer["split"]["sizes"] == [200, 200]
+    assert command_json("run", *answer["command"].split()[1:])["columns"] == ["a", "b"]
 
 
 async def test_a_small_screen_shows_the_plots_in_turn_and_enter_shows_a_k():
@@ -97,13 +97,10 @@ async def test_a_small_screen_shows_the_plots_in_turn_and_enter_shows_a_k():
 async def test_a_large_screen_shows_all_at_once_and_follows_new_data():
     async with exploring(SURVEY, size=(160, 48)) as user:
         await user.press("3")
-        await user.sees("clear groups, at least 3", "3 ★", *PLOTS, "100 % stable", "33 % of rows")
+        await user.sees("3 clear groups", "3 ★", *PLOTS, "100 % stable", "33 % of rows")
         assert "more plots" not in user.screen
         user.app.open("iris")
-        await user.sees("at least 2", "2 ★", "152.348")
-        user.app.open("sites")
-        await user.sees("There is no verdict")
-        await user.until(lambda: PLOTS[0] not in user.screen)
+        await user.sees("3 likely groups", "★", "152.348")
 
 
 async def test_the_sentence_comes_before_the_evidence_which_is_gathered_once(monkeypatch):
@@ -116,30 +113,30 @@ async def test_the_sentence_comes_before_the_evidence_which_is_gathered_once(mon
     monkeypatch.setattr(how_many, "gather_evidence", held_back)
     async with exploring("iris") as user:
         await user.press("3")
-        await user.sees("clear groups, at least 2")
+        await user.sees("3 likely groups")
         assert PLOTS[0] not in user.screen
         may_go_on.set()
         await user.sees(PLOTS[0])
         await user.press("enter")
-        await user.sees("k-means, k = 2")
+        await user.sees("Scatter", "k = 3")
         await user.press("3")
         await user.sees(PLOTS[0])
         assert calls == [True]
 
 
-async def test_one_key_takes_the_offered_dbscan():
+async def test_one_key_takes_the_offered_method():
     async with exploring("moons") as user:
         await user.press("3")
-        await user.sees("follows their shapes", "g show the groups")
+        await user.sees("whatever their shapes", "g show the groups")
         await user.press("g")
-        await user.sees("Scatter", "DBSCAN, eps")
+        await user.sees("Scatter", "genie linkage")
         await user.waits()
-        assert isinstance(user.app.latest.method, DBSCAN) and user.app.latest.report.accuracy == 1
+        assert user.app.latest.report.accuracy == 1
 
 
 async def test_the_same_key_leaves_out_the_noise(noisy):
     async with exploring(noisy) as user:
         await user.press("3")
-        await user.sees("The groups lie in a.")
+        await user.sees("The groups lie in a and b.")
         await user.press("g")
-        await user.sees("1 column")
+        await user.sees("2 columns")

@@ -5,7 +5,7 @@ clusters. A row is linked to its two nearest, and to those of its ten nearest th
 theirs. A freer method cuts fewer even through one cloud, so its cut is multiplied by a handicap.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -84,6 +84,19 @@ class Choice:
         plain = self.candidates[0]
         reason = f"Chose {plain.method.summary}: without groups to follow, it is the simplest cut."
         return replace(self, winner=plain, reason=reason)
+
+    def among(self, shows_groups: Callable[[Ints], bool]) -> "Choice":
+        """Judged again without the candidates that miss known groups, unless all do."""
+        misses = [not shows_groups(each.labels) for each in self.candidates]
+        if all(misses) or shows_groups(self.labels):
+            return self
+        marked = [
+            replace(each, flaw="not the verdict's groups" if missed else "")
+            for each, missed in zip(self.candidates, misses, strict=True)
+        ]
+        winner = _best(marked)
+        reason = f"Chose {winner.method.summary}: it is the best of those that show these groups."
+        return Choice(winner, (*marked,), reason, self.notes)
 
     @property
     def table(self) -> ResultTable:
@@ -173,31 +186,34 @@ def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
         own = Links(_made_round(smooth, found.labels), progress) if shares_shape else links
         yield Candidate(method, found.labels, own.cut(found.labels), handicap, flaw)
 
-    (plain,) = tried(first, 1.0)
+    (plain,) = (replace(each, flaw="") for each in tried(first, 1.0))
     shape = mixture_shape(sample, labels)
     others = [
         *tried(Mixture(k, shape, seed), MIXTURE_HANDICAP, shape == "shared" and not data.levels),
         *(each for method in _trees(data, k) for each in tried(method, FOLLOWER_HANDICAP)),
     ]
-    if _best(plain, others).cut:  # Or else none can cut less, and this is the slowest to start.
+    if _best([plain, *others]).cut:  # Or else none can cut less, and this is the slowest to start.
         others += tried(Spectral(k, seed=seed, metric=data.metric), FOLLOWER_HANDICAP)
-    winner = _best(plain, others)
+    sampled = (
+        f"The method was chosen on a seeded sample of {len(sample):,} of the "
+        f"{count(len(data), 'row')}."
+    )
+    return _judged([plain, *others], () if sample is data else (sampled,))
+
+
+def _judged(candidates: list[Candidate], notes: tuple[str, ...]) -> Choice:
+    plain, winner = candidates[0], _best(candidates)
     why = (
         f"it cuts {percent(winner.cut)} of the links between neighbouring rows, where "
         f"{plain.method.title} cuts {percent(plain.cut)}"
     )
     if agreement(winner.labels, plain.labels) >= _AS_GOOD:
         winner, why = plain, "no other method finds clearly better groups"
-    sampled = (
-        f"The method was chosen on a seeded sample of {len(sample):,} of the "
-        f"{count(len(data), 'row')}."
-    )
-    reason = f"Chose {winner.method.summary}: {why}."
-    return Choice(winner, (plain, *others), reason, () if sample is data else (sampled,))
+    return Choice(winner, (*candidates,), f"Chose {winner.method.summary}: {why}.", notes)
 
 
-def _best(plain: Candidate, others: list[Candidate]) -> Candidate:
-    return min([plain, *(each for each in others if not each.flaw)], key=lambda each: each.score)
+def _best(candidates: list[Candidate]) -> Candidate:
+    return min((each for each in candidates if not each.flaw), key=lambda each: each.score)
 
 
 def without_steps(data: Dataset) -> Dataset:

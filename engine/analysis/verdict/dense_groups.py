@@ -19,18 +19,21 @@ _LINKS = 10
 _RANKS = np.array([3, 5, 8, 12, 20, 32, NEIGHBOURS])
 _FURTHER = np.array([3, 4, 5, 6, 6, 6, 6])
 # A gap has under this share of the links foretold, and this many rows are missing from it.
-# Chance gaps in simulated arcs of 5,000 rows lacked up to 18; in a plane, half as many.
-_GAP_SHARE, _MISSING_ROWS = 0.25, 25
+_GAP_SHARE, _MISSING_ROWS = 0.25, 24
+# One simulated cloud in a hundred has such a gap by chance. So where no mixture fits better than
+# one cloud does, a gap must be this many times as large.
+_DOUBT = 1.5
 # In standard errors of the log density. Chance dips along those arcs reached about 3.
 _RISE = 3.2
 
 
-def find_dense_groups(near: Neighbours, dimensions: int) -> Ints:
+def find_dense_groups(near: Neighbours, dimensions: int, is_like_a_cloud: bool) -> Ints:
     """(n,) labels; all 0 if nothing parts the data."""
-    return _parted_by_thinning(near, dimensions, _parted_by_gaps(near))
+    missing_rows = _MISSING_ROWS * (_DOUBT if is_like_a_cloud else 1)
+    return _parted_by_thinning(near, dimensions, _parted_by_gaps(near, missing_rows))
 
 
-def _parted_by_gaps(near: Neighbours) -> Ints:
+def _parted_by_gaps(near: Neighbours, missing_rows: float) -> Ints:
     links = near.rows[:, : _LINKS // 2 + 1]
     pieces = _basins(links, -near.distances[:, :_LINKS].mean(axis=1), np.ones_like(links, bool))
     rows, ranks = np.nonzero(pieces[near.rows] != pieces[:, None])
@@ -43,7 +46,7 @@ def _parted_by_gaps(near: Neighbours) -> Ints:
     crossing = np.zeros((len(pairs), len(_RANKS)))
     np.add.at(crossing, (which, np.searchsorted(_RANKS, ranks, "right")), 1)
     crossing = crossing.cumsum(axis=1)
-    needed = _MISSING_ROWS / _local_dimension(near, 2 * _LINKS, 2)
+    needed = missing_rows / _local_dimension(near, 2 * _LINKS, 2)
     while (joinable := _missing_rows(crossing) < needed).any():
         # Many pairs at once: each piece and its closest, if that is mutual and they are close.
         closeness = (crossing[:, 2] + crossing[:, 4] / 100) / (crossing[:, -1] + NEIGHBOURS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.analysis.agreement import cross_table
-from engine.analysis.verdict.choice import agreement, is_tiny
+from engine.analysis.verdict.choice import Choice, agreement, is_tiny
 from engine.analysis.verdict.columns import telling_columns
 from engine.analysis.verdict.dense_groups import NEIGHBOURS, find_dense_groups
 from engine.analysis.verdict.round_groups import (
@@ -55,6 +55,10 @@ class Found:
     def is_shown_by(self, labels: Ints) -> bool:
         return agreement(self.labels, labels[self.kept]) >= _SAME_GROUPS
 
+    def in_keeping(self, choice: Choice) -> Choice:
+        """The choice of a method for these very groups, so that a run shows what was said."""
+        return choice.among(self.is_shown_by) if self.are_groups else choice.simplest
+
 
 def borders_of(found: Found, labels: Ints, is_own: bool = False) -> tuple[Valley, ...]:
     """The valleys between any clusters of the judged rows, the shallowest first.
@@ -101,7 +105,7 @@ def _find_in(space: Smoothed, progress: Progress) -> Found:
     if columns > FEW_COLUMNS and not rounds.are_groups:  # There, nearness alone proves little.
         return found
     near = neighbours(Space("euclidean", space.points), NEIGHBOURS, progress)
-    dense = find_dense_groups(near, space.points.shape[1])
+    dense = find_dense_groups(near, space.points.shape[1], rounds.is_like_a_cloud)
     dense = np.where(is_tiny(np.bincount(dense))[dense], OUTLIER, dense)
     if group_count(dense) < 2:
         return found

@@ -28,17 +28,17 @@ def overlapping_count(space: Smoothed, parted: Ints | None) -> int:
         fits = _fits(space.values[rows], np.unique(parted[rows], return_inverse=True)[1])
     else:
         fits = _fits(space.values[rows])
-        gains = {k: fit - fits[1] for k, fit in fits.items()}
-        del fits[1]
+        one_cloud = fits.pop(1)
         needed = _WORTH_A_GROUP
         if space.twin is not None:  # Any mixture fits yes/no answers better than one cloud does.
             twin = _fits(space.twin.values[: len(rows)])
             needed += max(twin.values()) - twin[1]
         piled = float(np.mean(space.end_shares > _PILE))
         for_two = max(_WORTH_TWO + piled * (needed - _WORTH_TWO), _BEYOND_CHANCE / len(rows))
-        if max(gains.values()) <= needed and gains.get(2, 0) <= for_two:
-            return 1
-    return max(fits, key=lambda k: fits[k] - _WORTH_A_GROUP * k)
+        fits = {
+            k: fit for k, fit in fits.items() if fit - one_cloud > (for_two if k == 2 else needed)
+        }
+    return max(fits, key=lambda k: fits[k] - _WORTH_A_GROUP * k, default=1)
 
 
 def _fits(values: Floats, parted: Ints | None = None) -> dict[int, float]:

@@ -45,8 +45,8 @@ _NEARLY_BEST = 0.9
 _MOST_STRAYS = 0.1
 # Any mixture fits yes/no answers better than one normal cloud, and the twin is itself an estimate.
 _FLOOR_AGAINST_TWIN = 0.6
-# Valleys whose typical floor is higher than this are only the cuts between pieces of one shape.
-_LEVEL = 0.8
+# A curve, seen along a straight line, seems to thin to about this between any two of its pieces.
+_LEVEL = 0.75
 
 
 class RoundGroups(NamedTuple):
@@ -57,6 +57,8 @@ class RoundGroups(NamedTuple):
     fitting: Ints
     """Those, or more where more describe the data much better. The best cut, if there are none."""
     are_groups: bool
+    is_like_a_cloud: bool = False
+    """Whether no split fits better than one cloud."""
     is_at_elbow: bool = False
     """Whether the sums of squares bend at that many."""
 
@@ -64,18 +66,19 @@ class RoundGroups(NamedTuple):
 def find_round_groups(space: Smoothed, progress: Progress) -> RoundGroups:
     points, rows = space.points, Observations.of(space.points)
     splits = splits_by_k(points, rows, progress)
-    parted = _parted(space, rows, list(splits.values()), progress)
+    elbow = _elbow(points, splits)
+    parted = _parted(space, rows, list(splits.values()), elbow, progress)
     k = overlapping_count(space, parted) if len(rows) >= FEW_ROWS else 1
     if k > (1 if parted is None else group_count(parted)):
         fitting = without_strays(splits[k].labels)
-        is_density_known = space.values.shape[1] <= FEW_COLUMNS
-        if group_count(fitting) > 1 and not (
-            is_density_known and _are_pieces(straight_borders(space, fitting))
+        if group_count(fitting) > 1 and not _are_pieces(
+            space, straight_borders(space, fitting), elbow
         ):
-            return RoundGroups(parted, fitting, True, _elbow(points, splits) == k)
+            return RoundGroups(parted, fitting, True, is_at_elbow=elbow == k)
     if parted is not None:
         return RoundGroups(parted, parted, True)
-    return RoundGroups(None, splits[2].labels, False)
+    best = max(split.fit for split in splits.values())
+    return RoundGroups(None, splits[2].labels, False, best <= fit_one_cloud(points, rows))
 
 
 def _elbow(points: Floats, splits: dict[int, Fitted]) -> int | None:
@@ -84,13 +87,17 @@ def _elbow(points: Floats, splits: dict[int, Fitted]) -> int | None:
     return find_elbow(np.array(sums), np.array([*labels], dtype=float))
 
 
-def _are_pieces(borders: list[Valley]) -> bool:
-    """Whether many groups only trace one shape, as beads trace a string."""
-    return len(borders) >= _FEW and bool(np.median([each.floor for each in borders]) > _LEVEL)
+def _are_pieces(space: Smoothed, borders: list[Valley], elbow: int | None) -> bool:
+    """Whether many groups only trace one shape, as beads trace a string. In few columns, real
+    ones show deep valleys or an elbow."""
+    if space.values.shape[1] > FEW_COLUMNS or len(borders) < _FEW or len(borders) + 1 == elbow:
+        return False
+    z, floor = np.median([(each.z, each.floor) for each in borders], axis=0)
+    return bool(z < DEEP or floor > _LEVEL)
 
 
 def _parted(
-    space: Smoothed, rows: Observations, splits: list[Fitted], progress: Progress
+    space: Smoothed, rows: Observations, splits: list[Fitted], elbow: int | None, progress: Progress
 ) -> Ints | None:
     """Take the splits in order of k. Each must beat its rival: the last that passed, or no groups.
 
@@ -108,7 +115,7 @@ def _parted(
             continue
         share = (split.fit - single) / best_gain if best_gain > 1 / _Z_PER_LEAD else 1
         borders = straight_borders(space, labels)
-        if _are_pieces(borders):
+        if _are_pieces(space, borders, elbow):
             continue
         needed, highest_floor = _needed_z(space.points, labels, lead), math.inf
         if len(rows) < FEW_ROWS or space.twin is not None:

@@ -116,8 +116,7 @@ def _own_verdict(
     data: Dataset, selection: Selection, found: Found, k: int, progress: Progress
 ) -> Suggestion:
     k = min(k, distinct_rows(judged_sample(data).values, k))
-    choice = choose(data, k, progress)
-    choice = choice if found.are_groups else choice.simplest
+    choice = found.in_keeping(choose(data, k, progress))
     borders = borders_of(found, choice.labels, is_own=True)
     if not found.are_groups:
         shape = "one cloud with no types of row"
@@ -131,7 +130,8 @@ def _own_verdict(
             f"The groups lie in {listing(columns)}. The other columns look like noise and hide "
             "them: leave those out with --columns."
         )
-        choice = choose(_with_columns(data, selection.columns[found.telling]), k, progress)
+        narrow = _with_columns(data, selection.columns[found.telling])
+        choice = found.in_keeping(choose(narrow, k, progress))
         borders = borders_of(found, choice.labels, is_own=True)
     if k >= MOST_GROUPS:
         notes.append(f"The search stops at {MOST_GROUPS} round groups; there may be many more.")
