@@ -60,12 +60,13 @@ def _dataset(data: Any) -> Dataset:
 
 
 def _planned(data: Any, method: Method) -> tuple[Dataset, Method]:
-    """A frame is treated as the command treats a file: a default distance gives way to its own."""
-    if not (frames.is_frame(data) and isinstance(method, Method)):
-        return _dataset(data), method
-    if (metric := getattr(method, "metric", "euclidean")) != "euclidean":
+    """The default distance gives way to the one for categories, whose codes are no numbers."""
+    metric = getattr(method, "metric", "euclidean")
+    if frames.is_frame(data) and metric != "euclidean":
         return load(data, metric=metric), method
-    if (prepared := load(data)).metric == "euclidean":
+    prepared = _dataset(data)
+    has_categories = prepared.levels and prepared.metric != "euclidean" and not prepared.is_dna
+    if not (has_categories and metric == "euclidean" and isinstance(method, Method)):
         return prepared, method
     chosen = {
         name: value
@@ -140,11 +141,11 @@ def assign(
     return groups.assign(_recipe(new_rows, options).read(progress), progress).label_list()
 
 
-def suggest(data: Any, progress: Progress = unwatched) -> "Suggestion":
-    """Whether the data falls into groups, and into how many."""
+def suggest(data: Any, progress: Progress = unwatched, k: int | None = None) -> "Suggestion":
+    """Whether the data falls into groups, and into how many; or whether it falls into k."""
     from engine.analysis import verdict
 
-    return verdict.suggest(_dataset(data), progress)
+    return verdict.suggest(_dataset(data), progress, k)
 
 
 def _report(data: Any, result: Result | None, progress: Progress) -> Report:

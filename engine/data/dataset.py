@@ -84,6 +84,10 @@ class Dataset:
         return len(self.values)
 
     @property
+    def is_dna(self) -> bool:
+        return {self.levels.get(column) for column in range(len(self.columns))} == {tuple("ACGT")}
+
+    @property
     def summary(self) -> str:
         size = f"{count(len(self), 'row')} · {count(len(self.columns), 'column')}"
         words = ["logged"] if self.scaling.logs else []

@@ -55,8 +55,7 @@ def usual_method(data: Dataset) -> type[Method]:
     """The method for this kind of data, when nothing else speaks."""
     if data.metric == "euclidean":
         return DEFAULT
-    is_dna = {data.levels.get(column) for column in range(len(data.columns))} == {tuple("ACGT")}
-    return Hierarchical if is_dna or data.metric == "precomputed" else KMedoids
+    return Hierarchical if data.is_dna or data.metric == "precomputed" else KMedoids
 
 
 def implied_method(names: Set[str], usual: type[Method] = DEFAULT) -> type[Method]:

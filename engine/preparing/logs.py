@@ -93,7 +93,7 @@ def log_note(cloud: Cloud, logs: dict[int, float], is_guessed: bool) -> str:
     names = listing((cloud.names[column] for column in logs), most=6)
     added_to = sorted(lift for lift in logs.values() if lift)
     amounts = " to ".join(dict.fromkeys(map(number, added_to[:1] + added_to[-1:])))
-    added = f", adding {amounts} where there are zeros" if added_to else ""
+    added = f", after adding a little ({amounts}) to columns with zeros" if added_to else ""
     return (
         f"Took logs of {names}{' for their long tails' if is_guessed else ''}{added}; centres are "
         "geometric means, in the file's units."

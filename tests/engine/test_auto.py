@@ -67,7 +67,7 @@ def test_the_steps_of_an_unrelated_count_are_not_followed(seed):
 
 def test_of_known_classes_only_the_number_counts():
     data = engine.load("wine")
-    shuffled = replace(data.classes, labels=rng().permutation(data.classes.labels))
+    shuffled = replace(data.classes, codes=rng().permutation(data.classes.codes))
     first, second = (engine.cluster(d, Auto()) for d in (data, replace(data, classes=shuffled)))
     assert first.clusters == 3 and (first.labels == second.labels).all()
 

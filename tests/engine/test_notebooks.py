@@ -97,3 +97,9 @@ def test_a_frame_of_categories_gets_the_distance_that_its_file_gets(tmp_path, me
     result = engine.cluster(frame, method)
     assert (result.metric, engine.labels(frame, result)) == (printed["metric"], printed["labels"])
     assert engine.sweep(frame, method, k=[3])[0].scores["silhouette"] == printed["silhouette"]
+
+
+def test_loaded_categories_get_their_own_distance_as_a_frame_does():
+    frame = pd.DataFrame({"a": [*"xxxyyyzzz"], "b": [*"pppqqqrrr"], "c": [*"uuvvvwwwu"]})
+    for data in (frame, engine.load(frame)):
+        assert engine.cluster(data, engine.KMedoids(3)).method.metric == "hamming"

@@ -100,7 +100,7 @@ async def test_a_large_screen_shows_all_at_once_and_follows_new_data():
         await user.sees("3 clear groups", "3 ★", *PLOTS, "100 % stable", "33 % of rows")
         assert "more plots" not in user.screen
         user.app.open("iris")
-        await user.sees("3 likely groups", "★", "152.348")
+        await user.sees("3 likely groups", "3 mixture ★", "0.681")
 
 
 async def test_the_sentence_comes_before_the_evidence_which_is_gathered_once(monkeypatch):

@@ -23,8 +23,8 @@ _GAP_SHARE, _MISSING_ROWS = 0.25, 24
 # One simulated cloud in a hundred has such a gap by chance. So where no mixture fits better than
 # one cloud does, a gap must be this many times as large.
 _DOUBT = 1.5
-# In standard errors of the log density. Chance dips along those arcs reached about 3.
-_RISE = 3.2
+# In standard errors of the log density. Along a curve it takes more: no way leads round a dip.
+_RISE = 3.1
 
 
 def find_dense_groups(near: Neighbours, dimensions: int, is_like_a_cloud: bool) -> Ints:
@@ -89,10 +89,11 @@ def _parted_by_thinning(near: Neighbours, dimensions: int, parts: Ints) -> Ints:
     np.maximum.at(saddles, which, np.minimum(heights[rows], heights[others]))
     members = np.split(heights[pieces.argsort()], np.bincount(pieces).cumsum()[:-1])
     owners = np.arange(len(members))
+    needed = _RISE * math.sqrt(2 / _local_dimension(near, NEIGHBOURS, 2))
     for border in np.argsort(-saddles):
         first, second = owners[pairs[border]]
         rises = (_rise(members[side], saddles[border], window // 2) for side in (first, second))
-        if first != second and any(rise < _RISE for rise in rises):
+        if first != second and any(rise < needed for rise in rises):
             owners[owners == second] = first
             members[first] = np.append(members[first], members[second])
     return np.unique(owners[pieces], return_inverse=True)[1]

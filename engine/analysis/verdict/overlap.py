@@ -1,5 +1,7 @@
 """Groups that no valley parts, but that describe the data better than one cloud does."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from engine.analysis.verdict.one_cloud import fit_one_cloud, made_symmetric
@@ -21,7 +23,7 @@ _ROWS, _DIMENSIONS, _MOST_GROUPS = 2000, 5, 8
 
 
 def overlapping_count(space: Smoothed, parted: Ints | None) -> int:
-    """The number of groups that describes the data best: at least those that valleys part."""
+    """The most groups that fit clearly better than any fewer; at least those that are parted."""
     rows = sample_rows(len(space.values), _ROWS)
     if parted is not None:
         rows = rows[parted[rows] >= 0]
@@ -38,7 +40,11 @@ def overlapping_count(space: Smoothed, parted: Ints | None) -> int:
         fits = {
             k: fit for k, fit in fits.items() if fit - one_cloud > (for_two if k == 2 else needed)
         }
-    return max(fits, key=lambda k: fits[k] - _WORTH_A_GROUP * k, default=1)
+    fewer = accumulate(fits.values(), max, initial=-np.inf)
+    return max(
+        (k for k, best in zip(fits, fewer, strict=False) if fits[k] > best + _WORTH_A_GROUP),
+        default=1,
+    )
 
 
 def _fits(values: Floats, parted: Ints | None = None) -> dict[int, float]:

@@ -13,15 +13,17 @@ from engine.analysis.verdict.one_cloud import fit_one_cloud
 from engine.analysis.verdict.overlap import overlapping_count
 from engine.analysis.verdict.space import FEW_COLUMNS, Smoothed
 from engine.analysis.verdict.splits import (
+    ALWAYS_TRIED,
     SMALLEST_GROUP,
     Fitted,
     fit_split,
     splits_by_k,
-    sum_of_squares,
 )
 from engine.analysis.verdict.valley import BEYOND_DOUBT, DEEP, SHALLOW, Valley, straight_borders
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints, distinct_rows
+from engine.methods import cluster
 from engine.methods.base import OUTLIER
+from engine.methods.kmeans import KMeans
 from engine.methods.mixture.observations import Observations
 from engine.progress import Progress
 
@@ -66,38 +68,45 @@ class RoundGroups(NamedTuple):
 def find_round_groups(space: Smoothed, progress: Progress) -> RoundGroups:
     points, rows = space.points, Observations.of(space.points)
     splits = splits_by_k(points, rows, progress)
-    elbow = _elbow(points, splits)
-    parted = _parted(space, rows, list(splits.values()), elbow, progress)
+    elbow = _elbow(points, progress) if space.values.shape[1] <= FEW_COLUMNS else None
+    best = max(splits, key=lambda k: splits[k].fit)
+    natural = {elbow, best if best < ALWAYS_TRIED - 1 else None}
+    parted = _parted(space, rows, list(splits.values()), natural, progress)
     k = overlapping_count(space, parted) if len(rows) >= FEW_ROWS else 1
     if k > (1 if parted is None else group_count(parted)):
         fitting = without_strays(splits[k].labels)
         if group_count(fitting) > 1 and not _are_pieces(
-            space, straight_borders(space, fitting), elbow
+            space, straight_borders(space, fitting), natural
         ):
             return RoundGroups(parted, fitting, True, is_at_elbow=elbow == k)
     if parted is not None:
         return RoundGroups(parted, parted, True)
-    best = max(split.fit for split in splits.values())
-    return RoundGroups(None, splits[2].labels, False, best <= fit_one_cloud(points, rows))
+    return RoundGroups(
+        None, splits[2].labels, False, splits[best].fit <= fit_one_cloud(points, rows)
+    )
 
 
-def _elbow(points: Floats, splits: dict[int, Fitted]) -> int | None:
-    labels = {1: np.zeros(len(points), dtype=np.intp)} | {k: s.labels for k, s in splits.items()}
-    sums = [sum_of_squares(points, each) for each in labels.values()]
-    return find_elbow(np.array(sums), np.array([*labels], dtype=float))
+def _elbow(points: Floats, progress: Progress) -> int | None:
+    """As the evidence shows it, for a rough k-means would bend where it went astray."""
+    ks = range(1, min(ALWAYS_TRIED, distinct_rows(points, ALWAYS_TRIED)) + 1)
+    return find_elbow(np.array([cluster(points, KMeans(k), progress).sum_of_squares for k in ks]))
 
 
-def _are_pieces(space: Smoothed, borders: list[Valley], elbow: int | None) -> bool:
-    """Whether many groups only trace one shape, as beads trace a string. In few columns, real
-    ones show deep valleys or an elbow."""
-    if space.values.shape[1] > FEW_COLUMNS or len(borders) < _FEW or len(borders) + 1 == elbow:
+def _are_pieces(space: Smoothed, borders: list[Valley], natural: set[int | None]) -> bool:
+    """Whether many groups only trace one shape, as beads trace a string. In a plane, real
+    ones show deep valleys, or their number is `natural`: at an elbow, or where the fit peaks."""
+    if space.values.shape[1] > 2 or len(borders) < _FEW or len(borders) + 1 in natural:
         return False
     z, floor = np.median([(each.z, each.floor) for each in borders], axis=0)
     return bool(z < DEEP or floor > _LEVEL)
 
 
 def _parted(
-    space: Smoothed, rows: Observations, splits: list[Fitted], elbow: int | None, progress: Progress
+    space: Smoothed,
+    rows: Observations,
+    splits: list[Fitted],
+    natural: set[int | None],
+    progress: Progress,
 ) -> Ints | None:
     """Take the splits in order of k. Each must beat its rival: the last that passed, or no groups.
 
@@ -115,7 +124,7 @@ def _parted(
             continue
         share = (split.fit - single) / best_gain if best_gain > 1 / _Z_PER_LEAD else 1
         borders = straight_borders(space, labels)
-        if _are_pieces(space, borders, elbow):
+        if _are_pieces(space, borders, natural):
             continue
         needed, highest_floor = _needed_z(space.points, labels, lead), math.inf
         if len(rows) < FEW_ROWS or space.twin is not None:

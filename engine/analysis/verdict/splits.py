@@ -69,11 +69,6 @@ def rough_k_means(points: Floats, k: int, starts: int = 2) -> Ints:
     return cluster(points, KMeans(k, restarts=starts, refine=False, max_iter=_ITERATIONS)).labels
 
 
-def sum_of_squares(points: Floats, labels: Ints) -> float:
-    means = group_means(points, labels, int(labels.max()) + 1)
-    return float(squared_lengths(points - means[labels]).sum())
-
-
 def _many_groups(points: Floats) -> Ints | None:
     """The best split on the way down from many small pieces, if it has over ALWAYS_TRIED groups.
 
@@ -107,6 +102,6 @@ def _joinings(points: Floats, labels: Ints) -> Iterator[Ints]:
 def _rough_fit(points: Floats, labels: Ints) -> float:
     """A mixture's fit, but for a constant, if its groups were balls that did not overlap."""
     sizes = np.bincount(labels)
-    squares = sum_of_squares(points, labels)
+    squares = squared_lengths(points - group_means(points, labels, len(sizes))[labels]).sum()
     likelihood = sizes @ np.log(sizes) - points.size / 2 * math.log(max(squares, 1e-300))
     return float(likelihood - len(sizes) * (points.shape[1] + 1) * math.log(len(points)) / 2)
