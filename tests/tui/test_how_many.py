@@ -127,7 +127,7 @@ async def test_the_sentence_comes_before_the_evidence_which_is_gathered_once(mon
 async def test_one_key_takes_the_offered_method():
     async with exploring("moons") as user:
         await user.press("3")
-        await user.sees("whatever their shapes", "g show the groups")
+        await user.sees("2 clear groups", "g show the groups")
         await user.press("g")
         await user.sees("Scatter", "genie linkage")
         await user.waits()

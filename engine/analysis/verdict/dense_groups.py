@@ -89,7 +89,7 @@ def _parted_by_thinning(near: Neighbours, dimensions: int, parts: Ints) -> Ints:
     np.maximum.at(saddles, which, np.minimum(heights[rows], heights[others]))
     members = np.split(heights[pieces.argsort()], np.bincount(pieces).cumsum()[:-1])
     owners = np.arange(len(members))
-    needed = _RISE * math.sqrt(2 / _local_dimension(near, NEIGHBOURS, 2))
+    needed = _RISE * 2 / _local_dimension(near, NEIGHBOURS, 2)
     for border in np.argsort(-saddles):
         first, second = owners[pairs[border]]
         rises = (_rise(members[side], saddles[border], window // 2) for side in (first, second))
