@@ -105,9 +105,10 @@ def test_a_room_keeps_clear_of_the_libraries_above_it(place):
     assert [(f, m) for f, m in found if m.partition(".")[0] in NO_LIBRARY[place]] == []
 
 
-def test_the_screen_and_the_recipe_name_no_method():
+def test_only_the_methods_and_the_choice_among_them_name_one():
     names = {word for method in METHODS.values() for word in (method.__name__, method.name)}
-    files = [*sources("tui"), *sources("engine/writing"), *sources("engine/recipe.py")]
+    may = ("engine.methods", "engine.analysis.verdict", "engine.analysis.auto", "engine.samples")
+    files = [file for name, file in MODULES.items() if name != "engine" and not name.startswith(may)]
     words = [(f, getattr(n, "id", getattr(n, "value", ""))) for f in files for n in nodes(f)]
     # "auto" is also a word for sizes and settings.
     asking = [(f.name, w) for f, w in words if isinstance(w, str) and w in names - {"auto"}]

@@ -14,6 +14,7 @@ from engine.checker.answers import Reading, readings
 from engine.checker.calling import Call, Entry, ways_to_call
 from engine.checker.cases import Case
 from engine.checker.finding import Uncheckable, Wrong, quoted
+from engine.checker.reference import means, same_rows
 from engine.checker.runs import Run, ask, read_run
 from engine.checker.student import Student
 from engine.data.arrays import Floats
@@ -153,14 +154,21 @@ def refuse_other_points(student: Student) -> None:
         for case in ((points * [1, 0.1], k), (points * [0.1, 1] + [0, 3], k)):
             with suppress(Wrong):
                 answers.append((case, ask(student, way, case, None, _GUESS_EFFORT)))
-    for scaling in _SCALINGS:
-        for reading in (way, replace(way, centers=None)):
-            runs = [read_run(reading, answer, case, scaling(case[0])) for case, answer in answers]
-            stable, full = _merit([run for run in runs if run])
-            if stable == full > len(cases.probes()):
-                raise Uncheckable(
-                    "It rescales the points first. Give --function the k-means itself."
-                )
+    others = [
+        (reading, each) for each in _SCALINGS for reading in (way, replace(way, centers=None))
+    ]
+    if way.centers:  # Labels alone show no shift.
+        others.append((way, lambda x: x - x.mean(axis=0)))
+    for reading, scaling in others:
+        runs = [read_run(reading, answer, case, scaling(case[0])) for case, answer in answers]
+        stable, full = _merit([run for run in runs if run])
+        if stable == full > len(cases.probes()):
+            raise Uncheckable("It rescales the points first. Give --function the k-means itself.")
+    runs = [read_run(way, answer, case) for case, answer in answers]
+    off = [run for run in runs if run and run.full and run.has_centers and not run.stable]
+    rounded = sum(same_rows(run.centers, means(run.points, run.labels).round(1)) for run in off)
+    if rounded > len(off) / 2 + 1:  # Not all: a mean that lies halfway is rounded either way.
+        raise Uncheckable("It rounds its centres too coarsely to judge. Return them as they are.")
 
 
 def _merit(runs: list[Run]) -> tuple[int, int]:

@@ -66,6 +66,17 @@ NOT_UNDERSTOOD = {
         "def kmeans(points, k, init):\n    if init == 'first': at = points[:k]\n    return at",
         "No k-means was found",
     ),
+    "rounds for show": (
+        f"{ONE_START}\ndef kmeans(points, k):\n"
+        "    return [[round(sum(c) / len(c), 1) for c in zip(*p)] for p in gather(k, points)]",
+        "rounds its centres",
+    ),
+    "centres the points": (
+        f"{ONE_START}\ndef kmeans(points, k):\n    mid = [sum(c) / len(c) for c in zip(*points)]\n"
+        "    piles = gather(k, [[v - m for v, m in zip(p, mid)] for p in points])\n"
+        "    return [[sum(c) / len(c) for c in zip(*p)] for p in piles]",
+        "rescales",
+    ),
     "rescales": (
         f"{ONE_START}\ndef kmeans(points, k):\n    tops = [max(c) for c in zip(*points)]\n"
         "    rows = [[v / top for v, top in zip(p, tops)] for p in points]\n"
