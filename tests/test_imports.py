@@ -107,7 +107,8 @@ def test_a_room_keeps_clear_of_the_libraries_above_it(place):
 
 def test_only_the_methods_and_the_choice_among_them_name_one():
     names = {word for method in METHODS.values() for word in (method.__name__, method.name)}
-    may = ("engine.methods", "engine.analysis.verdict", "engine.analysis.auto", "engine.samples")
+    # A sample opens with a method, and the checker looks for a student's own kmeans.
+    may = tuple(f"engine.{room}" for room in ("methods", "analysis.verdict", "samples", "checker"))
     files = [file for name, file in MODULES.items() if name != "engine" and not name.startswith(may)]
     words = [(f, getattr(n, "id", getattr(n, "value", ""))) for f in files for n in nodes(f)]
     # "auto" is also a word for sizes and settings.
