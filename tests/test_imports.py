@@ -107,9 +107,12 @@ def test_a_room_keeps_clear_of_the_libraries_above_it(place):
 
 def test_only_the_methods_and_the_choice_among_them_name_one():
     names = {word for method in METHODS.values() for word in (method.__name__, method.name)}
-    # A sample opens with a method, and the checker looks for a student's own kmeans.
-    may = tuple(f"engine.{room}" for room in ("methods", "analysis.verdict", "samples", "checker"))
-    files = [file for name, file in MODULES.items() if name != "engine" and not name.startswith(may)]
+    # A sample or a lesson opens with a method, and the checker looks for a student's own kmeans.
+    may = tuple(f"engine.{room}" for room in ("methods", "samples", "lessons", "checker"))
+    may += ("engine.analysis.auto", "engine.analysis.verdict")
+    files = [
+        file for name, file in MODULES.items() if name != "engine" and not name.startswith(may)
+    ]
     words = [(f, getattr(n, "id", getattr(n, "value", ""))) for f in files for n in nodes(f)]
     # "auto" is also a word for sizes and settings.
     asking = [(f.name, w) for f, w in words if isinstance(w, str) and w in names - {"auto"}]

@@ -58,7 +58,7 @@ def _far_codes(values: Floats) -> list[float]:
     def is_code(value: float) -> bool:
         if len(rest) < FEWEST_TO_JUDGE:
             return value in _CODES and value <= -99 and low >= 0
-        if value in (-1, -9) and is_whole and _LONGEST_SCALE < low < high < 10 * low:
+        if value in (-1, -9) and _LONGEST_SCALE < low < high < 10 * low:
             return True  # Such as ages.
         if value == -1 or (value not in _CODES and not is_scale):
             return False

@@ -256,3 +256,10 @@ def test_the_opening_k_uses_a_verdict_that_is_ready_and_otherwise_does_not_wait(
     suggest(data)
     opening = opening_k(data, never, wait=False)
     assert (opening.k, opening.provisional) == (3, False)
+
+
+def test_far_groups_of_unlike_sizes_are_not_divided_further():
+    sets = [
+        rng(s).normal(np.repeat([[0] * 4, [14, 11, -6, 10]], [55, 35], axis=0)) for s in range(12)
+    ]
+    assert [suggest(values).k for values in sets] == [2] * 12

@@ -73,7 +73,9 @@ def find_round_groups(space: Smoothed, progress: Progress) -> RoundGroups:
     natural = {elbow, best if best < ALWAYS_TRIED - 1 else None}
     parted = _parted(space, rows, list(splits.values()), natural, progress)
     k = overlapping_count(space, parted) if len(rows) >= FEW_ROWS else 1
-    if k > (1 if parted is None else group_count(parted)):
+    least = 1 if parted is None else group_count(parted)
+    # Taking out the skew bends groups that lie far apart, so more must fit better without that too.
+    if k > least and (least == 1 or splits[k].fit > splits[least].fit):
         fitting = without_strays(splits[k].labels)
         if group_count(fitting) > 1 and not _are_pieces(
             space, straight_borders(space, fitting), natural
