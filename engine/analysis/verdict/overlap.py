@@ -15,11 +15,11 @@ from engine.methods.mixture.observations import Observations
 _WORTH_A_GROUP = 0.1
 # Two groups cannot trace an edge, and need less; but in all at least a BIC of 10.
 _WORTH_TWO, _BEYOND_CHANCE = 0.015, 5
-# A column with more of its rows at one end than this is piled up there.
-_PILE = 0.03
+# A column has an edge if this share of its rows lies in that share of its range at one end.
+_CROWDED, _END = 0.035, 0.05
 # A smaller group than this share is how a mixture describes a heavy tail or a few typing slips.
 _LEAST_SHARE = 0.05
-_ROWS, _DIMENSIONS, _MOST_GROUPS = 2000, 5, 8
+_ROWS, _COLUMNS, _DIMENSIONS, _MOST_GROUPS = 2000, 50, 5, 8
 
 
 def overlapping_count(space: Smoothed, parted: Ints | None) -> int:
@@ -35,8 +35,8 @@ def overlapping_count(space: Smoothed, parted: Ints | None) -> int:
         if space.twin is not None:  # Any mixture fits yes/no answers better than one cloud does.
             twin = _fits(space.twin.values[: len(rows)])
             needed += max(twin.values()) - twin[1]
-        piled = float(np.mean(space.end_shares > _PILE))
-        for_two = max(_WORTH_TWO + piled * (needed - _WORTH_TWO), _BEYOND_CHANCE / len(rows))
+        edged = _share_with_edges(space.given)
+        for_two = max(_WORTH_TWO + edged * (needed - _WORTH_TWO), _BEYOND_CHANCE / len(rows))
         fits = {
             k: fit for k, fit in fits.items() if fit - one_cloud > (for_two if k == 2 else needed)
         }
@@ -45,6 +45,14 @@ def overlapping_count(space: Smoothed, parted: Ints | None) -> int:
         (k for k, best in zip(fits, fewer, strict=False) if fits[k] > best + _WORTH_A_GROUP),
         default=1,
     )
+
+
+def _share_with_edges(values: Floats) -> float:
+    """Of the columns. An edge is no tail, even when the skew is taken out."""
+    even = made_symmetric(values[:, sample_rows(values.shape[1], _COLUMNS)])
+    places = (even - even.min(axis=0)) / np.ptp(even, axis=0)
+    at_ends = np.maximum((places < _END).mean(axis=0), (places > 1 - _END).mean(axis=0))
+    return float(np.mean(at_ends > _CROWDED))
 
 
 def _fits(values: Floats, parted: Ints | None = None) -> dict[int, float]:

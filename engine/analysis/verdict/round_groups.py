@@ -82,7 +82,7 @@ def find_round_groups(space: Smoothed, progress: Progress) -> RoundGroups:
         ):
             return RoundGroups(parted, fitting, True, is_at_elbow=elbow == k)
     if parted is not None:
-        return RoundGroups(parted, parted, True)
+        return RoundGroups(parted, parted, True, is_at_elbow=elbow == least)
     return RoundGroups(
         None, splits[2].labels, False, splits[best].fit <= fit_one_cloud(points, rows)
     )

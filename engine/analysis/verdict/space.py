@@ -33,8 +33,8 @@ class Smoothed:
     """(n, d) with the steps of answer scales blurred."""
     points: Floats
     """(n, at most MOST_DIMENSIONS)"""
-    end_shares: Floats
-    """(d,) of the rows, at each column's lowest or highest value before the blur."""
+    given: Floats
+    """(n, d) before the blur."""
     twin: Twin | None
     """For yes/no data."""
 
@@ -42,8 +42,7 @@ class Smoothed:
     def of(cls, values: Floats, is_level: Flags) -> "Smoothed":
         """`values` has no constant column. `is_level` is as in `Selection`."""
         rng = np.random.default_rng(0)
-        ends = [(values == end).mean(axis=0) for end in (values.min(axis=0), values.max(axis=0))]
-        twin = None
+        given, twin = values, None
         if is_yes_no(values) and not is_level.any() and values.shape[1] <= _MOST_TWIN_COLUMNS:
             twin = blur_steps(groupless_twin(values, rng), rng, _YES_NO_BLUR)
         width = np.where(is_level, _LEVEL_BLUR, _BLUR) if twin is None else _YES_NO_BLUR
@@ -55,7 +54,7 @@ class Smoothed:
             return components.apply(rows) if components else rows - values.mean(axis=0)
 
         placed = None if twin is None else Twin(twin, place(twin))
-        return cls(values, place(values), np.maximum(*ends), placed)
+        return cls(values, place(values), given, placed)
 
 
 def leading_components(values: Floats, most: int) -> Floats:
