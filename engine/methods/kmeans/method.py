@@ -23,7 +23,7 @@ from engine.methods.kmeans.restarts import KMeansResult, Restart, restarts_table
 from engine.methods.kmeans.starts import STARTS, parse_centers, random_points, spread_out_points
 from engine.progress import Progress
 from engine.settings import setting
-from engine.wording import count, number
+from engine.wording import count, listing, number
 
 TEXTBOOK = {"init": "random", "restarts": 10, "refine": False}
 """The procedure as courses teach it."""
@@ -194,7 +194,7 @@ class KMeans(Method):
             meter.begin("refining", total)
             best.best_restart = winner
             best = yield from refine(best, self.max_iter, meter.advance)
-        yield settings._done(best, tuple(restarts), best.sum_of_squares < lowest)
+        yield settings._done(data, best, tuple(restarts), best.sum_of_squares < lowest)
 
     def narrated_steps(self, data: Dataset, progress: Progress) -> Iterator[Step]:
         """A given start is shown beside the best that the default search finds."""
@@ -215,7 +215,9 @@ class KMeans(Method):
         sentence = f"Put {centers} on data points that lie far apart (k-means++)."
         return spread_out_points(points, self.k, rng, meter.starting), sentence
 
-    def _done(self, best: Partition, restarts: tuple[Restart, ...], refined: bool) -> Step:
+    def _done(
+        self, data: Dataset, best: Partition, restarts: tuple[Restart, ...], refined: bool
+    ) -> Step:
         numbers = (
             np.arange(self.k) if self.starts_given else numbers_by_first_row(best.labels, self.k)
         )
@@ -227,10 +229,10 @@ class KMeans(Method):
             sentence += ", after refining."
         else:
             sentence += f", the best of {len(restarts)} starts." if len(restarts) > 1 else "."
-        notes: tuple[str, ...] = ()
+        notes = _category_notes(data)
         if not best.settled:
             sentence = f"k-means did not converge in {count(self.max_iter, 'iteration')}."
-            notes = (f"{sentence} Allow more with --max-iter.",)
+            notes += (f"{sentence} Allow more with --max-iter.",)
         result = KMeansResult(
             self,
             numbers[best.labels],
@@ -251,3 +253,13 @@ class KMeans(Method):
             restart=best.restart,
             best_restart=best.restart,
         )
+
+
+def _category_notes(data: Dataset) -> tuple[str, ...]:
+    kinds = [data.columns[column] for column, levels in data.levels.items() if len(levels) > 2]
+    if not kinds:
+        return ()
+    return (
+        f"k-means takes the categories of {listing(kinds, most=3)} as the numbers 0, 1, 2 and so "
+        "on, as if they had an order. To compare them as categories, give --method medoids.",
+    )
