@@ -48,7 +48,7 @@ def is_named_class(content: Content, table: Sequence[Content]) -> bool:
     if not (is_y or hints.names_class(content.name)) or content.constant:
         return False
     distinct, rows = content.distinct, content.present
-    if not (distinct <= min(MOST_CLASSES, max(rows // 2, 2)) or distinct <= min(5, rows - 1)):
+    if not (distinct <= min(MOST_CLASSES, max(rows // 3, 2)) or distinct <= min(5, rows - 1)):
         return False
     if content.holds is not Kind.NUMBER:
         return True
@@ -111,7 +111,8 @@ def is_coded(content: Content, beside: Neighbours) -> bool:
         values, shares = values[:-1], shares[:-1]
     steps = np.diff(values).astype(np.int64)
     is_round = bool(np.isin(values % 10, (0, 5)).all() or (values % 10 == 9).all())
-    if values[-1] >= 100 and not is_round and (steps == np.gcd.reduce(steps)).mean() < 0.5:
+    are_alike = 100 <= values[-1] < 10 * values[0]  # Sizes such as 64 to 8,000 lie apart too.
+    if are_alike and not is_round and (steps == np.gcd.reduce(steps)).mean() < 0.5:
         return True
     if hints.names_quantity(content.name) or _tails_off(values, shares):
         return False

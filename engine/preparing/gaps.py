@@ -41,7 +41,8 @@ def left_out_note(kept: Flags, policy: str) -> str:
     out = np.flatnonzero(~kept)
     why = "with a missing value" if policy == "drop" else "with under a quarter of the values"
     which = listing(f"{row + 1:,}" for row in out[:4])
-    return f"Left out {count(len(out), 'row')} {why}{f' (row {which})' if len(out) <= 4 else ''}."
+    named = f" ({'row' if len(out) == 1 else 'rows'} {which})" if len(out) <= 4 else ""
+    return f"Left out {count(len(out), 'row')} {why}{named}."
 
 
 def filled_note(gaps: Flags) -> str:

@@ -45,6 +45,7 @@ LIKE_CODES = _category("numbers like codes")
 _ID = Choice(Role.ASIDE, "an ID", identifies=True)
 _ROW_NUMBER = Choice(Role.ASIDE, "a running number", identifies=True)
 _NUMBERS = Choice(Role.CLUSTERED, "numbers")
+_RANKS = Choice(Role.CLUSTERED, "ranks")
 _DATES = _aside("dates or times")
 _DUMMY = _category("dummies of a category")
 _SEQUENCE = Choice(Role.CLUSTERED, "DNA, one column per position")
@@ -58,7 +59,7 @@ def _names_rows(text: Content) -> bool:
     is_full = 2 * text.present > len(text.values)
     is_short = max(map(len, text.words), default=0) <= _LONGEST_NAME
     is_worded = 2 * sum(text.words.values()) >= text.present
-    if text.all_differ and is_worded:
+    if text.all_differ and is_worded and not hints.names_id(text.name, all_differ=False):
         return is_full and is_short and not hints.names_remark(text.name)
     return not _is_category(text) and hints.names_id(text.name, text.all_differ)
 
@@ -139,6 +140,9 @@ def _by_layout(
     service = hints.service_columns([(c.name, c.column.label) for c in contents])
     earlier = hints.earlier_results([content.name for content in contents])
     fixed = dict.fromkeys(earlier, _aside("added by an earlier export"))
+    fixed |= dict.fromkeys(identifiers.parts_of_dates(contents), _DATES)
+    numbering = [place for place, choice in enumerate(choices) if choice is _ROW_NUMBER]
+    fixed |= dict.fromkeys(identifiers.rankings(contents, numbering), _RANKS)
     fixed |= dict.fromkeys(picture.places if picture else (), PIXEL)
     free = [place for place, c in enumerate(contents) if place not in fixed and c.present]
     for place in service:

@@ -1,5 +1,7 @@
 """Numbers that measure nothing: IDs, row numbers, codes for places, and dates."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.preparing import name_hints as hints
@@ -22,6 +24,7 @@ _FEWEST_FOR_LENGTH, _FEWEST_FOR_ENDS = 20, 200
 _CLOCK = (1.1e9, 2.2e9)
 # Where dates lie as a spreadsheet's days, as years or months, and as days or a clock's ticks.
 _DATES_AS_NUMBERS = ((10_000, 60_000), (1900, 2100), (1900_00, 2100_00), (1900_00_00, np.inf))
+_LAST_OF_PART = {"year": 2100, "month": 12, "day": 31, "hour": 24, "minute": 59}
 # Of the widest table, no more rows stay split while one column after another is judged.
 _CELLS_JUDGED = 25
 
@@ -42,6 +45,24 @@ def is_date(content: Content) -> bool:
     ticks = (1, 1e3, 1e6, 1e9)
     is_clock = any(_CLOCK[0] < low / tick and high / tick < _CLOCK[1] for tick in ticks)
     return is_clock and high < 1.25 * low and not hints.names_quantity(content.name)
+
+
+def parts_of_dates(contents: Sequence[Content]) -> list[int]:
+    """A date that is spread over columns: a month, with its year or its day."""
+    parts = {
+        part: place
+        for place, c in enumerate(contents)
+        if (part := c.name.lower()) in _LAST_OF_PART
+        and c.whole
+        and 0 <= c.ends[0] <= c.ends[1] <= _LAST_OF_PART[part]
+    }
+    return list(parts.values()) if "month" in parts and parts.keys() & {"year", "day"} else []
+
+
+def rankings(contents: Sequence[Content], numbering: Sequence[int]) -> list[int]:
+    """Of the columns that number the rows, those that do so in several orders of their own."""
+    shuffled = [p for p in numbering if p and (np.diff(contents[p].known) < 0).any()]
+    return shuffled if len({contents[place].known.tobytes() for place in shuffled}) > 1 else []
 
 
 def is_too_long(content: Content) -> bool:

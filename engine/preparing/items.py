@@ -53,7 +53,9 @@ def items_of(
                 f"The distance {metric} needs numbers, but there are categories in "
                 f"{listing(kinds)}. Give --metric {suited}, or leave them out with --describe.",
             )
-        notes.append(f"The distance is {suited}, since there are categories in {listing(kinds)}.")
+        notes.append(
+            f"There are categories in {listing(kinds)}, so the default distance is {suited}."
+        )
     return items, suited
 
 

@@ -21,8 +21,10 @@ from engine.wording import listing, number
 _LEAST_TIMES = 4
 # Logs must fit better by this many nats a row, which they do where spread grows with the level.
 _BETTER_IN_LOGS = 0.05
+# A heap of zeros or small values fits better in logs too, but with less skew than this is no tail.
+_SOME_TAIL = 0.5
 # One column must have such a gain and skew: a long tail, or less of one that logs suit far better.
-_FOR_LOGS = ((_BETTER_IN_LOGS, LONG_TAIL), (0.5, 0.5))
+_FOR_LOGS = ((_BETTER_IN_LOGS, LONG_TAIL), (0.5, _SOME_TAIL))
 # Zeros are lifted by this quantile of the other values, alike in any unit. It is at least this
 # many times the smallest: with less, the counts 0, 1 and 2 lie so far apart as to pass for groups.
 _LIFT, _LEAST_LIFT = 0.1, 4
@@ -41,7 +43,7 @@ def long_tailed(cloud: Cloud) -> list[int]:
     skews = {column: skewness(samples[column]) for column in amounts}
     if not any(gains[c] > gain and skews[c] > skew for c in amounts for gain, skew in _FOR_LOGS):
         return []
-    tailed = [column for column in amounts if gains[column] > _BETTER_IN_LOGS]
+    tailed = [c for c in amounts if gains[c] > _BETTER_IN_LOGS and skews[c] > _SOME_TAIL]
     if 2 * len(tailed) >= len(judged):  # Amounts of one kind are treated alike.
         tailed = [c for c in amounts if c in tailed or _is_evened_by_logs(samples[c])]
     if len(judged) < len(cloud.numbers):
@@ -94,8 +96,9 @@ def log_note(cloud: Cloud, logs: dict[int, float], is_guessed: bool) -> str:
     added_to = sorted(lift for lift in logs.values() if lift)
     amounts = " to ".join(dict.fromkeys(map(number, added_to[:1] + added_to[-1:])))
     added = f", after adding a little ({amounts}) to columns with zeros" if added_to else ""
+    why = " for their long tails" if len(logs) > 1 else " for its long tail"
     return (
-        f"Took logs of {names}{' for their long tails' if is_guessed else ''}{added}; centres are "
+        f"Took logs of {names}{why if is_guessed else ''}{added}; centres are "
         "geometric means, in the file's units."
         + (" To keep the values as they are, give --log none." if is_guessed else "")
     )

@@ -16,6 +16,7 @@ from engine.preparing.questionnaire import background
 _FEWEST_ITEMS = 3
 # A table of counts has at least this many columns, and zeros in this share of its cells.
 _FEWEST_COUNTS, _EMPTY_SHARE = 10, 0.5
+_ALIKE_SHARE = 0.9
 # A few rows may have been left without a category.
 _MARKED_SHARE = 0.95
 _COLUMNS_COMPARED = 50
@@ -109,8 +110,11 @@ def are_counts(contents: Collection[Content]) -> bool:
     zeros = {c: float((c.sample == 0).mean()) for c in contents}
     graded = [c for c in contents if len(c.tally[0]) > 2]
     is_sparse = sum(zeros.values()) > _EMPTY_SHARE * len(contents)
+    # Flags make any table sparse. Ages, or shares beside counts, show that it has several units.
+    whole = [c.whole for c in graded if 2 * c.ends[0] <= c.ends[1]]
     return (
         is_sparse
         and len(graded) >= _FEWEST_ITEMS
         and 2 * sum(zeros[c] > 0 for c in graded) > len(graded)
+        and max(whole.count(True), whole.count(False)) >= _ALIKE_SHARE * len(graded)
     )

@@ -48,6 +48,8 @@ def find_picture(contents: Sequence[Content]) -> ImageLayout | None:
         return None
     if _PIXEL_NAME.fullmatch(patterns[places[0]]):
         return ImageLayout(places, _named_shape([contents[place].column.name for place in places]))
+    if re.search(r"[1-9]\d\d", contents[places[0]].column.name):
+        return None  # Pixels are numbered from the start, unlike years or wavelengths.
     if math.isqrt(len(places) - 1) ** 2 == len(places) - 1:
         places = without_label(contents, places)
     if len(places) < _FEWEST_PIXELS or not (shape := _square(len(places))):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import engine
 from engine.data.table import Column, Table
 from engine.preparing.options import ColumnOptions
 from engine.preparing.prepare import prepare
@@ -101,3 +102,49 @@ def test_a_square_symmetric_table_with_a_zero_diagonal_holds_distances(load, rng
     columns = dict(zip("abcdef", abs(points[:, None] - points).round(3), strict=True))
     assert load({"": list("abcdef")} | columns).metric == "precomputed"
     assert load(columns, metric="euclidean").metric == "euclidean"
+
+
+def test_sizes_that_lie_far_apart_are_no_codes(load):
+    columns, _ = planted(7)
+    sizes = np.array([64, 96, 256, 768, 2000, 8000])
+    columns["pamięć"] = sizes[columns["pituus"].astype(float).argsort().argsort() // 25]
+    assert load(columns).columns == tuple(columns)
+
+
+def test_several_rankings_are_measurements_but_one_shuffled_numbering_is_not(load, rng):
+    columns, _ = planted(8)
+    ranks = {name: rng.permutation(150) + 1 for name in ("sija", "platz")}
+    assert load(columns | ranks).columns == (*columns, *ranks)
+    assert load(columns | {"sija": ranks["sija"]}).columns == tuple(columns)
+
+
+def test_a_date_in_several_columns_is_set_aside(load, rng):
+    columns, _ = planted(9)
+    day = {"Day": rng.binomial(30, 0.5, 150) + 1}
+    assert load(columns | day | {"Month": rng.binomial(11, 0.5, 150) + 1}).columns == tuple(columns)
+    assert load(columns | day).columns == (*columns, "Day")
+
+
+def test_a_name_for_every_other_row_is_no_known_class(load):
+    columns, _ = planted(10)
+    assert load(columns | {"species": [f"s{row % 70}" for row in range(150)]}).classes is None
+
+
+def test_long_names_under_the_heading_of_an_id_name_the_rows(load):
+    columns, _ = planted(11)
+    names = [f"The Royal and Ancient College of the Fine Arts no. {row}" for row in range(150)]
+    assert "rownames (an ID)" in said(load({"rownames": names} | columns))
+
+
+def test_years_of_mostly_zeros_are_no_picture(load, rng):
+    counts = rng.poisson(30, (50, 60)) * (rng.random((50, 60)) < 0.4)
+    data = load({"land": [f"c{row}" for row in range(60)]} | dict(enumerate(counts, 1970)))
+    assert len(data.columns) == 50 and data.classes is None and "picture" not in said(data)
+
+
+def test_k_means_says_that_it_takes_categories_as_numbers(load, rng):
+    columns, _ = planted(12)
+    columns["farbe"] = rng.choice(["rot", "blau", "gelb"], 150)
+    (note,) = engine.cluster(load(columns, include="farbe"), engine.KMeans(3)).notes
+    assert "farbe as the numbers 0, 1, 2" in note
+    assert not engine.cluster(load(columns), engine.KMeans(3)).notes

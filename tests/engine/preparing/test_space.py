@@ -73,3 +73,19 @@ def test_places_on_both_sides_of_the_date_line_are_neighbours(load, rng):
 def test_distances_between_places_are_kilometres(load):
     helsinki, turku = load({"latitude": [60.1699, 60.4518], "longitude": [24.9384, 22.2666]}).values
     assert np.linalg.norm(helsinki - turku) == pytest.approx(150.4, abs=0.5)
+
+
+def test_a_heap_of_zeros_below_the_rest_is_no_tail(load, rng):
+    heaped = np.where(rng.random(300) < 0.25, 0, rng.normal(3.5, 0.3, 300)).round(2)
+    heaped[:30] = rng.uniform(0.3, 3, 30).round(2)
+    data = load({"a": heaped, "b": rng.lognormal(0, 1, 300).round(3), "c": rng.normal(size=300)})
+    assert "Took logs of b for its long tail" in " ".join(data.notes)
+
+
+def test_flags_beside_columns_of_several_units_are_no_table_of_counts(load, rng):
+    flags = dict(zip("abcdefgh", (rng.random((8, 300)) < 0.1) * 1, strict=True))
+    counts = dict(zip("klm", rng.geometric(0.2, (3, 300)) - 1, strict=True))
+    others = {"age": rng.integers(35, 55, 300), "share": rng.random(300).round(2)}
+    assert len(load(flags | counts).scaling.logs) == 11
+    data = load(flags | counts | others)
+    assert [data.columns[column] for column in data.scaling.logs] == list(counts)
