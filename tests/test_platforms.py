@@ -132,6 +132,7 @@ def test_leaving_a_bright_colour_clears_the_bold_that_the_linux_console_set():
         (App, "_build_driver", "self._build_driver("),
         (App, "_display", "self._display("),
         (App, "_fatal_error", "self._fatal_error("),
+        (App, "_handle_exception", "self._handle_exception("),
         (App, "_batch_count", "self._batch_count"),
         (App, "_filters", "self._filters"),
         (App, "_exception", "self._exception"),

@@ -4,8 +4,10 @@ import os
 import random
 
 import pytest
+from textual import events
+from textual.geometry import Size
 
-from tests.driving import Terminal
+from tests.driving import Terminal, exploring
 
 ARROWS = ["\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[5~", "\x1b[6~", "\x1b[H", "\x1b[F"]
 # Not q, which quits; nor / and ~, with which an export could leave its folder.
@@ -93,3 +95,14 @@ def test_lists_that_change_under_the_user_do_not_crash(size, keys, folder):
             terminal.type(key)
             terminal.wait(0.05)
         survives(terminal)
+
+
+@pytest.mark.parametrize("keys", [(), ("m",)], ids=["page", "dialog"])
+async def test_a_size_that_the_window_no_longer_has_is_not_laid_out(keys):
+    async with exploring("iris") as user:
+        await user.press(*keys)
+        user.app.screen.post_message(events.Resize(stale := Size(160, 48), stale))
+        await user.pilot.pause()
+        assert user.app.screen.outer_size == (80, 24)
+        await user.pilot.resize_terminal(100, 30)
+        await user.until(lambda: user.app.screen.outer_size == (100, 30))

@@ -129,9 +129,10 @@ async def test_the_evidence_shows_a_cluster_as_the_other_pages_do():
         await user.sees("In words", "% of rows")
         tags = [line[2:5] for line in user.screen.splitlines() if "% of rows" in line]
         await user.press("enter")
-        await user.sees("k = 2")
+        await user.sees("step ")
         await user.waits()
-        assert tags == [user.app.palette.tag(cluster).plain for cluster in range(2)]
+        clusters = range(user.app.latest.report.result.clusters)
+        assert tags == [user.app.palette.tag(cluster).plain for cluster in clusters]
 
 
 async def test_compare_shows_every_score_in_80_columns():

@@ -131,10 +131,16 @@ async def test_tab_reaches_rows_that_share_a_cell(tmp_path):
         await user.sees(other)
 
 
-async def test_quitting_while_a_tool_opens_is_no_fault():
+@pytest.mark.parametrize("action", ["ask", "draw", "on_watch('by_hand')", "page('Rows')"])
+async def test_quitting_while_a_screen_opens_is_no_fault(action):
     async with exploring("iris") as user:
-        user.app.exit()
-        await user.app.action_ask()
+
+        async def both():
+            user.app.exit()
+            await user.app.run_action(action)
+
+        user.app.call_later(both)
+        await user.until(lambda: user.app.return_code is not None)
     assert user.app.return_code == 0
 
 

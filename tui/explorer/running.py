@@ -58,8 +58,6 @@ class RunningApp(TerminalApp):
     @property
     def page(self) -> Page | None:
         """The page in front, or behind the dialog in front."""
-        if self.return_code is not None:  # Once the app is leaving, a new page gets no widgets.
-            return None
         pages = [screen for screen in self.screen_stack if isinstance(screen, Page)]
         return pages[-1] if pages and pages[-1].is_mounted else None
 

@@ -12,6 +12,7 @@ from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.binding import Binding
 from textual.color import Color
+from textual.css.query import NoMatches
 from textual.driver import Driver
 from textual.filter import ANSIToTruecolor, LineFilter
 from textual.screen import Screen
@@ -105,6 +106,11 @@ class TerminalApp(App[GroupupError]):
     def get_key_display(self, binding: Binding) -> str:
         shown = super().get_key_display(binding)
         return shown.replace("⏎", "enter") if self.palette.ascii else shown
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Once the app is leaving, Textual gives a screen that is just opening no widgets."""
+        if not (isinstance(error, NoMatches) and self.return_code is not None):
+            super()._handle_exception(error)
 
     def _fatal_error(self) -> None:
         """Textual's own report would list every local variable, and so the user's data."""

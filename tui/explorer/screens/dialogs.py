@@ -17,11 +17,12 @@ from engine.methods import METHODS
 from engine.wording import printable
 from tui.explorer.widgets.choice_list import ChoiceList
 from tui.explorer.widgets.data_list import DataList
+from tui.terminal.screen import SteadyScreen
 
 T = TypeVar("T")
 
 
-class Dialog(ModalScreen[T | None]):
+class Dialog(ModalScreen[T | None], SteadyScreen[T | None]):
     """Escape closes it with None."""
 
     BINDINGS = [Binding("escape", "dismiss(None)", "close", tooltip="Close")]

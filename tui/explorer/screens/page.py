@@ -5,7 +5,6 @@ from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import Screen
 
 from engine import GroupupError
 from engine.progress import Progress
@@ -18,11 +17,12 @@ from tui.explorer.widgets.bars import Heading, KeyBar, PageBar
 from tui.report.on_screen import OnScreen
 from tui.report.run import Run
 from tui.terminal.palette import Palette
+from tui.terminal.screen import SteadyScreen
 
 T = TypeVar("T")
 
 
-class Page(Screen[None]):
+class Page(SteadyScreen[None]):
     """A page composes its `body`, fills it in `present`, and posts `messages` to ask for more."""
 
     ABOUT: ClassVar[str]
