@@ -80,7 +80,7 @@ def run(
         trial = try_network(report, progress) if network else None
         hint = recipe.better_method(data, report.result, progress)
     remarks = unused_options(recipe, data, plan.method) + (trial.notes if trial else ())
-    remarks += (hint,) if hint else ()
+    remarks += (f"{hint} Try --method auto.",) if hint else ()
     print_notes(notes := report.notes + plan.notes + remarks)
     if draws:
         noted = replace(report, notes=report.notes + remarks)

@@ -138,12 +138,12 @@ def classes_sheet(report: Report, palette: Palette) -> Sheet | None:
     return Sheet(_titled("Known classes", report), headers, LazyRows(len(agreement.classes), row))
 
 
-def own_sheet(table: ResultTable, palette: Palette | None = None) -> Sheet:
+def own_sheet(table: ResultTable, palette: Palette) -> Sheet:
     """A header "cluster 2", and a 2 under the header "cluster", become that cluster's tag."""
 
     def tagged(text: str, lead: str = "") -> Cell:
         found = re.fullmatch(f"{lead}([0-9]+)", text)
-        return palette.tag(int(found[1])) if found and palette else text
+        return palette.tag(int(found[1])) if found else text
 
     def row(index: int) -> list[Cell]:
         pairs = zip(table.headers, table.rows[index], strict=True)
@@ -159,7 +159,8 @@ def score_text(key: str, value: float | None) -> str:
         return percent(value)
     if key in ("silhouette", "adjusted_rand"):
         return "-" if value is None or np.isnan(value) else f"{value:.3f}"
-    return number(value, 6)
+    is_share = key != "sum_of_squares" and abs(value or 0) <= 1
+    return number(value, 3 if is_share else 6)
 
 
 def known_scores(method: Method) -> dict[str, Score]:

@@ -105,12 +105,12 @@ class Choice:
                 each.method.summary + (" ★" if each is self.winner else ""),
                 percent(each.cut),
                 f"{100 * each.score:.1f}",
-                "-" if each is self.winner else f"{agreement(each.labels, self.labels):.2f}",
+                "-" if each is self.winner else f"{agreement(each.labels, self.labels):z.2f}",
                 each.flaw,
             ]
             for each in self.candidates
         ]
-        headers = ["candidate", "links cut", "score", "like ★", "remark"]
+        headers = ["candidate", "links cut", "score", "agrees with ★", "remark"]
         switches = [each.method.as_choices() for each in self.candidates]
         return ResultTable("Candidates", headers, rows, (0, 4), switches=switches)
 

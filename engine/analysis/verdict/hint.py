@@ -47,8 +47,6 @@ def better_method(data: Dataset, result: Result, progress: Progress) -> str:
     for other in others:
         is_sound = other.max() == k - 1 and not has_tiny_cluster(other)
         if is_sound and links.cut(other) < enough and agreement(other, labels) < _ALIKE:
-            return (
-                f"Another method fits clearly better: {result.method.title} cuts through crowded "
-                "rows, and --method auto does not."
-            )
+            title = result.method.title
+            return f"Another method fits clearly better: {title} cuts through crowded rows."
     return ""

@@ -93,7 +93,7 @@ class ReportPane(SheetView):
         if self.tab == _NOTES:
             content = tables.notes_text(run.notes)
         elif run.report and self.tab in self._own:
-            content = tables.own_sheet(self._own[self.tab])
+            content = tables.own_sheet(self._own[self.tab], palette)
         elif run.report:
             content = _TABLES[self.tab](run.report, palette)
         self.show(content or Text(), self._has_choice and bool(run.report), cursor)
