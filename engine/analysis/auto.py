@@ -58,7 +58,7 @@ class Auto(Method):
             if (result := step.result) is None:
                 yield step
                 continue
-            notes = (*about_k, choice.reason, *choice.notes, *result.notes)
+            notes = (*dict.fromkeys((*about_k, choice.reason, *choice.notes, *result.notes)),)
             tables = (choice.table, *result.tables)
             yield replace(
                 step, result=replace(result, notes=notes, tables=tables, reason=choice.reason)

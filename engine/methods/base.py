@@ -209,6 +209,10 @@ class Method(Settings, ABC):
         """The steps for someone who watches. They may cost work that no result needs."""
         return self.steps(data, progress)
 
+    def brings(self, kind: type[Chart]) -> bool:
+        """Whether a result of these settings has such a chart."""
+        return kind in self.charts
+
     def resolved(self, data: Dataset) -> Self:
         """These settings with the automatic ones filled in; or a refusal of this data."""
         return self

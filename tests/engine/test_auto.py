@@ -74,7 +74,7 @@ def test_of_known_classes_only_the_number_counts():
 
 def test_a_large_table_is_chosen_for_on_a_stated_sample_and_clustered_whole():
     result = engine.cluster(simulated.blobs(rng(), 6000, 3, 10, 8), Auto(3))
-    assert "The method was chosen on a seeded sample of 2,000 of the 6,000 rows." in result.notes
+    assert "The groups were judged on a seeded sample of 2,000 of the 6,000 rows." in result.notes
     assert len(result.labels) == 6000
 
 

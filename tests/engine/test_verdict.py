@@ -126,7 +126,9 @@ def test_a_wide_group_beside_tight_ones_is_not_cut_in_two():
 def test_large_data_is_judged_on_a_stated_sample_and_the_method_suits_all_of_it():
     values, classes = make_moons(20_000, noise=0.06, random_state=0)
     found = suggest(values)
-    assert found.notes == ("The verdict is from a seeded sample of 10,000 of the 20,000 rows.",)
+    assert found.notes == (
+        "The groups were judged on a seeded sample of 10,000 of the 20,000 rows.",
+    )
     assert adjusted_rand_score(classes, engine.cluster(values, found.method).labels) > 0.98
 
 

@@ -30,7 +30,7 @@ class CondensedPlot(Plot):
 
     @classmethod
     def suits(cls, data: Dataset, method: Method) -> bool:
-        return CondensedTree in method.charts
+        return method.brings(CondensedTree)
 
     def caption(self, frame: Frame) -> Text:
         chart, palette, legend = frame.chart(CondensedTree), self.palette, Legend()

@@ -42,7 +42,7 @@ class Dendrogram(Plot):
 
     @classmethod
     def suits(cls, data: Dataset, method: Method) -> bool:
-        return MergeTree in method.charts and not data.levels and data.metric != "precomputed"
+        return method.brings(MergeTree) and not data.levels and data.metric != "precomputed"
 
     def caption(self, frame: Frame) -> Text:
         if not self._lay_out(frame):
@@ -232,7 +232,7 @@ class DistanceMap(Dendrogram):
 
     @classmethod
     def suits(cls, data: Dataset, method: Method) -> bool:
-        return MergeTree in method.charts
+        return method.brings(MergeTree)
 
     @property
     def _most_beside(self) -> int:

@@ -24,7 +24,7 @@ class NewSpace(Plot):
 
     @classmethod
     def suits(cls, data: Dataset, method: Method) -> bool:
-        return Embedding in method.charts
+        return method.brings(Embedding)
 
     def caption(self, frame: Frame) -> Text:
         chart = frame.chart(Embedding)

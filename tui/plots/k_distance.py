@@ -23,7 +23,7 @@ class KDistance(Plot):
 
     @classmethod
     def suits(cls, data: Dataset, method: Method) -> bool:
-        return KDistances in method.charts
+        return method.brings(KDistances)
 
     def caption(self, frame: Frame) -> Text:
         if (chart := frame.chart(KDistances)) is None:

@@ -14,6 +14,7 @@ import numpy as np
 from engine.analysis.agreement import adjusted_rand, cross_table
 from engine.analysis.verdict.answers import blur_steps
 from engine.analysis.verdict.runs import judged_sample, result_of
+from engine.analysis.verdict.selection import sample_note
 from engine.analysis.verdict.space import FEW_COLUMNS
 from engine.analysis.verdict.splits import SMALLEST_GROUP
 from engine.data.arrays import Flags, Ints, group_means
@@ -30,7 +31,7 @@ from engine.methods.mixture.search import MOST_TRIED_COLUMNS, fit
 from engine.methods.neighbours import neighbours
 from engine.methods.spectral import Spectral
 from engine.progress import Progress
-from engine.wording import count, percent
+from engine.wording import percent
 
 LINKS = 10
 # Or else the scattered rows of a tail would have no links, and lose none as a cluster.
@@ -188,17 +189,17 @@ def _choose(data: Dataset, k: int, seed: int, progress: Progress) -> Choice:
 
     (plain,) = (replace(each, flaw="") for each in tried(first, 1.0))
     shape = mixture_shape(sample, labels)
+    # On all rows a follower would be slow, and might find other groups than were judged.
+    size = 0 if sample is data or data.metric == "precomputed" else len(sample)
     others = [
         *tried(Mixture(k, shape, seed), MIXTURE_HANDICAP, shape == "shared" and not data.levels),
-        *(each for method in _trees(data, k) for each in tried(method, FOLLOWER_HANDICAP)),
+        *(each for method in _trees(data, k, size) for each in tried(method, FOLLOWER_HANDICAP)),
     ]
     if _best([plain, *others]).cut:  # Or else none can cut less, and this is the slowest to start.
-        others += tried(Spectral(k, seed=seed, metric=data.metric), FOLLOWER_HANDICAP)
-    sampled = (
-        f"The method was chosen on a seeded sample of {len(sample):,} of the "
-        f"{count(len(data), 'row')}."
-    )
-    return _judged([plain, *others], () if sample is data else (sampled,))
+        spectral = Spectral(k, seed=seed, metric=data.metric, sample_rows=size)
+        others += tried(spectral, FOLLOWER_HANDICAP)
+    notes = () if sample is data else (sample_note(len(sample), len(data)),)
+    return _judged([plain, *others], notes)
 
 
 def _judged(candidates: list[Candidate], notes: tuple[str, ...]) -> Choice:
@@ -248,8 +249,8 @@ def mixture_shape(data: Dataset, start: Ints) -> str:
     return min(shapes, key=lambda shape: (fits[shape].collapsed, fits[shape].bic))
 
 
-def _trees(data: Dataset, k: int) -> Iterator[Method]:
+def _trees(data: Dataset, k: int, size: int) -> Iterator[Method]:
     for gini in _GINI_LIMITS:
-        yield Hierarchical(k, "genie", data.metric, gini=gini)
+        yield Hierarchical(k, "genie", data.metric, gini=gini, sample_rows=size)
     if len(data.columns) <= FEW_COLUMNS:
-        yield Hierarchical(k, "single", data.metric)
+        yield Hierarchical(k, "single", data.metric, sample_rows=size)

@@ -11,7 +11,7 @@ from engine.analysis.report import Report, evaluate
 from engine.analysis.verdict.choice import usual
 from engine.analysis.verdict.elbow import find_elbow
 from engine.analysis.verdict.finding import borders_of
-from engine.analysis.verdict.runs import judged_sample, result_of, rows_of
+from engine.analysis.verdict.runs import judged_sample, result_of
 from engine.analysis.verdict.selection import judged_rows
 from engine.analysis.verdict.splits import ALWAYS_TRIED
 from engine.analysis.verdict.suggestion import Suggestion
@@ -21,6 +21,7 @@ from engine.data.dataset import Dataset, as_dataset
 from engine.errors import GroupupError
 from engine.methods import cluster
 from engine.methods.base import Method
+from engine.methods.sampled import rows_of
 from engine.progress import Progress, unwatched
 from engine.wording import count
 

@@ -9,13 +9,13 @@ from engine.analysis.verdict.choice import (
     mixture_shape,
     without_steps,
 )
-from engine.analysis.verdict.runs import rows_of
 from engine.data.arrays import sample_rows
 from engine.data.dataset import Dataset
 from engine.data.distances import space_of
 from engine.methods.base import Result
 from engine.methods.hierarchical.genie import genie_labels
 from engine.methods.mixture.search import fit
+from engine.methods.sampled import rows_of
 from engine.progress import Progress
 
 # Small enough to cost some hundredths of a second.

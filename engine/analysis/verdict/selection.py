@@ -30,18 +30,25 @@ class Selection:
     notes: tuple[str, ...]
 
 
-def judged_rows(data: Dataset) -> Ints:
-    """All rows, or the seeded sample on which the verdict and the choice of method rest."""
+def judged_size(data: Dataset) -> int:
+    """The most rows on which the verdict and the choice of method rest."""
     columns = min(len(data.columns), MOST_COLUMNS)
-    rows = min(max(_ROWS, _CELLS // columns), _MOST_ROWS, _MOST_CELLS // columns)
-    return sample_rows(len(data), rows)
+    return min(max(_ROWS, _CELLS // columns), _MOST_ROWS, _MOST_CELLS // columns)
+
+
+def judged_rows(data: Dataset) -> Ints:
+    return sample_rows(len(data), judged_size(data))
+
+
+def sample_note(taken: int, total: int, noun: str = "row") -> str:
+    return f"The groups were judged on a seeded sample of {taken:,} of the {count(total, noun)}."
 
 
 def select(data: Dataset) -> Selection:
     rows = judged_rows(data)
     columns = sample_rows(len(data.columns), MOST_COLUMNS)
     notes = [
-        f"The verdict is from a seeded sample of {len(taken):,} of the {count(total, noun)}."
+        sample_note(len(taken), total, noun)
         for taken, total, noun in ((rows, len(data), "row"), (columns, len(data.columns), "column"))
         if len(taken) < total
     ]

@@ -32,7 +32,7 @@ def check_size(space: Space, linkage: str) -> None:
         raise SettingError(
             "linkage",
             f"{linkage.capitalize()} linkage takes at most {limits[linkage]:,} rows, and the data "
-            f"has {rows:,}. Use {others}.",
+            f"has {rows:,}. Use {others}; or give --sample-rows.",
         )
 
 

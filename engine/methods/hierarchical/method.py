@@ -19,8 +19,9 @@ from engine.methods.base import (
     k_setting,
     numbers_by_first_row,
 )
-from engine.methods.charts import MergeTree
+from engine.methods.charts import Chart, MergeTree
 from engine.methods.reasons import Reason
+from engine.methods.sampled import checked_sample, sample_setting, steps_on_sample
 from engine.methods.staged import Retold
 from engine.progress import Progress
 from engine.settings import setting
@@ -86,6 +87,7 @@ class Hierarchical(Retold):
         maximum=1,
         in_form=False,
     )
+    sample_rows: int = sample_setting()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -111,7 +113,11 @@ class Hierarchical(Retold):
 
     @property
     def idle_settings(self) -> tuple[str, ...]:
-        return () if self.linkage == "genie" else ("gini",)
+        idle = {"gini": self.linkage != "genie", "sample_rows": not self.sample_rows}
+        return tuple(name for name, is_idle in idle.items() if is_idle)
+
+    def brings(self, kind: type[Chart]) -> bool:
+        return super().brings(kind) and not self.sample_rows
 
     @property
     def summary(self) -> str:
@@ -124,21 +130,25 @@ class Hierarchical(Retold):
     def resolved(self, data: Dataset) -> Self:
         from engine.methods.hierarchical.linkages import check_size
 
-        rows = len(data)
-        check_size(checked_space(data, self.metric), self.linkage)
+        rows, sample = len(data), checked_sample(data, self.sample_rows, self.k, self.metric)
+        check_size(checked_space(sample, self.metric), self.linkage)
         if self.k is not None and self.k > rows:
             raise SettingError(
                 "k",
                 f"k is {self.k}, but the data has only {count(rows, 'row')}. "
                 f"Choose k of at most {rows}.",
             )
-        return replace(self, k=min(2, rows)) if self.k is None and self.height is None else self
+        k = min(2, rows) if self.k is None and self.height is None else self.k
+        return replace(self, k=k, sample_rows=0 if sample is data else self.sample_rows)
 
     def _steps(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
         from engine.methods.hierarchical.linkages import merge_tree
         from engine.methods.hierarchical.story import Story
 
-        settings, space = self.resolved(data), checked_space(data, self.metric)
+        if (settings := self.resolved(data)).sample_rows:
+            yield from steps_on_sample(settings, data, self.sample_rows, progress)
+            return
+        space = checked_space(data, self.metric)
         tree, gaps = merge_tree(space, self.linkage, self.gini, progress)
         if settings.height is None:
             merges = len(data) - (settings.k or 1)

@@ -1,7 +1,7 @@
 """The settings of spectral clustering."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,9 +11,10 @@ from engine.data.distances import metric_setting
 from engine.errors import SettingError
 from engine.methods.any_distance import check_enough_points, checked_space, summary_fields
 from engine.methods.base import Result, Step, k_setting, seed_setting
-from engine.methods.charts import Embedding
+from engine.methods.charts import Chart, Embedding
 from engine.methods.kmeans import KMeans
 from engine.methods.reasons import Reason
+from engine.methods.sampled import checked_sample, sample_setting, steps_on_sample
 from engine.methods.staged import Retold
 from engine.progress import Progress
 from engine.settings import setting
@@ -61,6 +62,14 @@ class Spectral(Retold):
     )
     seed: int = seed_setting()
     metric: str = metric_setting()
+    sample_rows: int = sample_setting()
+
+    @property
+    def idle_settings(self) -> tuple[str, ...]:
+        return () if self.sample_rows else ("sample_rows",)
+
+    def brings(self, kind: type[Chart]) -> bool:
+        return super().brings(kind) and not self.sample_rows
 
     @property
     def summary(self) -> str:
@@ -68,12 +77,13 @@ class Spectral(Retold):
         return f"spectral{metric}, k = {self.k}"
 
     def resolved(self, data: Dataset) -> Self:
-        rows = len(data)
+        sample = checked_sample(data, self.sample_rows, self.k, self.metric)
+        rows = len(sample)
         if rows > MOST_ROWS:
             raise SettingError(
                 "method",
                 f"Spectral clustering takes at most {MOST_ROWS:,} rows, and the data has {rows:,}. "
-                "Use --method hdbscan, or --linkage genie.",
+                "Use --sample-rows, --method hdbscan, or --linkage genie.",
             )
         if self.k > MOST_K:
             raise SettingError(
@@ -84,14 +94,16 @@ class Spectral(Retold):
                 "neighbours",
                 f"With {rows:,} rows, neighbours must be at most {_MOST_LINKS // rows:,}.",
             )
-        check_enough_points(checked_space(data, self.metric).points, self.k)
-        return self
+        check_enough_points(checked_space(sample, self.metric).points, self.k)
+        return replace(self, sample_rows=0) if sample is data else self
 
     def _steps(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
         from engine.methods.spectral import story
         from engine.methods.spectral.embedding import embedding, neighbour_graph
 
-        self.resolved(data)
+        if (settings := self.resolved(data)).sample_rows:
+            yield from steps_on_sample(settings, data, self.sample_rows, progress)
+            return
         space = checked_space(data, self.metric)
         graph = neighbour_graph(space, self.neighbours, progress)
         places = embedding(space, self.k, self.neighbours, progress)
@@ -111,7 +123,7 @@ class Spectral(Retold):
                 f"Try -k {pieces}, or more --neighbours."
             )
         result = GraphResult(
-            self,
+            settings,
             **summary_fields(data, self.metric, labels, self.k),
             notes=tuple(notes),
             charts=(Embedding(places @ view, axes),),

@@ -1,0 +1,94 @@
+"""Clustering a sample, for the methods whose time grows faster than the rows."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.data.arrays import Ints, sample_rows
+from engine.data.dataset import Dataset
+from engine.errors import SettingError
+from engine.methods.any_distance import summary_fields
+from engine.methods.base import Method, Result, Step, numbers_by_first_row
+from engine.methods.rules import Nearest, Rule
+from engine.progress import Progress
+from engine.settings import setting
+from engine.wording import count
+
+_SAMPLES: WeakKeyDictionary[Dataset, dict[int, Dataset]] = WeakKeyDictionary()
+
+
+def sample_setting() -> Any:
+    about = (
+        "Cluster a seeded sample of this many rows, and put every other row with the nearest of "
+        "them. 0 clusters all rows."
+    )
+    return setting(int, 0, "Sample rows", about, minimum=0, in_form=False)
+
+
+def rows_of(data: Dataset, rows: Ints) -> Dataset:
+    if len(rows) == len(data):
+        return data
+    if data.metric == "precomputed":
+        names = tuple(data.columns[row] for row in rows)
+        return Dataset(data.values[np.ix_(rows, rows)], names, data.name, metric=data.metric)
+    filled = None if data.filled is None else data.filled[rows]
+    return replace(
+        data, values=data.values[rows], filled=filled, classes=None, described=(), source=None
+    )
+
+
+def sample_of(data: Dataset, size: int) -> Dataset:
+    """The data itself, if `size` is 0 or takes all of it. A sample is kept, and so is its tree."""
+    if not 0 < size < len(data):
+        return data
+    samples = _SAMPLES.setdefault(data, {})
+    if size not in samples:
+        samples[size] = rows_of(data, sample_rows(len(data), size))
+    return samples[size]
+
+
+def checked_sample(data: Dataset, size: int, k: int | None, metric: str) -> Dataset:
+    """`sample_of`; or a refusal of this size."""
+    if (sample := sample_of(data, size)) is data:
+        return data
+    if metric == "precomputed":
+        raise SettingError("sample_rows", "A matrix of distances is always clustered whole.")
+    if size < (least := max(k or 2, 2)):
+        raise SettingError("sample_rows", f"The sample needs at least {least} rows, not {size}.")
+    return sample
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SampledResult(Result):
+    nearest: Nearest
+
+    def rule(self, data: Dataset) -> Rule:
+        return self.nearest
+
+
+def steps_on_sample(method: Method, data: Dataset, size: int, progress: Progress) -> Iterator[Step]:
+    """`method` must take `size` rows or fewer whole."""
+    sample, rows = sample_of(data, size), sample_rows(len(data), size)
+    (last,) = deque(method.steps(sample, progress), maxlen=1)
+    assert last.result
+    metric, clusters = last.result.metric, last.result.clusters
+    nearest = Nearest.row(sample, last.result.labels, metric, "sampled row")
+    labels = nearest.place(data.values, None, progress).labels
+    labels[rows] = last.result.labels
+    numbers = numbers_by_first_row(labels, clusters)
+    labels = numbers[labels]
+    taken = f"a seeded sample of {count(size, 'row')}"
+    yield Step("sample", f"Clustered {taken}.", rows, labels[rows])
+    joined = "Every other row joined the cluster of the nearest sampled row."
+    yield Step("place", joined, np.arange(len(data)), labels)
+    result = SampledResult(
+        method,
+        **summary_fields(data, metric, labels, clusters),
+        notes=(f"The clusters are those of {taken}. {joined}", *last.result.notes),
+        nearest=replace(nearest, labels=labels[rows]),
+    )
+    yield Step.done(f"Done: {count(clusters, 'cluster')}.", result)
