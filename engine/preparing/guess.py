@@ -42,6 +42,7 @@ CONSTANT = _aside("the same in every row")
 DOUBTFUL = Choice(Role.CLUSTERED, "numbers, though they may be IDs")
 SORTED_CODES = _category("codes in sorted runs")
 LIKE_CODES = _category("numbers like codes")
+UNITS = _aside("a code for each run of rows")
 _ID = Choice(Role.ASIDE, "an ID", identifies=True)
 _ROW_NUMBER = Choice(Role.ASIDE, "a running number", identifies=True)
 _NUMBERS = Choice(Role.CLUSTERED, "numbers")
@@ -102,6 +103,7 @@ _BESIDE_OTHERS: Sequence[tuple[Callable[[Content, Neighbours], bool], Choice]] =
     (coded.is_flag, _category("only two values")),
     (coded.is_sorted_label, SORTED_CODES),
     (coded.is_coded, LIKE_CODES),
+    (identifiers.numbers_units, UNITS),
     (lambda c, n: c.holds is Kind.ANSWER, Choice(Role.CLUSTERED, "worded answers")),
 )
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.data.source import CHOSEN, ColumnUse, Role
 from engine.preparing.categories import respelt, spellings_of
 from engine.preparing.content import Content
-from engine.preparing.guess import DOUBTFUL, LIKE_CODES, SORTED_CODES
+from engine.preparing.guess import DOUBTFUL, LIKE_CODES, SORTED_CODES, UNITS
 from engine.preparing.roles import MOSTLY_CATEGORIES
 from engine.reading.answers import MOST_STEPS, is_answer
 from engine.reading.cells import is_non_answer
@@ -33,7 +33,9 @@ def role_notes(uses: Sequence[ColumnUse]) -> Iterator[str]:
             for reason, names in by_reason.items()
         ]
         if parts and (role is not Role.CLASS or CHOSEN not in by_reason):
-            is_doubtful = LIKE_CODES.reason in by_reason or SORTED_CODES.reason in by_reason
+            is_doubtful = any(
+                each.reason in by_reason for each in (LIKE_CODES, SORTED_CODES, UNITS)
+            )
             undo = " If such codes are measurements, give --include." if is_doubtful else ""
             yield f"{opening} {'; '.join(parts)}.{undo}"
     if kinds := [use.column.name for use in uses if use.reason == MOSTLY_CATEGORIES]:

@@ -266,7 +266,7 @@ async def test_the_page_how_many_exports_the_split_that_is_chosen():
     async with exploring("iris") as user:
         await user.press("3")
         await user.sees("closest clusters")
-        await user.press("down")
+        await user.press(*["down"] * 4)
         await user.sees("closest clusters, k = 4")
         await exported(user, "a.svg")
     assert "Stability, k = 4" in texts("a.svg")

@@ -44,6 +44,28 @@ def test_a_last_column_in_sorted_runs_is_described(load):
     assert data.columns == tuple(columns)
 
 
+@pytest.mark.parametrize(
+    ("name", "codes", "runs"),
+    [
+        ("potilas", np.arange(30) ** 2 + 400, [5] * 30),
+        ("koulu", np.arange(1, 16), [12, 4, 20, 7, 9, 3, 15, 10, 6, 14, 8, 11, 5, 17, 9]),
+        ("childid", np.arange(50) * 7 + 90, [1, 5] * 25),
+    ],
+)
+def test_the_unit_of_repeated_rows_is_set_aside(load, name, codes, runs):
+    columns, _ = planted(3)
+    data = load({name: np.repeat(codes, runs)} | columns)
+    assert data.columns == tuple(columns)
+    assert f"{name} (a code for each run of rows)" in " ".join(data.notes)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_measurement_that_the_file_is_sorted_by_stays(load, seed):
+    rng, (columns, _) = np.random.default_rng(seed), planted(3)
+    for whole in (rng.normal(45, 8, 150), rng.uniform(18, 60, 150), 1 + rng.gamma(2, 4, 150)):
+        assert "ikä" in load({"ikä": np.sort(whole.astype(int))} | columns).columns
+
+
 @pytest.mark.parametrize("name", ["days to due date", "Umsatz", "Erlös", "target", "price index"])
 def test_a_measurement_is_not_dropped_for_its_name_or_size(load, rng, name):
     columns, _ = planted(4, columns=2)
