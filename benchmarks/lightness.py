@@ -25,33 +25,27 @@ Empty().run()
 Row = tuple[str, str, str]
 
 
-def seconds_until(texts: list[str], *words: str, **options: object) -> list[float]:
-    """From starting the process until each of the texts is on the screen."""
-    started, times = time.monotonic(), []
+def seconds_until(text: str, *words: str, **options: object) -> float:
+    """From starting the process until the text is on the screen."""
+    started = time.monotonic()
     with Terminal(*words, **options) as terminal:
-        for text in texts:
-            terminal.sees(text)
-            times.append(time.monotonic() - started)
-    return times
+        terminal.sees(text)
+        return time.monotonic() - started
 
 
 def starting(env: dict[str, str]) -> list[Row]:
     # Taken in turns, so that both meet the same load.
     rounds = [
-        seconds_until(["painted"], program=[sys.executable, "-c", EMPTY_APP], env=env)
-        + seconds_until(["groupup", "Scatter", "▶ step"], "iris", env=env)
+        (
+            seconds_until("painted", program=[sys.executable, "-c", EMPTY_APP], env=env),
+            seconds_until("▶ step", "iris", env=env),
+        )
         for _ in range(STARTS + 1)
     ]
-    empty, opening, panes, points = map(median, zip(*rounds[1:], strict=True))
+    empty, plotted = map(median, zip(*rounds[1:], strict=True))
     return [
         ("First paint of an empty Textual app", f"{empty:.2f} s", ""),
-        (
-            "First paint: a line that names the data",
-            f"{opening:.2f} s, {opening / empty:.2f}×",
-            "1.5×",
-        ),
-        ("The page's bars and empty panes", f"{panes:.2f} s, {panes / empty:.2f}×", ""),
-        ("First step plotted", f"{points:.2f} s", ""),
+        ("Start-up: the first step is plotted", f"{plotted:.2f} s, {plotted / empty:.1f}×", ""),
     ]
 
 

@@ -128,10 +128,11 @@ def test_the_engine_never_prints():
     assert [file for file, call in calls if getattr(call.func, "id", "") == "print"] == []
 
 
-def test_running_a_small_file_loads_no_heavy_library():
+@pytest.mark.parametrize("words", [["iris"], ["moons", "-k", "2"], ["wine", "-k", "4"]])
+def test_running_a_small_file_loads_no_heavy_library(words):
     script = (
         "import sys; from tui.cli import groupup\n"
-        "groupup(['run', 'iris', '--json'], standalone_mode=False)\n"
+        f"groupup(['run', *{words}, '--json'], standalone_mode=False)\n"
         "print(sorted({'scipy', 'textual', 'plotext', 'rich'} & set(sys.modules)))"
     )
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)

@@ -61,6 +61,11 @@ def searchable(space: Space) -> bool:
     return space.metric in MINKOWSKI_POWERS and space.points.shape[1] <= _MOST_COLUMNS
 
 
+def is_small(space: Space) -> bool:
+    """Whether NumPy alone is done with this space before SciPy would be imported."""
+    return space.metric == "euclidean" and len(space.points) <= _MOST_ROWS_WITHOUT_SCIPY
+
+
 def search_tree(points: Floats) -> Any:
     """SciPy's k-d tree. Measured: the more columns, the larger its leaves should be."""
     from scipy.spatial import KDTree
@@ -80,8 +85,8 @@ def first_copies(points: Floats) -> Ints:
 
 def nearest_blocks(space: Space, k: int, progress: Progress) -> Iterator[tuple[Ints, Floats, Ints]]:
     """(m,) rows, and the (m, k) distances and rows of their nearest, themselves included."""
-    is_small = space.metric == "euclidean" and len(space.points) <= _MOST_ROWS_WITHOUT_SCIPY
-    return (_by_tree if searchable(space) and not is_small else _by_blocks)(space, k, progress)
+    search = _by_tree if searchable(space) and not is_small(space) else _by_blocks
+    return search(space, k, progress)
 
 
 def _by_tree(space: Space, k: int, progress: Progress) -> Iterator[tuple[Ints, Floats, Ints]]:

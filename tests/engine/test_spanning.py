@@ -40,6 +40,13 @@ def drawn(shape, seed):
     return space, space.between(space.points, space.points)
 
 
+@pytest.fixture(params=["by NumPy", "by k-d tree"])
+def either_search(request, monkeypatch):
+    if request.param == "by k-d tree":
+        monkeypatch.setattr("engine.methods.neighbours._MOST_ROWS_WITHOUT_SCIPY", 0)
+
+
+@pytest.mark.usefixtures("either_search")
 @pytest.mark.parametrize("min_samples", [1, 4, 30])
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("shape", SHAPES)
@@ -55,6 +62,7 @@ def test_the_tree_spans_the_rows_and_is_as_short_as_scipys(shape, seed, min_samp
     np.testing.assert_allclose(hierarchy.cophenet(merges), hierarchy.cophenet(theirs), rtol=1e-12)
 
 
+@pytest.mark.usefixtures("either_search")
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("shape", ["cloud", "copies", "one point"])
 def test_neighbours_are_the_nearest_other_rows(shape, seed):

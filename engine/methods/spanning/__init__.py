@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.data.arrays import Floats, Ints
 from engine.data.distances import MINKOWSKI_POWERS, Space
-from engine.methods.neighbours import core_distances, searchable
+from engine.methods.neighbours import core_distances, is_small, searchable
 from engine.methods.spanning.boruvka import boruvka
 from engine.methods.spanning.prim import prim
 from engine.progress import Progress, unwatched
@@ -34,7 +34,7 @@ def spanning_tree(
     """Exact. Each space keeps its plain tree, and the latest one with core distances."""
     trees = _TREES.get(space, {})
     if min_samples not in trees:
-        if searchable(space) and len(space.points) > _FEW_ROWS:
+        if searchable(space) and len(space.points) > _FEW_ROWS and not is_small(space):
             pairs, lengths, cores = boruvka(space, min_samples, progress)
         else:
             cores = core_distances(space, min_samples, progress)

@@ -4,8 +4,12 @@ import numpy as np
 
 from engine.data.arrays import Floats
 from engine.data.distances import Space
+from engine.methods.neighbours import is_small
 from engine.methods.tree import Links
 from engine.progress import Progress
+
+# Up to so many values, their differences stay in the cache.
+_FEW_CELLS = 50_000
 
 
 def prim(space: Space, cores: Floats, progress: Progress) -> Links:
@@ -16,9 +20,13 @@ def prim(space: Space, cores: Floats, progress: Progress) -> Links:
     rows, points = np.arange(1, total + 1), space.points[1:].copy()
     gaps, nearest = np.full(total, np.inf), np.zeros(total, dtype=np.intp)
     newest, floors = 0, cores[1:].copy()
+    by_numpy = is_small(space) and points.size <= _FEW_CELLS
     for edge, outside in enumerate(range(total, 0, -1)):
         progress("building the tree", 1 - (outside / total) ** 2)
-        distances = space.between(space.points[newest, None], points[:outside])[0]
+        if by_numpy:
+            distances = space.lengths(points[:outside] - space.points[newest])
+        else:
+            distances = space.between(space.points[newest, None], points[:outside])[0]
         np.maximum(distances, floors[:outside], out=distances)
         np.maximum(distances, cores[newest], out=distances)
         closer = (distances < gaps[:outside]).nonzero()[0]

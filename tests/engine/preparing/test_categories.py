@@ -38,6 +38,11 @@ def test_dummies_under_a_header_are_neither_clustered_on_nor_the_class(load, rng
     assert data.columns == tuple(columns) and data.classes is None
 
 
+def in_order(columns, truth):
+    """Group by group, so that a sorted column goes with them and is no mere code."""
+    return {name: column[truth.argsort()] for name, column in columns.items()}
+
+
 def test_a_last_column_in_sorted_runs_is_described(load):
     columns, truth = planted(3)
     data = load({n: c[truth.argsort()] for n, c in (columns | {"art": truth + 1}).items()})
@@ -47,13 +52,13 @@ def test_a_last_column_in_sorted_runs_is_described(load):
 @pytest.mark.parametrize(
     ("name", "codes", "runs"),
     [
-        ("potilas", np.arange(30) ** 2 + 400, [5] * 30),
+        ("potilas", np.arange(50) ** 2 + 400, [3] * 50),
         ("koulu", np.arange(1, 16), [12, 4, 20, 7, 9, 3, 15, 10, 6, 14, 8, 11, 5, 17, 9]),
         ("childid", np.arange(50) * 7 + 90, [1, 5] * 25),
     ],
 )
 def test_the_unit_of_repeated_rows_is_set_aside(load, name, codes, runs):
-    columns, _ = planted(3)
+    columns = in_order(*planted(3))
     data = load({name: np.repeat(codes, runs)} | columns)
     assert data.columns == tuple(columns)
     assert f"{name} (a code for each run of rows)" in " ".join(data.notes)
@@ -61,7 +66,7 @@ def test_the_unit_of_repeated_rows_is_set_aside(load, name, codes, runs):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_measurement_that_the_file_is_sorted_by_stays(load, seed):
-    rng, (columns, _) = np.random.default_rng(seed), planted(3)
+    rng, columns = np.random.default_rng(seed), in_order(*planted(3))
     for whole in (rng.normal(45, 8, 150), rng.uniform(18, 60, 150), 1 + rng.gamma(2, 4, 150)):
         assert "ikä" in load({"ikä": np.sort(whole.astype(int))} | columns).columns
 
