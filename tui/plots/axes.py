@@ -45,9 +45,15 @@ lock at every point, and would take ten times as long if a job then took it."""
 @cache
 def load_plotext() -> Any:
     """Its import is slow, so the explorer's worker does it after the first paint."""
-    # Five sixths of that time would go to building its help pages, which nothing here reads.
-    sys.modules.setdefault("plotext._doc.doc", cast(ModuleType, SimpleNamespace(docs=None)))
-    import plotext
+    # Most of that time would go to its help pages, its own tests and Pillow, all unused here.
+    for name in ("plotext._doc.doc", "plotext._tests.run"):
+        sys.modules.setdefault(name, cast(ModuleType, SimpleNamespace(docs=None, test=None)))
+    sys.modules.setdefault("PIL", cast(ModuleType, None))
+    try:
+        import plotext
+    finally:
+        if sys.modules["PIL"] is None:
+            del sys.modules["PIL"]
 
     plotext.terminal.limit(False, False)
     return plotext
