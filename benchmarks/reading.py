@@ -19,7 +19,7 @@ from engine.reading.files import read_table
 from engine.reading.options import FileOptions
 
 _ROWS, _COLUMNS = 1_000_000, 10
-_REPEATS = 3
+_REPEATS = 5
 _SLOWEST, _LARGEST = 2, 4
 """The targets for a clean file: times loadtxt's time, and times the file's size."""
 
@@ -64,10 +64,17 @@ def _measure(path: str, reader: str) -> dict[str, float]:
     }
 
 
-def _best(path: Path, reader: str) -> dict[str, float]:
-    words = [sys.executable, "-m", "benchmarks.reading", str(path), reader]
-    runs = [json.loads(subprocess.check_output(words)) for _ in range(_REPEATS)]
-    return {name: min(run[name] for run in runs) for name in runs[0]}
+def _best(path: Path, *readers: str) -> list[dict[str, float]]:
+    """They take turns, so that each meets the same load."""
+    command = [sys.executable, "-m", "benchmarks.reading", str(path)]
+    turns = [
+        [json.loads(subprocess.check_output([*command, reader])) for reader in readers]
+        for _ in range(_REPEATS)
+    ]
+    return [
+        {name: min(run[name] for run in runs) for name in runs[0]}
+        for runs in zip(*turns, strict=True)
+    ]
 
 
 def main() -> int:
@@ -77,11 +84,12 @@ def main() -> int:
         path = Path(folder) / "simulated.csv"
         for name, (form, is_messy) in _FILES.items():
             _write(path, form, is_messy)
-            size, ours = path.stat().st_size / 1e6, _best(path, "groupup")
+            size = path.stat().st_size / 1e6
+            ours, *theirs = _best(path, "groupup", *["loadtxt"] * (not is_messy))
             growth = ours["megabytes"] / size
             speed, memory = "cannot read it", f"{times(growth)} the file"
             if not is_messy:
-                ratio = ours["seconds"] / _best(path, "loadtxt")["seconds"]
+                ratio = ours["seconds"] / theirs[0]["seconds"]
                 speed = table.judged(times(ratio), ratio <= _SLOWEST, f"{name}: too slow")
                 # One digit takes two bytes in the file and eight as a number, so it cannot pass.
                 if form != "%d":

@@ -136,7 +136,7 @@ def numbers_units(content: Content, beside: Neighbours) -> bool:
     """
     is_grid = len(beside.numbers) < 3 and all(other.whole for other in beside.numbers)
     is_measure = hints.names_quantity(content.name) or hints.are_axes([content.name])
-    if not content.whole or content.ends[0] < 0 or is_grid or is_measure:
+    if not content.whole or content.stepped or content.ends[0] < 0 or is_grid or is_measure:
         return False
     starts = np.flatnonzero(np.diff(content.known, prepend=-1))
     if not FEW_VALUES < len(starts) <= content.present / 2 or len(starts) > content.distinct:

@@ -1,5 +1,7 @@
 """A quick look at whether another method would fit clearly better than the one that ran."""
 
+from weakref import WeakKeyDictionary
+
 from engine.analysis.verdict.choice import (
     FOLLOWER_HANDICAP,
     LINKS,
@@ -15,7 +17,7 @@ from engine.data.distances import space_of
 from engine.methods.base import Result
 from engine.methods.hierarchical.genie import genie_labels
 from engine.methods.mixture.search import fit
-from engine.methods.sampled import rows_of
+from engine.methods.sampled import sample_of
 from engine.progress import Progress
 
 # Small enough to cost some hundredths of a second.
@@ -24,6 +26,8 @@ _MOST_ROWS, _MOST_CELLS = 1000, 20_000
 _ALIKE = 0.7
 # Far stricter than the choice itself, so that a hint is seldom taken back by it.
 _MARGIN = 0.4
+
+_LINKS: WeakKeyDictionary[Dataset, Links] = WeakKeyDictionary()
 
 
 def better_method(data: Dataset, result: Result, progress: Progress) -> str:
@@ -37,8 +41,10 @@ def better_method(data: Dataset, result: Result, progress: Progress) -> str:
         return ""
     if data.metric != "euclidean":
         return ""
-    sample = rows_of(data, rows)
-    links, space = Links(without_steps(sample), progress), space_of(sample, data.metric)
+    sample = sample_of(data, len(rows))
+    if data not in _LINKS:
+        _LINKS[data] = Links(without_steps(sample), progress)
+    links, space = _LINKS[data], space_of(sample, data.metric)
     enough = _MARGIN * links.cut(labels) / FOLLOWER_HANDICAP
     if not enough:
         return ""

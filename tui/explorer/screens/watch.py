@@ -91,6 +91,7 @@ class WatchPage(Page):
         self._companion = 0
         self._companions: object = None
         self._timer: Timer | None = None
+        self._table_rows = 0
 
     def body(self) -> ComposeResult:
         with Horizontal(id="watch"):
@@ -110,7 +111,7 @@ class WatchPage(Page):
     def _view_of(self, run: Run) -> View:
         """The user's view, for as long as the axes are the ones that it was chosen among."""
         if self._axes != (axes := run.scene.axis_names(brief=True)):
-            self._view, self._axes = run.scene.opening_view, axes
+            self._view, self._axes, self._table_rows = run.scene.opening_view, axes, 0
         return self._view
 
     def present(self, run: Run, palette: Palette) -> None:
@@ -120,15 +121,17 @@ class WatchPage(Page):
         self.query_one(DataList).point_at(run.recipe.source)
         self.query_one(Form).present(run)
         self.query_one(ReportPane).present(run, palette)
+        self._view_of(run)
         self._fit_table()
         self._draw()
 
     def _fit_table(self) -> None:
+        """It keeps the room that it once needed for this data, so that the plots stand still."""
         if result := self.state.playback and self.state.playback.result:
-            rows = min(result.clusters + bool(result.labels.min() < 0), _TABLE_ROWS[1])
-            if result.clusters > rows:  # They would not all show, so the plots get the room.
-                rows = 0
-            lines = min(rows + _AROUND_TABLE, self.size.height - _ABOVE_TABLE)
+            if result.clusters <= _TABLE_ROWS[1]:  # More would not all show anyway.
+                rows = min(result.clusters + bool(result.labels.min() < 0), _TABLE_ROWS[1])
+                self._table_rows = max(self._table_rows, rows)
+            lines = min(self._table_rows + _AROUND_TABLE, self.size.height - _ABOVE_TABLE)
             self.query_one("#below").styles.min_height = max(lines, _TABLE_ROWS[0] + _AROUND_TABLE)
 
     def on_resize(self) -> None:
