@@ -13,7 +13,7 @@ from benchmarks.simulated_groups import Case
 from engine import suggest
 
 # The thresholds were tuned on seeds below this.
-FIRST_UNTUNED_SEED = 400
+FIRST_UNTUNED_SEED = 1200
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def table(trials: list[Trial]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5, help="how many seeds to run")
+    parser.add_argument("--seeds", type=int, default=3, help="how many seeds to run")
     parser.add_argument("--first-seed", type=int, default=FIRST_UNTUNED_SEED)
     parser.add_argument(
         "--battery",

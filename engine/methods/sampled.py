@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.data.arrays import Ints, sample_rows
+from engine.data.arrays import Ints, distinct_rows, sample_rows
 from engine.data.dataset import Dataset
 from engine.errors import SettingError
 from engine.methods.any_distance import summary_fields
@@ -57,8 +57,10 @@ def checked_sample(data: Dataset, size: int, k: int | None, metric: str) -> Data
         return data
     if metric == "precomputed":
         raise SettingError("sample_rows", "A matrix of distances is always clustered whole.")
-    if size < (least := max(k or 2, 2)):
-        raise SettingError("sample_rows", f"The sample needs at least {least} rows, not {size}.")
+    least = min(wanted := max(k or 2, 2), distinct_rows(data.values, wanted))
+    if distinct_rows(sample.values, least) < least:
+        problem = f"A sample of {count(size, 'row')} has fewer than {least} different ones."
+        raise SettingError("sample_rows", f"{problem} Take a larger sample.")
     return sample
 
 
@@ -82,13 +84,17 @@ def steps_on_sample(method: Method, data: Dataset, size: int, progress: Progress
     numbers = numbers_by_first_row(labels, clusters)
     labels = numbers[labels]
     taken = f"a seeded sample of {count(size, 'row')}"
-    yield Step("sample", f"Clustered {taken}.", rows, labels[rows])
+    *first, final = (item for item in method.outline.items() if item[0] != "done")
+    for kind, line in first:
+        yield Step(kind, f"In {taken}: {line}.")
+    yield Step(final[0], f"In {taken}: {final[1]}.", rows, labels[rows])
     joined = "Every other row joined the cluster of the nearest sampled row."
     yield Step("place", joined, np.arange(len(data)), labels)
+    undo = "For all rows and the method's own plot, give --sample-rows 0 with its other options."
     result = SampledResult(
         method,
         **summary_fields(data, metric, labels, clusters),
-        notes=(f"The clusters are those of {taken}. {joined}", *last.result.notes),
+        notes=(f"The clusters are those of {taken}. {joined} {undo}", *last.result.notes),
         nearest=replace(nearest, labels=labels[rows]),
     )
     yield Step.done(f"Done: {count(clusters, 'cluster')}.", result)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.data.arrays import Ints
 from engine.preparing import name_hints as hints
 from engine.preparing.content import FEW_VALUES, Content
 from engine.preparing.evidence import is_even, shows_groups
@@ -27,8 +28,9 @@ _DATES_AS_NUMBERS = ((10_000, 60_000), (1900, 2100), (1900_00, 2100_00), (1900_0
 _LAST_OF_PART = {"year": 2100, "month": 12, "day": 31, "hour": 24, "minute": 59}
 # Of the widest table, no more rows stay split while one column after another is judged.
 _CELLS_JUDGED = 25
-# The counts of neighbouring values of a measurement differ by chance: by a chi-squared of about 1.
-_EVEN_RUNS = 0.15
+# The counts of neighbouring values of a measurement differ by chance: the chi-squared of a pair
+# has a mean of 1, and a median of 0.45.
+_EVEN_RUNS, _UNEVEN_RUNS = 0.15, 1.2
 # In shorter runs no tail can be seen. At a tail they have under that part of the mean length.
 _LONG_RUNS, _TAIL = 4, 0.4
 
@@ -133,20 +135,30 @@ def numbers_units(content: Content, beside: Neighbours) -> bool:
     """Whether each value has one run of rows, as the pupils of a school or a patient's visits do.
 
     So has a measurement that the file is sorted by, but its runs vary by chance and end in a tail.
+    So has a measurement of the unit itself, but it does not count the units.
     """
     is_grid = len(beside.numbers) < 3 and all(other.whole for other in beside.numbers)
     is_measure = hints.names_quantity(content.name) or hints.are_axes([content.name])
     if not content.whole or content.stepped or content.ends[0] < 0 or is_grid or is_measure:
         return False
-    starts = np.flatnonzero(np.diff(content.known, prepend=-1))
+    starts = _run_starts(content)
     if not FEW_VALUES < len(starts) <= content.present / 2 or len(starts) > content.distinct:
         return False
     runs, tenth = np.diff(starts, append=content.present), len(starts) // 10 + 1
-    are_even = np.mean(np.diff(runs) ** 2 / (runs[1:] + runs[:-1])) < _EVEN_RUNS
+    steps, squares = np.diff(content.known[starts]), np.diff(runs) ** 2 / (runs[1:] + runs[:-1])
     counts_up = content.ends[0] == 1 and content.ends[1] <= 2 * len(runs)
-    has_tail = min(runs[:tenth].mean(), runs[-tenth:].mean()) < _TAIL * runs.mean()
-    is_numbering = counts_up and runs.mean() >= _LONG_RUNS and not has_tail
-    return bool(are_even or is_numbering or hints.names_number(content.name))
+    is_code = counts_up or hints.names_number(content.name)
+    if squares.mean() < _EVEN_RUNS:  # Even steps, such as doses, are a design.
+        is_code |= content is beside.table[0] and steps.min() > 0 and np.ptp(steps) > 0
+    else:
+        has_tail = min(runs[:tenth].mean(), runs[-tenth:].mean()) < _TAIL * runs.mean()
+        is_uneven = bool(np.median(squares) > _UNEVEN_RUNS)
+        is_code &= runs.mean() >= _LONG_RUNS and not has_tail and is_uneven
+    return bool(is_code) and any(len(_run_starts(other)) > len(runs) for other in beside.numbers)
+
+
+def _run_starts(content: Content) -> Ints:
+    return np.flatnonzero(np.diff(content.known, prepend=np.nan))
 
 
 def may_be_id(content: Content, beside: Neighbours) -> bool:

@@ -19,6 +19,7 @@ _COUNT = re.compile(r"\b(number of|how many|counts?|children|kids|size|visits|da
 _QUANTITY = re.compile(
     r"income|salary|wage|earning|revenue|turnover|sales|profit|price|cost|amount|budget|balance"
     r"|spend|asset|wealth|value|worth|loan|debt|population|inhabitant|gdp|volume|distance|length"
+    r"|depth|elevation|altitude|temperature"
     r"|weight|height|mileage|duration|followers|views|bytes|score|total|easting|northing|[$€£]"
     r"|tulot|palkka|hinta|einkommen|preis|umsatz|gehalt|betrag|einwohner|liikevaihto|omsättning|omzet"
     r"|revenu|chiffre|salaire|ingreso|venta|sueldo|reddito|fatturato|przych|\b(age|area|mass|dose|pop|rent|eur|euros?|usd|km)\b"

@@ -41,7 +41,7 @@ def test_a_sample_lifts_the_limit_on_rows():
 
 
 def test_a_sample_smaller_than_k_is_refused():
-    with pytest.raises(engine.SettingError, match="at least 5 rows"):
+    with pytest.raises(engine.SettingError, match="fewer than 5 different"):
         engine.cluster(engine.load("iris"), Spectral(5, sample_rows=4))
 
 
@@ -57,5 +57,6 @@ def test_the_command_prints_draws_and_saves_a_sampled_run(tmp_path):
     options = "moons", "--method", "hierarchical", "--linkage", "genie", "--sample-rows", 150
     files = "--save", tmp_path / "groups.json", "--report", tmp_path / "report.html"
     assert "sample of 150 rows" in command("run", *options, *files).stderr
+    assert "merge the two nearest clusters" in (tmp_path / "report.html").read_text()
     assigned = command_json("assign", tmp_path / "groups.json", "moons")
     assert assigned["labels"] == command_json("run", *options)["labels"]

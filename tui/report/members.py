@@ -45,7 +45,7 @@ def members_sheet(
             if tagged
             else Text(name, palette.color(label)),
             Text(_distance(report.distances[one[0]], decimals), palette.muted),
-            *(Text(number(values[one[0]], 3), palette.muted) for values in own.values()),
+            *(Text(_own(values[one[0]]), palette.muted) for values in own.values()),
             *(_cell(column, place - 1) for column in columns),
         ]
 
@@ -65,6 +65,11 @@ def members_sheet(
     ]
     headers = [shorten(header, _WIDEST_CELL) for header in headers]
     return Sheet(title, headers, LazyRows(len(rows), row), (0, *texts))
+
+
+def _own(value: float) -> str:
+    """Most are shares, which line up best with fixed decimals."""
+    return f"{value:.3f}" if 0 <= value <= 1 else number(value, 3)
 
 
 def _cell(column: Column, row: Ints) -> str:

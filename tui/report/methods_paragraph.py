@@ -66,6 +66,7 @@ def _clustering(run: Run, report: Report, progress: Progress) -> Iterator[str]:
         for name, setting in method.declared().items()
         if name not in ("metric", *method.idle_settings)
         and not isinstance(value := getattr(method, name), tuple | None)
+        and (value or setting.in_form)  # A seldom used setting that is off.
     ]
     if "metric" in method.declared():
         settings.append(f"{result.metric.replace('precomputed', 'given').capitalize()} distance")

@@ -113,8 +113,7 @@ class Hierarchical(Retold):
 
     @property
     def idle_settings(self) -> tuple[str, ...]:
-        idle = {"gini": self.linkage != "genie", "sample_rows": not self.sample_rows}
-        return tuple(name for name, is_idle in idle.items() if is_idle)
+        return () if self.linkage == "genie" else ("gini",)
 
     def brings(self, kind: type[Chart]) -> bool:
         return super().brings(kind) and not self.sample_rows

@@ -64,10 +64,6 @@ class Spectral(Retold):
     metric: str = metric_setting()
     sample_rows: int = sample_setting()
 
-    @property
-    def idle_settings(self) -> tuple[str, ...]:
-        return () if self.sample_rows else ("sample_rows",)
-
     def brings(self, kind: type[Chart]) -> bool:
         return super().brings(kind) and not self.sample_rows
 

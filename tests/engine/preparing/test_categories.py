@@ -54,7 +54,7 @@ def test_a_last_column_in_sorted_runs_is_described(load):
     [
         ("potilas", np.arange(50) ** 2 + 400, [3] * 50),
         ("koulu", np.arange(1, 16), [12, 4, 20, 7, 9, 3, 15, 10, 6, 14, 8, 11, 5, 17, 9]),
-        ("childid", np.arange(50) * 7 + 90, [1, 5] * 25),
+        ("childid", np.arange(30) * 7 + 1, [2, 8] * 15),
     ],
 )
 def test_the_unit_of_repeated_rows_is_set_aside(load, name, codes, runs):
@@ -67,8 +67,17 @@ def test_the_unit_of_repeated_rows_is_set_aside(load, name, codes, runs):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_measurement_that_the_file_is_sorted_by_stays(load, seed):
     rng, columns = np.random.default_rng(seed), in_order(*planted(3))
-    for whole in (rng.normal(45, 8, 150), rng.uniform(18, 60, 150), 1 + rng.gamma(2, 4, 150)):
-        assert "ikä" in load({"ikä": np.sort(whole.astype(int))} | columns).columns
+    for whole in (rng.normal(45, 8, 150), rng.uniform(1, 33, 150), 1 + rng.gamma(2, 4, 150)):
+        for name in ("ikä", "lipid"):
+            assert name in load({name: np.sort(whole.astype(int))} | columns).columns
+
+
+def test_what_is_measured_of_each_unit_or_set_by_design_stays(load, rng):
+    columns = in_order(*planted(3))
+    of_units = {name: rng.permutation(900)[:50].repeat(3) + 100 for name in ("natrium", "kalium")}
+    assert load(of_units).columns == tuple(of_units)
+    for table in (of_units | columns, {"lämpö": np.arange(20, 270, 5).repeat(3)} | columns):
+        assert load(table).columns == tuple(table)
 
 
 @pytest.mark.parametrize("name", ["days to due date", "Umsatz", "Erlös", "target", "price index"])

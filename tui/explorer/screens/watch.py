@@ -91,6 +91,7 @@ class WatchPage(Page):
         self._companion = 0
         self._companions: object = None
         self._timer: Timer | None = None
+        self._data: object = None
         self._table_rows = 0
 
     def body(self) -> ComposeResult:
@@ -111,7 +112,7 @@ class WatchPage(Page):
     def _view_of(self, run: Run) -> View:
         """The user's view, for as long as the axes are the ones that it was chosen among."""
         if self._axes != (axes := run.scene.axis_names(brief=True)):
-            self._view, self._axes, self._table_rows = run.scene.opening_view, axes, 0
+            self._view, self._axes = run.scene.opening_view, axes
         return self._view
 
     def present(self, run: Run, palette: Palette) -> None:
@@ -121,7 +122,8 @@ class WatchPage(Page):
         self.query_one(DataList).point_at(run.recipe.source)
         self.query_one(Form).present(run)
         self.query_one(ReportPane).present(run, palette)
-        self._view_of(run)
+        if self._data is not run.data:
+            self._data, self._table_rows = run.data, 0
         self._fit_table()
         self._draw()
 
