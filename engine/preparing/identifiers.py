@@ -149,7 +149,7 @@ def numbers_units(content: Content, beside: Neighbours) -> bool:
     counts_up = content.ends[0] == 1 and content.ends[1] <= 2 * len(runs)
     is_code = counts_up or hints.names_number(content.name)
     if squares.mean() < _EVEN_RUNS:  # Even steps, such as doses, are a design.
-        is_code |= content is beside.table[0] and steps.min() > 0 and np.ptp(steps) > 0
+        is_code |= content is beside.table[0] and bool(0 < steps.min() < steps.max())
     else:
         has_tail = min(runs[:tenth].mean(), runs[-tenth:].mean()) < _TAIL * runs.mean()
         is_uneven = bool(np.median(squares) > _UNEVEN_RUNS)
