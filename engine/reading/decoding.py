@@ -55,7 +55,7 @@ def _as_guessed(name: str, content: bytearray) -> tuple[str, str]:
     readings = from_bytes(content, cp_isolation=tried, threshold=10)
     if (best := readings.best()) is None:
         raise _no_text(name)
-    garbled = _GARBLED_BESIDE_MULTI_BYTE if best.multi_byte_usage else _GARBLED
+    garbled = _GARBLED_BESIDE_MULTI_BYTE if content and best.multi_byte_usage else _GARBLED
     # On so few words its own order puts h鰆d before höjd, so the commonest encodings go first.
     match = min(
         readings,
