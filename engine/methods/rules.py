@@ -166,6 +166,8 @@ class Nearest(Rule):
             else:
                 found = space.between(rows[block], points)
                 places[block] = found.argmin(axis=1)
-                nth = found.min(axis=1) if rank == 1 else np.partition(found, 1)[:, 1]
-                distances[block] = nth
+                if rank == 1:
+                    distances[block] = found[np.arange(len(found)), places[block]]
+                else:
+                    distances[block] = np.partition(found, rank - 1)[:, rank - 1]
         return places, space.in_data_units(distances), space

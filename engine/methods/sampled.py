@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,18 +14,9 @@ from engine.methods.any_distance import summary_fields
 from engine.methods.base import Method, Result, Step, numbers_by_first_row
 from engine.methods.rules import Nearest, Rule
 from engine.progress import Progress
-from engine.settings import setting
 from engine.wording import count
 
 _SAMPLES: WeakKeyDictionary[Dataset, dict[int, Dataset]] = WeakKeyDictionary()
-
-
-def sample_setting() -> Any:
-    about = (
-        "Cluster a seeded sample of this many rows, and put every other row with the nearest of "
-        "them. 0 clusters all rows."
-    )
-    return setting(int, 0, "Sample rows", about, minimum=0, in_form=False)
 
 
 def rows_of(data: Dataset, rows: Ints) -> Dataset:

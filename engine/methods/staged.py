@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from engine.data.dataset import Dataset
 from engine.methods.base import Choices, Method, Step
-from engine.methods.charts import Stage
+from engine.methods.charts import Chart, Stage
 from engine.progress import Progress
+from engine.settings import setting
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,36 @@ class Retold(Method):
     @abstractmethod
     def _steps(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
         """The same result either way; with more to see if `narrated`."""
+
+
+def sample_setting() -> Any:
+    about = (
+        "Cluster a seeded sample of this many rows, and put every other row with the nearest of "
+        "them. 0 clusters all rows."
+    )
+    return setting(int, 0, "Sample rows", about, minimum=0, in_form=False)
+
+
+class Sampling(Retold):
+    """It can work on a sample. Its `resolved` leaves `sample_rows` at 0 where all rows are used."""
+
+    sample_rows: int
+    """Each method declares it with `sample_setting`, after its own settings."""
+
+    def brings(self, kind: type[Chart]) -> bool:
+        return super().brings(kind) and not self.sample_rows
+
+    def _steps(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
+        from engine.methods.sampled import steps_on_sample
+
+        if (settings := self.resolved(data)).sample_rows:
+            yield from steps_on_sample(settings, data, settings.sample_rows, progress)
+        else:
+            yield from settings._whole(data, progress, narrated)
+
+    @abstractmethod
+    def _whole(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
+        """The steps on all rows, of settings that are resolved."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -99,7 +99,7 @@ def is_sorted_label(content: Content, beside: Neighbours) -> bool:
     is_outer = content is beside.numbers[0] or content is beside.numbers[-1]
     if not (is_outer and _may_be_coded(content, beside) and content.stepped):
         return False
-    return np.count_nonzero(np.diff(content.known)) == len(content.tally[0]) - 1
+    return len(content.run_starts) == len(content.tally[0])
 
 
 def is_coded(content: Content, beside: Neighbours) -> bool:

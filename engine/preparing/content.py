@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from engine.data.arrays import Floats
+from engine.data.arrays import Floats, Ints
 from engine.data.table import Column
 from engine.errors import SettingError
 from engine.preparing.coding import Coding
@@ -76,6 +76,11 @@ class Content:
     def known(self) -> Floats:
         complete = self.present == len(self.values)
         return self.values if complete else self.values[~np.isnan(self.values)]
+
+    @property
+    def run_starts(self) -> Ints:
+        """Where each run of equal values begins, among the known ones."""
+        return np.flatnonzero(np.diff(self.known, prepend=np.nan))
 
     @cached_property
     def sample(self) -> Floats:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.data.arrays import Ints
 from engine.preparing import name_hints as hints
 from engine.preparing.content import FEW_VALUES, Content
 from engine.preparing.evidence import is_even, shows_groups
@@ -141,7 +140,7 @@ def numbers_units(content: Content, beside: Neighbours) -> bool:
     is_measure = hints.names_quantity(content.name) or hints.are_axes([content.name])
     if not content.whole or content.stepped or content.ends[0] < 0 or is_grid or is_measure:
         return False
-    starts = _run_starts(content)
+    starts = content.run_starts
     if not FEW_VALUES < len(starts) <= content.present / 2 or len(starts) > content.distinct:
         return False
     runs, tenth = np.diff(starts, append=content.present), len(starts) // 10 + 1
@@ -154,11 +153,7 @@ def numbers_units(content: Content, beside: Neighbours) -> bool:
         has_tail = min(runs[:tenth].mean(), runs[-tenth:].mean()) < _TAIL * runs.mean()
         is_uneven = bool(np.median(squares) > _UNEVEN_RUNS)
         is_code &= runs.mean() >= _LONG_RUNS and not has_tail and is_uneven
-    return bool(is_code) and any(len(_run_starts(other)) > len(runs) for other in beside.numbers)
-
-
-def _run_starts(content: Content) -> Ints:
-    return np.flatnonzero(np.diff(content.known, prepend=np.nan))
+    return bool(is_code) and any(len(other.run_starts) > len(runs) for other in beside.numbers)
 
 
 def may_be_id(content: Content, beside: Neighbours) -> bool:

@@ -75,6 +75,7 @@ def test_neighbours_are_the_nearest_other_rows(shape, seed):
         assert np.diff(np.sort(found.rows)).all()
 
 
+@pytest.mark.usefixtures("either_search")
 @pytest.mark.parametrize("gini", [0.1, 0.3, 0.5, 1])
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("shape", ["cloud", "heavy tails", "clumps"])

@@ -19,10 +19,9 @@ from engine.methods.base import (
     k_setting,
     numbers_by_first_row,
 )
-from engine.methods.charts import Chart, MergeTree
+from engine.methods.charts import MergeTree
 from engine.methods.reasons import Reason
-from engine.methods.sampled import checked_sample, sample_setting, steps_on_sample
-from engine.methods.staged import Retold
+from engine.methods.staged import Sampling, sample_setting
 from engine.progress import Progress
 from engine.settings import setting
 from engine.wording import count, number
@@ -47,7 +46,7 @@ class TreeResult(Result):
 
 
 @dataclass(frozen=True)
-class Hierarchical(Retold):
+class Hierarchical(Sampling):
     name = "hierarchical"
     title = "hierarchical"
     good_for = "groups of groups, as a tree; any distance"
@@ -115,9 +114,6 @@ class Hierarchical(Retold):
     def idle_settings(self) -> tuple[str, ...]:
         return () if self.linkage == "genie" else ("gini",)
 
-    def brings(self, kind: type[Chart]) -> bool:
-        return super().brings(kind) and not self.sample_rows
-
     @property
     def summary(self) -> str:
         cut = f"k = {self.k or 2}" if self.height is None else f"height {number(self.height)}"
@@ -128,6 +124,7 @@ class Hierarchical(Retold):
 
     def resolved(self, data: Dataset) -> Self:
         from engine.methods.hierarchical.linkages import check_size
+        from engine.methods.sampled import checked_sample
 
         rows, sample = len(data), checked_sample(data, self.sample_rows, self.k, self.metric)
         check_size(checked_space(sample, self.metric), self.linkage)
@@ -140,19 +137,16 @@ class Hierarchical(Retold):
         k = min(2, rows) if self.k is None and self.height is None else self.k
         return replace(self, k=k, sample_rows=0 if sample is data else self.sample_rows)
 
-    def _steps(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
+    def _whole(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
         from engine.methods.hierarchical.linkages import merge_tree
         from engine.methods.hierarchical.story import Story
 
-        if (settings := self.resolved(data)).sample_rows:
-            yield from steps_on_sample(settings, data, self.sample_rows, progress)
-            return
         space = checked_space(data, self.metric)
         tree, gaps = merge_tree(space, self.linkage, self.gini, progress)
-        if settings.height is None:
-            merges = len(data) - (settings.k or 1)
+        if self.height is None:
+            merges = len(data) - (self.k or 1)
         else:
-            highest = space.reach(settings.height) * space.unit
+            highest = space.reach(self.height) * space.unit
             merges = int(np.searchsorted(tree.heights, highest, side="right"))
         clusters = len(data) - merges
         labels = tree.labels(merges)
@@ -162,7 +156,7 @@ class Hierarchical(Retold):
         cut = _height_after(tree.heights, merges) if self.height is None else self.height
         chart = MergeTree(tree.merges, tree.order, cut)
         result = TreeResult(
-            settings,
+            self,
             **summary_fields(data, self.metric, labels, clusters),
             notes=(*self._linkage_notes(data), *_tie_notes(gaps, merges)),
             charts=(chart,),

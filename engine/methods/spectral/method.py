@@ -11,11 +11,10 @@ from engine.data.distances import metric_setting
 from engine.errors import SettingError
 from engine.methods.any_distance import check_enough_points, checked_space, summary_fields
 from engine.methods.base import Result, Step, k_setting, seed_setting
-from engine.methods.charts import Chart, Embedding
+from engine.methods.charts import Embedding
 from engine.methods.kmeans import KMeans
 from engine.methods.reasons import Reason
-from engine.methods.sampled import checked_sample, sample_setting, steps_on_sample
-from engine.methods.staged import Retold
+from engine.methods.staged import Sampling, sample_setting
 from engine.progress import Progress
 from engine.settings import setting
 from engine.wording import count
@@ -38,7 +37,7 @@ class GraphResult(Result):
 
 
 @dataclass(frozen=True)
-class Spectral(Retold):
+class Spectral(Sampling):
     name = "spectral"
     title = "spectral"
     good_for = "k linked shapes, such as rings, even if they touch"
@@ -64,15 +63,14 @@ class Spectral(Retold):
     metric: str = metric_setting()
     sample_rows: int = sample_setting()
 
-    def brings(self, kind: type[Chart]) -> bool:
-        return super().brings(kind) and not self.sample_rows
-
     @property
     def summary(self) -> str:
         metric = "" if self.metric == "euclidean" else f", {self.metric}"
         return f"spectral{metric}, k = {self.k}"
 
     def resolved(self, data: Dataset) -> Self:
+        from engine.methods.sampled import checked_sample
+
         sample = checked_sample(data, self.sample_rows, self.k, self.metric)
         rows = len(sample)
         if rows > MOST_ROWS:
@@ -93,13 +91,10 @@ class Spectral(Retold):
         check_enough_points(checked_space(sample, self.metric).points, self.k)
         return replace(self, sample_rows=0) if sample is data else self
 
-    def _steps(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
+    def _whole(self, data: Dataset, progress: Progress, narrated: bool) -> Iterator[Step]:
         from engine.methods.spectral import story
         from engine.methods.spectral.embedding import embedding, neighbour_graph
 
-        if (settings := self.resolved(data)).sample_rows:
-            yield from steps_on_sample(settings, data, self.sample_rows, progress)
-            return
         space = checked_space(data, self.metric)
         graph = neighbour_graph(space, self.neighbours, progress)
         places = embedding(space, self.k, self.neighbours, progress)
@@ -119,7 +114,7 @@ class Spectral(Retold):
                 f"Try -k {pieces}, or more --neighbours."
             )
         result = GraphResult(
-            settings,
+            self,
             **summary_fields(data, self.metric, labels, self.k),
             notes=tuple(notes),
             charts=(Embedding(places @ view, axes),),

@@ -45,7 +45,7 @@ def in_order(columns, truth):
 
 def test_a_last_column_in_sorted_runs_is_described(load):
     columns, truth = planted(3)
-    data = load({n: c[truth.argsort()] for n, c in (columns | {"art": truth + 1}).items()})
+    data = load(in_order(columns | {"art": truth + 1}, truth))
     assert data.columns == tuple(columns)
 
 
