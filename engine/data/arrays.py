@@ -59,6 +59,13 @@ def squared_lengths(vectors: Floats) -> Floats:
     return np.einsum("ij,ij->i", vectors, vectors)
 
 
+def quantiles(values: Floats, *shares: float) -> Floats:
+    """Down the rows. NumPy's own import `numpy.ma`, which takes longer than a small run."""
+    ordered, places = np.sort(values, axis=0), np.multiply(shares, len(values) - 1)
+    low, high = ordered[places.astype(int)], ordered[np.ceil(places).astype(int)]
+    return np.asarray(low + ((high - low).T * (places % 1)).T)
+
+
 def first_nearest(distances: Floats) -> Ints:
     """(n, k) -> (n,) each row's nearest of k. Of those equal but for rounding, the first."""
     return (distances <= distances.min(axis=1, keepdims=True) * (1 + 1e-12)).argmax(axis=1)

@@ -23,10 +23,8 @@ _BANDS = 4
 
 def categories(content: Content, rows: Ints) -> Classes:
     """The categories of these rows, in natural order: 2 before 10, "never" before "always"."""
-    column, keys = content.column, np.full(len(rows), -1)
-    values = content.values[rows]
-    has_number = ~np.isnan(values)
-    numbers, keys[has_number] = np.unique(values[has_number], return_inverse=True)
+    column, has_number = content.column, ~np.isnan(content.values)[rows]
+    numbers, of_numbers = np.unique(content.values[rows[has_number]], return_inverse=True)
     spellings, wordings = content.spellings, dict(column.value_labels)
     wordings |= {0: "blank"} if "" in content.coding.words else {}
     wordings |= {value: spellings[word] for word, value in content.numbering.items()}
@@ -35,8 +33,11 @@ def categories(content: Content, rows: Ints) -> Classes:
         words = sorted(spellings, key=_natural)
         place = {word: index for index, word in enumerate(words, len(names))}
         places = np.array([place.get(folded(text), -1) for text in column.words.texts] + [-1])
-        keys = np.where(has_number, keys, places[column.words.codes[rows]])
+        keys = places[column.words.codes[rows]]
         names += [spellings[word] for word in words]
+    else:
+        keys = np.full(len(rows), -1)
+    keys[has_number] = of_numbers
     return _in_use(column.name, names, keys)
 
 

@@ -14,6 +14,8 @@ from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
+
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.progress import Progress, unwatched
@@ -62,17 +64,17 @@ def read_table(path: str, options: FileOptions, progress: Progress = unwatched) 
     return replace(table, notes=(*notes, *table.notes))
 
 
-def _unpacked(name: str, path: str, progress: Progress) -> bytearray:
+def _unpacked(name: str, path: str, progress: Progress) -> memoryview:
     try:
         if path == "-":
             content = _standard_input(sys.stdin.buffer)
         else:
             with open(path, "rb") as file:
-                check_size(name, size=os.fstat(file.fileno()).st_size)
-                content = _content(name, file, progress)
+                check_size(name, size=(size := os.fstat(file.fileno()).st_size))
+                content = _content(name, file, progress, expected=size)
     except OSError as error:
         raise DataError(f"Cannot read {name}: {error.strerror}.") from None
-    if not content.startswith(_GZIP):
+    if content[:2] != _GZIP:
         return content
     try:
         with gzip.open(io.BytesIO(content)) as packed:
@@ -82,42 +84,46 @@ def _unpacked(name: str, path: str, progress: Progress) -> bytearray:
 
 
 @lru_cache(maxsize=1)
-def _standard_input(stream: BinaryIO) -> bytearray:
+def _standard_input(stream: BinaryIO) -> memoryview:
     """Kept, because a pipe can be read only once and the explorer reads again for each option."""
     return _content(_STANDARD_INPUT, stream, unwatched)
 
 
 def _content(
-    name: str, file: BinaryIO | gzip.GzipFile, progress: Progress, most: int = MOST_BYTES
-) -> bytearray:
+    name: str, file: Any, progress: Progress, most: int = MOST_BYTES, expected: int = 0
+) -> memoryview:
     """In chunks, so that a file past a limit is refused before all of it is in memory."""
-    content, lines = bytearray(), 0
-    while chunk := file.read(_CHUNK_BYTES):
+    # NumPy asks the system for large pages, which fill in half the time.
+    room, size, lines = np.empty(expected + _JUDGED_BYTES, np.uint8).data, 0, 0
+    while added := file.readinto(room[size : size + _CHUNK_BYTES]):
         progress("reading", 0)
-        content += chunk
-        if not content.startswith(_GZIP) and not binary_format(name, content):
-            lines += count_lines(chunk)
-        check_size(name, size=len(content), lines=lines)
-        if len(content) > most:
+        content = room[: (size := size + added)]
+        if content[:2] != _GZIP and not binary_format(name, content):
+            lines += count_lines(content[-added:])
+        check_size(name, size=size, lines=lines)
+        if size > most:
             raise DataError(f"{name} unpacks to far more than its size. Unpack it first.")
-    return content
+        if size == len(room):
+            room = np.empty(2 * size, np.uint8).data
+            room[:size] = content
+    return room[:size]
 
 
 def _decoded(
-    name: str, content: bytearray, encoding: str | None, progress: Progress
+    name: str, content: memoryview, encoding: str | None, progress: Progress
 ) -> tuple[str, list[str]]:
     """The text, with its lines ending in \\n; and a note on an encoding that was a guess."""
     codec = encoding or _guessed_encoding(content)
-    top = content[:_JUDGED_BYTES].decode(codec, "replace")
+    top = str(content[:_JUDGED_BYTES], codec, "replace")
     if len(_CONTROL.findall(top)) > max(1, _MOST_CONTROL * len(top)):
         raise DataError(
             f"{name} is a binary file, or text in an unusual encoding. "
             "Save its table as CSV in UTF-8, or name the encoding with --encoding."
         )
     try:
-        text = content.decode(codec).removeprefix("\ufeff")
+        text = str(content, codec).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        above = content[: error.start].decode(codec, "replace")
+        above = str(content[: error.start], codec, "replace")
         line = 1 + max(above.count("\n"), above.count("\r"))
         raise DataError(
             f"Line {line:,} of {name} is not {codec}. If it was pasted in from another file, "
@@ -135,9 +141,9 @@ def _decoded(
     ]
 
 
-def _guessed_encoding(content: bytearray) -> str:
+def _guessed_encoding(content: memoryview) -> str:
     """The detector sees only the cells that are not ASCII: digits would dilute its evidence."""
-    if content.isascii() or content.startswith(codecs.BOM_UTF8):
+    if np.asarray(content).max(initial=0) < 128 or bytes(content[:3]) == codecs.BOM_UTF8:
         return "utf-8"
     import chardet  # Slow to import.
 

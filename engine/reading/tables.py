@@ -49,7 +49,7 @@ def check_size(name: str, *, size: int = 0, lines: int = 0, columns: int = 0) ->
             )
 
 
-def count_lines(text: bytes) -> int:
+def count_lines(text: bytes | memoryview) -> int:
     """Three times as fast as `text.count`."""
     return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
 
@@ -64,7 +64,7 @@ class CellReader:
 
     @cached_property
     def _codes(self) -> Ints:
-        return np.full(len(self.numbers), -1, dtype=np.int32)
+        return np.full(len(self.numbers), -1, dtype=np.int8)
 
     def words(self, rows: int) -> Words | None:
         return Words(list(self.known), self._codes[:rows]) if self.known else None
@@ -80,9 +80,10 @@ class CellReader:
                 numbers[place] = -float(owed[1])
             else:
                 codes[place] = known.setdefault(texts[place], len(known))
-        self.numbers[rows] = numbers[cells.codes]
-        if known:
-            self._codes[rows] = codes[cells.codes]
+        self.numbers[rows] = numbers.take(cells.codes)
+        if known:  # Most columns have few texts, and then a byte for each row is enough.
+            self._codes = self._codes.astype(np.min_scalar_type(-1 - len(known)), copy=False)
+            self._codes[rows] = codes.take(cells.codes)
 
 
 def text_column(heading: str, cells: list[str]) -> Column:

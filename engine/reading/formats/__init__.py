@@ -60,7 +60,7 @@ _NOT_READ = {
 }
 
 
-def binary_format(name: str, start: bytearray) -> Format | None:
+def binary_format(name: str, start: memoryview) -> Format | None:
     """None for text. A known format that is not read is refused by its name."""
     for signature, (kind, advice) in _NOT_READ.items():
         if re.match(signature, start):

@@ -35,8 +35,8 @@ _CALENDARS = {
 _FARTHEST = 1e15  # Times 1,000 it still fits the 64 bits of NumPy's dates.
 
 
-def read(name: str, content: bytearray, options: FileOptions, progress: Progress) -> Table:
-    is_spss = content.startswith(b"$FL")
+def read(name: str, content: memoryview, options: FileOptions, progress: Progress) -> Table:
+    is_spss = bytes(content[:3]) == b"$FL"
     kind, reader = ("an SPSS", pyreadstat.read_sav) if is_spss else ("a Stata", pyreadstat.read_dta)
 
     def load(**asked: Any) -> Any:

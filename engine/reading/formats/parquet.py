@@ -11,7 +11,7 @@ from engine.reading.options import FileOptions
 from engine.reading.tables import check_size, most_unpacked
 
 
-def read(name: str, content: bytearray, options: FileOptions, progress: Progress) -> Table:
+def read(name: str, content: memoryview, options: FileOptions, progress: Progress) -> Table:
     try:
         about = parquet.read_metadata(file := pa.BufferReader(content))
         check_size(name, lines=about.num_rows, columns=about.num_columns)

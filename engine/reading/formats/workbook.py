@@ -25,11 +25,11 @@ _WAIT_SECONDS = 0.1
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
-def read(name: str, content: bytearray, options: FileOptions, progress: Progress) -> Table:
+def read(name: str, content: memoryview, options: FileOptions, progress: Progress) -> Table:
     """The sheet asked for, or else the first that holds a table."""
     allowed = most_unpacked(len(content))
     # An xls file holds its theme as a zip archive, which zipfile would find.
-    packed = io.BytesIO(content if content.startswith(b"PK") else b"")
+    packed = io.BytesIO(content if bytes(content[:2]) == b"PK" else b"")
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(packed) as archive:
         if not _WORKBOOK_PARTS & {part.replace("\\", "/").lower() for part in archive.namelist()}:
             raise DataError(
@@ -84,7 +84,7 @@ def _columns(places: list[int]) -> str:
     return f"{'column' if len(places) == 1 else 'columns'} {listing(map(column_letters, places))}"
 
 
-def _run_dump(name: str, words: list[str], content: bytearray, progress: Progress) -> bytes:
+def _run_dump(name: str, words: list[str], content: memoryview, progress: Progress) -> bytes:
     """The output of sheet_dump.py. It fails if it runs out of memory or writes too much."""
     command = [sys.executable, "-P", str(Path(__file__).with_name("sheet_dump.py")), *words]
     pipe, output = subprocess.PIPE, b""

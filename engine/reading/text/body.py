@@ -23,7 +23,7 @@ _LARGE_TEXT = 1 << 19
 _BLOCK_CHARACTERS = 1 << 17
 # Each column costs a few calls per block, so a wide table's blocks must still have many rows.
 _BLOCK_CHARACTERS_PER_COLUMN = 1 << 9
-_ARROW_BLOCKS = 8
+_ARROW_BLOCKS = 16
 _CACHED_CELLS = 500_000
 
 
@@ -50,13 +50,16 @@ class Body:
     def read(self, progress: Progress) -> None:
         text, start = self._source.text, self._layout.start
         size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * self._width)
-        next_try = start if len(text) > _LARGE_TEXT else len(text)
+        # Arrow's blocks start small and grow: the first ones show how a missing value is written.
+        # They start small again after one with an odd line, so that few rows are read the slow way.
+        span = least = size // 16
         while start < len(text):
             progress("reading", start / len(text))
-            if start >= next_try:
-                # Blocks start small and double: the first ones show how a missing value is written.
-                next_try = line_end(text, start + min(start + size // 16, size * _ARROW_BLOCKS))
-                start = next_try if self._read_with_arrow(start, next_try) else start
+            end = line_end(text, start + span)
+            if len(text) > _LARGE_TEXT and self._read_with_arrow(start, end):
+                start, span = end, min(2 * (end - start), size * _ARROW_BLOCKS)
+            elif span > least:
+                span = least
             else:
                 start = self._read_any(start, line_end(text, start + size))
 

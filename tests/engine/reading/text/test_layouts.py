@@ -343,18 +343,41 @@ def test_arrow_takes_clean_blocks_and_gives_the_same_table(table, monkeypatch, m
         line[2] = "4"
     lines[200][1], lines[300][1], lines[400][0], lines[500][2] = "", "inf", "nan", "2024-01-02"
     text = "a;b;c;d\n" + "".join(";".join(line) + "\n" for line in lines)
-    expected, taken, read = table(text), [], body.Body._read_with_arrow
+    expected, slow, read = table(text), [], body.Body._full_row
     monkeypatch.setattr(body, "_LARGE_TEXT", 0)
     monkeypatch.setattr(body, "_BLOCK_CHARACTERS", 40)
     monkeypatch.setattr(body, "_BLOCK_CHARACTERS_PER_COLUMN", 1)
-    monkeypatch.setattr(
-        body.Body, "_read_with_arrow", lambda *given: taken.append(read(*given)) or taken[-1]
-    )
+    monkeypatch.setattr(body.Body, "_full_row", lambda *given: slow.append(given) or read(*given))
     for ours, theirs in zip(table(text).columns, expected.columns, strict=True):
         np.testing.assert_array_equal(ours.numbers, theirs.numbers)
         assert ours.cells(np.arange(600)) == theirs.cells(np.arange(600))
         assert ours.words.codes.tolist() == theirs.words.codes.tolist()
-    assert 0 < taken.count(False) <= 3 < taken.count(True)
+    assert 3 <= len(slow) <= 12  # The three odd rows, and their nearest neighbours.
+
+
+def test_arrow_tells_several_words_for_a_missing_value_apart(table, monkeypatch):
+    rng = np.random.default_rng(0)
+    cells = rng.normal(size=(900, 4)).round(2).astype(object)
+    for place, words in enumerate([["NA", ""], ["?"], ["", "NA", "-"]]):
+        gaps = rng.choice(range(60, 900), 90)
+        cells[gaps, place] = rng.choice(words, len(gaps))
+    cells[:, 3], cells[::2, 3] = "red", "NA"
+    text = "a,b,c,d,e\n" + "".join(",".join(map(str, [*row, 1.5])) + "\n" for row in cells)
+    expected = table(text)
+    monkeypatch.setattr(body, "_LARGE_TEXT", 0)
+    monkeypatch.setattr(body, "_BLOCK_CHARACTERS", 160)
+    monkeypatch.setattr(body, "_BLOCK_CHARACTERS_PER_COLUMN", 1)
+    for ours, theirs in zip(table(text).columns[:4], expected.columns[:4], strict=True):
+        np.testing.assert_array_equal(ours.numbers, theirs.numbers)
+        assert ours.words.texts == theirs.words.texts
+        assert ours.words.codes.tolist() == theirs.words.codes.tolist()
+
+
+@pytest.mark.parametrize("different", [127, 128, 129, 40_000])
+def test_a_column_keeps_any_number_of_different_texts(table, different):
+    names = [f"name{n % different}" for n in range(different + 300)]
+    words = table("who,x\n" + "".join(f"{name},1.5\n" for name in names)).columns[0].words
+    assert [words.texts[code] for code in words.codes] == names
 
 
 def test_arrow_takes_no_hexadecimal_for_a_number(table, monkeypatch):
