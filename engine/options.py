@@ -39,9 +39,9 @@ def all_settings() -> dict[str, Setting]:
     settings: dict[str, Setting] = {}
     for _, group in setting_groups():
         for setting in group:
-            first = settings.get(setting.name, setting)
-            choices = tuple(dict.fromkeys(first.choices + setting.choices))
-            settings[setting.name] = replace(first, choices=choices)
+            first = settings.setdefault(setting.name, setting)
+            if more := [choice for choice in setting.choices if choice not in first.choices]:
+                settings[setting.name] = replace(first, choices=(*first.choices, *more))
     return settings
 
 

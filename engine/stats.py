@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints, safe_unit
+from engine.data.arrays import Floats, Ints, quantiles, safe_unit
 
 # Chance exceeds these, over the root of the row count, about once in 100 and 2,000 times.
 _UNEVEN, _RELATED = 1.63, 3.5
@@ -64,7 +64,8 @@ def scale_step(values: Floats) -> float:
     levels, counts = np.unique(values, return_counts=True)
     by_count = np.argsort(-counts, kind="stable")
     common = max(_FEWEST_LEVELS, int((counts[by_count].cumsum() < _COMMON * len(values)).sum()) + 1)
-    return float(np.median(np.diff(np.sort(levels[by_count[:common]])))) if len(levels) > 1 else 0.0
+    steps = np.diff(np.sort(levels[by_count[:common]]))
+    return float(quantiles(steps, 0.5)[0]) if len(steps) else 0.0
 
 
 def jitter(values: Floats, step: Floats | float, rng: np.random.Generator) -> Floats:

@@ -131,6 +131,16 @@ def test_running_a_small_file_loads_no_heavy_library(words):
     assert ran.stdout.splitlines()[-1] == "[]"
 
 
+def test_a_first_run_on_iris_needs_no_masked_arrays():
+    script = (
+        "import sys; from tui.cli import groupup\n"
+        "groupup(['run', 'iris', '-k', '3', '--json'], standalone_mode=False)\n"
+        "print('numpy.ma' in sys.modules)"
+    )
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
+    assert ran.stdout.splitlines()[-1] == "False"
+
+
 def test_no_two_classes_share_a_name():
     # The estimators must have scikit-learn's names.
     files = [file for name, file in MODULES.items() if name != "engine.estimators"]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.data.arrays import Floats, Ints, safe_unit, squared_lengths
+from engine.data.arrays import Floats, Ints, quantiles, safe_unit, squared_lengths
 from engine.data.cache import Cache
 from engine.data.dataset import Dataset
 from engine.data.order import Order, canonical_order, matrix_order
@@ -307,7 +307,7 @@ def product_factors(points: Floats, origin: Floats) -> tuple[Floats, Floats]:
 
 
 def _middle(points: Floats) -> Floats:
-    return np.median(points[:: len(points) // 100 + 1], axis=0)
+    return quantiles(points[:: len(points) // 100 + 1], 0.5)[0]
 
 
 class LowerBounds:

@@ -71,8 +71,8 @@ class Content:
         """Whether it is named as a coordinate. These share a unit and have no meaningful zero."""
         return self.name.lower() in ("x", "y", "z")
 
-    def is_named(self, *patterns: re.Pattern[str]) -> bool:
-        return any(pattern.fullmatch(words_of(self.name)) for pattern in patterns)
+    def is_named(self, *patterns: str) -> bool:
+        return any(re.fullmatch(pattern, words_of(self.name)) for pattern in patterns)
 
     @property
     def numeric(self) -> bool:

@@ -38,13 +38,15 @@ _CURRENCY_WORDS = (
 _CURRENCY_SIGN = "(?:[A-Z]{0,3}[$¥]|[£\u20a0-\u20bf฿元円원]|Rp\\.?)"
 # A word needs a space or decimals after it: RM101 is a room.
 _BEFORE = re.compile(rf"{_CURRENCY_SIGN}|(?:{_CURRENCY_WORDS})\.?(?=\s|\d+[.,])")
-WITH_SIGNS = re.compile(
+WITH_SIGNS = (
     rf"'?([-+]?)((?:{_BEFORE.pattern})?\s?)([-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)(?:[.,]-)?"
     rf"(\s?(?:%|{_CURRENCY_SIGN}|(?:{_CURRENCY_WORDS})\.?)?)"
 )
-"""A number in parts: its sign, a currency, its digits, and a currency or per cent sign."""
+"""A number in parts: its sign, a currency, its digits, and a currency or per cent sign.
+
+Few files need it, and it is slow to compile, so `re` does that on first use."""
 # Accountants write -5.00 as (5.00). A bare (5) is as often a footnote or a column's number.
-_IN_BRACKETS = re.compile(rf"^({_BEFORE.pattern})? ?\((?=.*(?:[.,]|{_CURRENCY_SIGN}))(.+)\)$")
+_IN_BRACKETS = rf"^({_BEFORE.pattern})? ?\((?=.*(?:[.,]|{_CURRENCY_SIGN}))(.+)\)$"
 # Some write it as 5.00-. A bare 5- is as often a school grade.
 _MINUS_LAST = re.compile(r"^([\d.,]+[.,]\d+)-$")
 _GROUPED = {
@@ -132,8 +134,8 @@ def is_sequence(word: str) -> bool:
 def read_with(cell: str, mark: str) -> float:
     """The number that the cell says if `mark` is the decimal mark, or NaN."""
     typed = _MINUS_LAST.sub(r"-\1", tidy(cell).translate(_PLAIN_SIGNS))
-    found = WITH_SIGNS.fullmatch(_IN_BRACKETS.sub(r"-\1\2", typed))
-    if not found:
+    typed = re.sub(_IN_BRACKETS, r"-\1\2", typed) if "(" in typed else typed
+    if not (found := re.fullmatch(WITH_SIGNS, typed)):
         return math.nan
     digits = found[1] + found[3].strip()
     if found[2].startswith("Rp") and re.search(rf"\{mark}\d{{3}}$", digits):

@@ -129,7 +129,7 @@ class _SheetWriter:
         typed = cell.strip()
         if math.isfinite(number) and not _CODE.fullmatch(typed):
             is_plain = typed[:1] in "-0123456789" and typed[1:2] in ".0123456789"
-            found = None if is_plain and typed[-1:].isdigit() else WITH_SIGNS.fullmatch(typed)
+            found = None if is_plain and typed[-1:].isdigit() else re.fullmatch(WITH_SIGNS, typed)
             if not (found and (found[2] or found[4])):
                 return f"><v>{number!r}</v>"
             shown = f'"{found[2]}"General"{found[4]}"'

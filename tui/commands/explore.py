@@ -17,6 +17,7 @@ from tui.commands.options import GroupedCommand
 from tui.commands.output import current_palette, print_notes, print_text
 from tui.session.run import FIRST_RECIPE
 from tui.terminal.abilities import is_posix
+from tui.terminal.imports import skipping
 
 if TYPE_CHECKING:
     from engine.lessons import Lesson
@@ -56,7 +57,9 @@ def open_explorer(
 
             line = Line(keyboard)
             stack.enter_context(opening_frame(line, sample.title or sample.name, palette))
-        from tui.explorer.app import Explorer
+        # The explorer has no command palette, downloads or network.
+        with skipping("textual.command", "platformdirs", "ssl"):
+            from tui.explorer.app import Explorer
 
         app = Explorer(recipe, palette, lesson)
         if refusal := app.run_on(line):

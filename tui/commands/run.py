@@ -1,6 +1,5 @@
 """groupup run. Modules that draw are imported late: JSON must not wait for them."""
 
-import shutil
 from dataclasses import replace
 
 import click
@@ -112,6 +111,8 @@ def _print_tables(report: Report, trial: CrossValidation | None) -> None:
 
 def _own_plot(report: Report) -> list[object]:
     """The plot that is special to the method or the data, such as a dendrogram, if any."""
+    import shutil
+
     from rich.text import Text
 
     from tui.views.catalogue import companions, terminal_plot

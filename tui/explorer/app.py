@@ -1,4 +1,7 @@
-"""The explorer: it shows a session on its pages, and has the keys that work on all of them."""
+"""The explorer: it shows a session on its pages, and has the keys that work on all of them.
+
+Dialogs and pages are imported when they open, so that the first step is plotted sooner.
+"""
 
 import pkgutil
 from contextlib import ExitStack
@@ -15,9 +18,7 @@ from engine.options import named_option, typed_options
 from engine.recipe import Recipe
 from engine.wording import printable
 from tui.explorer import messages
-from tui.explorer.drawing_keeper import DrawingKeeper
 from tui.explorer.keys import APP_KEYS, PAGES
-from tui.explorer.screens.dialogs import FilePicker, Help, Menu, MethodMenu, Prompt
 from tui.explorer.screens.page import Page, Tool
 from tui.explorer.widgets.sheet_view import data_choices, place_of
 from tui.session.run import Run
@@ -27,6 +28,7 @@ from tui.terminal.palette import Palette
 
 if TYPE_CHECKING:
     from engine.lessons import Lesson, Listed
+    from tui.explorer.drawing_keeper import DrawingKeeper
     from tui.explorer.guide import Guide
 
 _ABOUT_OPTIONS = "Type any option of the command line, such as --scale none."
@@ -58,7 +60,6 @@ class Explorer(TerminalApp):
         self.session = Session(recipe, palette, self)
         super().__init__()
         self.guide: Guide | None = None
-        self._keeper = DrawingKeeper(self, self.session)
         self._first_lesson, self._unpainted = lesson, ExitStack()
         self._refused_at: Recipe | None = None
         """The recipe in force when the refusal on screen was told."""
@@ -82,6 +83,12 @@ class Explorer(TerminalApp):
         """The page in front, or behind the dialog in front."""
         pages = [screen for screen in self.screen_stack if isinstance(screen, Page)]
         return pages[-1] if pages and pages[-1].is_mounted else None
+
+    @property
+    def _keeper(self) -> "DrawingKeeper":
+        from tui.explorer.drawing_keeper import DrawingKeeper
+
+        return DrawingKeeper(self, self.session)
 
     def on_mount(self) -> None:
         if self._first_lesson:
@@ -159,8 +166,7 @@ class Explorer(TerminalApp):
             self.guide.refused(recipe, error)
             self.call_later(self._press_early_keys)
         if was_opening and (option := named_option(str(error))):
-            prompt = Prompt("This file needs an option", str(error), f"{option} ")
-            self.push_screen(prompt, partial(self._apply_options, recipe))
+            self._ask_for_options(str(error), f"{option} ", recipe)
         elif self.page:
             self.page.refuse(error)
 
@@ -237,9 +243,13 @@ class Explorer(TerminalApp):
             self._keeper.unless_unsaved("open without saving", partial(start, source))
 
     def action_pick_file(self) -> None:
+        from tui.explorer.screens.dialogs import FilePicker
+
         self.push_screen(FilePicker(), self.action_open)
 
     def action_choose_data(self) -> None:
+        from tui.explorer.screens.dialogs import Menu
+
         async def chosen(action: str | None) -> None:
             if action:
                 await self.run_action(action)
@@ -249,6 +259,8 @@ class Explorer(TerminalApp):
         self.push_screen(Menu("Data", choices, cursor, opened_by="d"), chosen)
 
     def action_choose_method(self) -> None:
+        from tui.explorer.screens.dialogs import MethodMenu
+
         if run := self.latest:
             menu = MethodMenu(run.method, run.data)
             self.push_screen(menu, lambda name: self.session.change(method=name) if name else None)
@@ -277,7 +289,13 @@ class Explorer(TerminalApp):
             self.action_nudge(1, "seed")
 
     def action_type_options(self) -> None:
-        self.push_screen(Prompt("Options", _ABOUT_OPTIONS), partial(self._apply_options, None))
+        self._ask_for_options(_ABOUT_OPTIONS, "", None)
+
+    def _ask_for_options(self, about: str, text: str, unopened: Recipe | None) -> None:
+        from tui.explorer.screens.dialogs import Prompt
+
+        title = "This file needs an option" if unopened else "Options"
+        self.push_screen(Prompt(title, about, text), partial(self._apply_options, unopened))
 
     def _apply_options(self, unopened: Recipe | None, text: str | None) -> None:
         try:
@@ -286,8 +304,7 @@ class Explorer(TerminalApp):
             elif text:
                 self.session.change(**typed_options(text))
         except GroupupError as error:
-            prompt = Prompt("Options", str(error), text or "")
-            self.push_screen(prompt, partial(self._apply_options, unopened))
+            self._ask_for_options(str(error), text or "", unopened)
 
     # The finished result
 
@@ -320,6 +337,8 @@ class Explorer(TerminalApp):
             self.present()
 
     def action_help(self) -> None:
+        from tui.explorer.screens.dialogs import Help
+
         if self.page:
             self.push_screen(Help(self.page.ABOUT, self.page))
 

@@ -74,7 +74,7 @@ class SteadyScreen(Screen[T]):
             super()._compositor_refresh()
 
 
-class TerminalApp(App[GroupupError]):
+class TerminalApp(App[GroupupError], inherit_css=False):
     ALLOW_SELECT = False
     ENABLE_COMMAND_PALETTE = False
     BINDINGS = [

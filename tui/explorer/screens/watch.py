@@ -23,7 +23,6 @@ from tui.explorer.keys import (
     turning,
 )
 from tui.explorer.messages import Change
-from tui.explorer.screens.dialogs import Prompt
 from tui.explorer.screens.page import Page
 from tui.explorer.widgets.bars import Bar, PseudocodePane, StepBar, pressing
 from tui.explorer.widgets.form import Form
@@ -329,6 +328,8 @@ class WatchPage(Page):
 
     @on(Form.Asked)
     def _ask(self, event: Form.Asked) -> None:
+        from tui.explorer.screens.dialogs import Prompt
+
         setting = event.setting
 
         def answered(text: str | None) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from engine import Dataset, Method
 from engine.analysis.agreement import cross_table
 from engine.analysis.profiles import alphabet, separating_columns
-from engine.data.arrays import Floats, Ints, sample_rows
+from engine.data.arrays import Floats, Ints, quantiles, sample_rows
 from engine.data.cache import Cache
 from engine.data.scaling import fit_scaling
 from engine.methods.charts import ResponseProbabilities, Responses
@@ -83,8 +83,8 @@ class ColumnsPlot(Plot):
         self._cache = Cache()
         self.rows, self._columns = self.scene.sample[:ROWS_MEASURED], _measured(data)
         values = data.values[self.rows][:, self._columns]
-        low, high = np.quantile(values, [0.01, 0.99], axis=0)
-        fill = np.quantile(high - low, 0.25) / (high.max() - low.min() or 1)
+        low, high = quantiles(values, 0.01, 0.99)
+        fill = quantiles(high - low, 0.25)[0] / (high.max() - low.min() or 1)
         self._scaling = fit_scaling(values, "zscore" if fill < self.least_fill else "none")
         self.values = self._scaling.apply(values)
         self.unit = _UNITS["zscore" if fill < self.least_fill else data.scaling.kind]
@@ -135,8 +135,8 @@ class ProfilePlot(ColumnsPlot):
         values, spreads = self.values[:, columns], np.full((len(labels), 4, len(columns)), np.nan)
         for place, label in enumerate(labels):
             if len(own := values[frame.labels[self.rows] == label]):
-                spreads[place] = np.quantile(own, [0.1, 0.25, 0.75, 0.9], axis=0)
-        ends, centers = np.quantile(values, [0.02, 0.98], axis=0), centers[:, columns]
+                spreads[place] = quantiles(own, 0.1, 0.25, 0.75, 0.9)
+        ends, centers = quantiles(values, 0.02, 0.98), centers[:, columns]
         if frame.result:  # The final centres are in view, so that the axis stands still.
             _, final, _ = self.centers(Frame.of_result(frame.result), _MOST_CLUSTERS)
             ends = np.vstack([ends, final[:, columns]])

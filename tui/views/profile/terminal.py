@@ -85,7 +85,7 @@ class ProfileRenderer(Renderer[ProfilePlot | ProbabilityPlot]):
         edges = np.linspace(*axes.x_limits, area.width + 1)
         ranks = centers.argsort().argsort() if area.height < len(labels) else np.arange(len(labels))
         lanes, known = ranks % area.height, np.flatnonzero(np.isfinite(centers))
-        for lane in np.unique(lanes[known]):
+        for lane in sorted(set(lanes[known])):
             own = known[lanes[known] == lane]
             line, distances = area.part(lane, 0, area.width, 1), abs(edges[1:] - centers[own, None])
             for char, low, high in (("─", 0, 3), ("━", 1, 2)):

@@ -4,12 +4,10 @@ A cell has 2 by 4 braille dots. plotext draws the points. It takes about 20 µs 
 are first put on the grid of dots and de-duplicated. Lines can be far more, and NumPy draws them.
 """
 
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from types import ModuleType, SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +15,7 @@ from rich.cells import cell_len
 
 from engine.data.arrays import Flags, Floats, Ints
 from engine.methods.base import UNASSIGNED
+from tui.terminal.imports import skipping
 from tui.terminal.palette import Palette
 from tui.views.axes import Limits, Ticks, round_ticks, widened
 from tui.views.terminal.picture import Picture, shorten
@@ -43,16 +42,10 @@ every point, and would take ten times as long if a job took the GIL each time.""
 
 @cache
 def load_plotext() -> Any:
-    """Its import is slow, so the explorer's worker does it after the first paint."""
+    """Its import is slow, so the explorer's worker does it."""
     # Most of that time would go to its help pages, its own tests and Pillow, all unused here.
-    for name in ("plotext._doc.doc", "plotext._tests.run"):
-        sys.modules.setdefault(name, cast(ModuleType, SimpleNamespace(docs=None, test=None)))
-    sys.modules.setdefault("PIL", cast(ModuleType, None))
-    try:
+    with skipping("plotext._doc.doc", "plotext._tests.run", "PIL"):
         import plotext
-    finally:
-        if sys.modules["PIL"] is None:
-            del sys.modules["PIL"]
 
     plotext.terminal.limit(False, False)
     return plotext
