@@ -43,11 +43,10 @@ _KEEPING = (
 def check_own_work(program: Program) -> None:
     """A library's k-means may serve as a start or for comparison, but not as the answer."""
     found = run(program, cases.small_cases()[1])
-    library = program.library
-    if not library:
+    if not program.library:
         return
     wrong = program.wrong(
-        f"Its answer comes from the k-means of {library}.",
+        f"Its answer comes from the k-means of {program.library}.",
         "The task is to write the loop yourself: assign the points, move the centres, repeat.",
         found.got,
         "clusters that the program finds itself",

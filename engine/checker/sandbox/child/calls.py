@@ -212,19 +212,14 @@ def plain(value: Any, most: int = 60_000, fields: bool = False) -> Any:
                 keys = sorted(keys) if not all(isinstance(key, str) for key in keys) else keys
             values = convert([item[key] for key in keys], depth)
             return {"keys": convert(keys, depth), "values": values} if fields else values
-        parts = []
-        for part in item:
-            if next(allowance, None) is None:
-                break
-            parts.append(convert(part, depth + 1))
-        return parts
+        # All levels draw on the one allowance. Python 3.7's zip has no `strict`.
+        return [convert(part, depth + 1) for part, _ in zip(item, allowance)]  # noqa: B905
 
     return convert(value, 0)
 
 
 def in_form(form: str, rows: list[Any], names: dict[str, Any]) -> Any:
     """The rows in one of the forms below, or as a class of the student's (* if it takes x, y)."""
-    rows = [list(row) for row in rows]
     if form == "list":
         return rows
     if form == "tuple":

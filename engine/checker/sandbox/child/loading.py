@@ -130,20 +130,19 @@ class Loader:
         self._clock.lenient = not strict or statement.asks or not may_be_endless
         try:
             exec(statement.code, names)
+            return True
         except (ScriptTooSlow, OSError):
-            return False
+            pass
         except SystemExit:
             if strict and not (isinstance(statement.node, (ast.If, ast.Try)) or TEMPLATE in names):
                 raise
-            return False
         except Exception as error:
             own = self.owns(traceback.extract_tb(error.__traceback__)[-1].filename)
             if strict and own and not statement.asks:
                 raise
-            return False
         finally:
             self._clock.lenient = False
-        return True
+        return False
 
 
 def _read(file: Path) -> list[Statement]:
@@ -202,13 +201,12 @@ class Inventory:
         before, used = [], False
         defined_at = self._functions[name].node.lineno if name in self._functions else 0
         for each in self._statements:
+            if each is self.loops.get(name):
+                break
             calls = not each.defines and name in reached(each.reads, self._functions)
-            if name in self.loops:
-                used = used or each is self.loops[name]
-            else:
-                used = used or (calls and each.node.lineno >= defined_at)
+            used = used or (calls and each.node.lineno >= defined_at)
             if not used or each.defines or each.imports or (each.binds and not each.reads):
-                before += [] if used and name in self.loops else [each]
+                before.append(each)
         needed = needed_for(self.reach(name), before, {name}, given)
         rebound = {name for each in needed if not each.imports for name in each.binds}
         return [each for each in needed if not each.imports or each.binds & rebound]

@@ -22,8 +22,7 @@ class Statement:
     def __init__(self, node: ast.stmt, file: str, flags: int, guarded: bool) -> None:
         self.node, self.guarded = node, guarded
         self.defines, self.imports = isinstance(node, _DEFINITIONS), isinstance(node, _IMPORTS)
-        alone = ast.parse("")
-        alone.body = [node]
+        alone = ast.Module(body=[node], type_ignores=[])
         self.code = compile(alone, file, "exec", flags, dont_inherit=True)
         self.loops = [part for part in ast.walk(node) if isinstance(part, _LOOPS)]
         inside = list(_instructions(self.code))
@@ -112,8 +111,7 @@ def _altered(statement: ast.stmt) -> Iterator[str]:
             target = node
         else:
             continue
-        if not isinstance(target, ast.Name):
-            while isinstance(target, (ast.Attribute, ast.Subscript)):
-                target = target.value
+        while isinstance(target, (ast.Attribute, ast.Subscript)):
+            target = target.value
             if isinstance(target, ast.Name):
                 yield target.id
