@@ -106,16 +106,11 @@ def numberings(texts: dict[Column, Counter[str]], orders: list[Scale]) -> list[d
     in_use = {scale: set[str]() for scale in (*orders, *map(own.get, fullest)) if scale}
     scales = {}
     for column, words in worded.items():
-        if scale := next((s for s in in_use if s is own[column] or _shares(s, words)), None):
+        if scale := next((s for s in in_use if s is own[column] or s.separates(words)), None):
             scales[column] = scale
             in_use[scale].update(word for word in words if word in scale.ranks)
     levels = {column: scale.numbering(in_use[scale]) for column, scale in scales.items()}
     return [levels.get(column) or _numbered(words, column) for column, words in texts.items()]
-
-
-def _shares(scale: Scale, words: Collection[str]) -> bool:
-    ranks = [scale.ranks[word] for word in words if word in scale.ranks]
-    return scale.holds(words) and len(set(ranks)) == len(ranks)
 
 
 def _numbered(words: Collection[str], column: Column) -> dict[str, int]:

@@ -102,9 +102,8 @@ def _renamed(contents: Sequence[Content], names: tuple[str, ...]) -> list[Conten
         )
     guessed, renamed = guess.guess_roles(contents, find_picture(contents).pixels), list(contents)
     measured = [content for content in contents if guessed[content].role is Role.CLUSTERED]
-    for old, name in zip(
-        measured if len(measured) == len(names) else contents, names, strict=False
-    ):
+    targets = measured if len(measured) == len(names) else contents
+    for old, name in zip(targets, names, strict=False):
         heading = None if old.column.heading is None else name
         renamed[old.place] = replace(old, column=replace(old.column, name=name, heading=heading))
     shown = [content.name for content in renamed]

@@ -27,6 +27,11 @@ class Scale:
         levels = sum(word in self.ranks for word in words)
         return levels > 0 and all(word in self.ranks or is_non_answer(word) for word in words)
 
+    def separates(self, words: Collection[str]) -> bool:
+        """Whether it holds the words, and no two of them are spellings of one level."""
+        ranks = [self.ranks[word] for word in words if word in self.ranks]
+        return self.holds(words) and len(set(ranks)) == len(ranks)
+
     def numbering(self, words: Collection[str]) -> dict[str, int]:
         """Numbers for the words in use: a survey has five, or four, or seven of the levels."""
         used = {self.ranks[word] for word in (self.ranks if self.is_fixed else words)}
@@ -144,8 +149,7 @@ def _two_sided(low: str, high: str) -> Scale:
 
 def _one_sided(quality: str) -> Scale:
     ranks = _DENIALS | {degree: len(_DENIALS) + rank for degree, rank in _DEGREES.items()}
-    ranks["neutral"] = ranks["tend to {}"]  # Between somewhat and moderately.
-    del ranks["tend to {}"]
+    ranks["neutral"] = ranks.pop("tend to {}")  # Between somewhat and moderately.
     ranks["essential"] = ranks["absolutely essential"] = max(ranks.values()) + 1
     return Scale({degree.format(quality): rank for degree, rank in ranks.items()})
 
@@ -179,8 +183,7 @@ def _candidates(words: Collection[str]) -> Iterator[Scale]:
 def scale_of(words: Collection[str]) -> Scale | None:
     """The scale that has all of these folded words, each as a level of its own."""
     for scale in _candidates(words) if len(words) <= 2 * MOST_LEVELS else ():
-        ranks = [scale.ranks[word] for word in words if word in scale.ranks]
-        if scale.holds(words) and (scale.is_fixed or len(set(ranks)) == len(ranks)):
+        if scale.separates(words) or (scale.is_fixed and scale.holds(words)):
             return scale
     return None
 

@@ -46,15 +46,14 @@ def _series(frame: Any) -> Iterator[tuple[object, Any]]:
         # pandas stores an index that has no name as a last column. In a CSV file it is the first.
         names = [re.sub(r"^__index_level_\d+__$", "", name) for name in frame.column_names]
         yield from sorted(zip(names, frame.columns, strict=True), key=lambda pair: pair[0] != "")
-        return
-    if not hasattr(type(frame), "index"):
+    elif hasattr(type(frame), "index"):
+        for level, name in enumerate(frame.index.names):
+            values = frame.index.get_level_values(level)
+            if name is not None or values.dtype.kind not in "iuf":
+                yield name, values.to_series()
+        yield from frame.items()
+    else:
         yield from zip(frame.columns, frame.get_columns(), strict=True)
-        return
-    for level, name in enumerate(frame.index.names):
-        values = frame.index.get_level_values(level)
-        if name is not None or values.dtype.kind not in "iuf":
-            yield name, values.to_series()
-    yield from frame.items()
 
 
 def _heading(name: object) -> str:
