@@ -267,10 +267,11 @@ def test_an_endless_loop_when_a_cluster_empties_is_wrong_and_an_exception_is_not
     assert finding.right and "When a cluster empties" in finding.notes[-1]
 
 
-def test_only_an_answer_taken_from_a_library_is_refused(tmp_path):
+@pytest.mark.parametrize("arguments", ["points, centers", "k=centers, data=points"])
+def test_only_an_answer_taken_from_a_library_is_refused(tmp_path, arguments):
     library = "from scipy.cluster.vq import kmeans2\n"
     start = "points[generator.choice(points.shape[0], k, replace=False)]"
-    edits = (start, f"{start}; kmeans2(points, centers)"), ("restarts=10", "restarts=1")
+    edits = (start, f"{start}; kmeans2({arguments})"), ("restarts=10", "restarts=1")
     path = edited(
         tmp_path, "vectorised", edits[0], ("range(restarts)", "[1]"), edits[1], before=library
     )

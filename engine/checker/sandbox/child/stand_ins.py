@@ -125,7 +125,9 @@ class Libraries:
         def watched(*args: Any, **kwargs: Any) -> Any:
             self.used, given = library, list(args)
             if self.misled:
-                given[position] = importlib.import_module("numpy").array(args[position])[::-1] / 2
+                key: Any = next((name for name in ("X", "data", "obs") if name in kwargs), position)
+                holder: Any = kwargs if key in kwargs else given
+                holder[key] = importlib.import_module("numpy").array(holder[key])[::-1] / 2
             return function(*given, **kwargs)
 
         return watched
