@@ -10,7 +10,7 @@ from engine.analysis.network import CrossValidation
 from engine.analysis.stability import ON_STABILITY, stability
 from engine.analysis.sweep import fit_table
 from engine.data.rows import cited_rows
-from engine.progress import Progress, unwatched
+from engine.progress import Progress
 from engine.selection.evidence import gather_evidence
 from engine.wording import count, listing, percent
 from engine.writing.quoting import shell_command
@@ -79,11 +79,7 @@ def reproducing_command(run: Run, network: bool = False, ascii_only: bool = Fals
 
 
 def handout(
-    run: Run,
-    palette: Palette,
-    trial: CrossValidation | None = None,
-    view: View | None = None,
-    progress: Progress = unwatched,
+    run: Run, palette: Palette, trial: CrossValidation | None, view: View | None, progress: Progress
 ) -> Handout:
     report, data = run.report, run.data
     assert report

@@ -71,8 +71,6 @@ class Sheet:
         left = [
             f"The first {most} of {n:,} {what} are shown." for most, n, what in sizes if n > most
         ]
-        if not left:
-            return self
         kept = [self.rows[row][:_MOST_COLUMNS] for row in range(min(rows, _MOST_ROWS))]
         footnote = " ".join([*left, self.footnote]).strip()
         return replace(self, headers=self.headers[:_MOST_COLUMNS], rows=kept, footnote=footnote)

@@ -96,26 +96,26 @@ def _block(block: Block, handout: Handout, numbers: Iterator[int], progress: Pro
 
 def _tables(sheet: Sheet) -> str:
     """A sheet too wide for the page continues in further tables, so that it can be printed."""
-    rows, columns = [sheet.rows[row] for row in range(len(sheet.rows))], len(sheet.headers)
+    columns = len(sheet.headers)
     # In a table of few columns, words wrap instead.
     runs = sheet.parts(_WIDTH) if columns > _FEW_COLUMNS else [range(1, columns)]
-    parts = [_table(sheet, rows, [0, *run]) for run in runs]
+    parts = [_table(sheet, [0, *run]) for run in runs]
     if sheet.footnote:
         parts.append(f'<p class="footnote">{_text(sheet.footnote)}</p>')
     return "\n".join(parts)
 
 
-def _table(sheet: Sheet, rows: list[Sequence[Cell]], columns: list[int]) -> str:
+def _table(sheet: Sheet, columns: list[int]) -> str:
     kinds = {column: "words" if column in sheet.text_columns else "number" for column in columns}
     for column in columns:
-        if any(_BARS.search(as_text(row[column]).plain) for row in rows):
+        if any(_BARS.search(as_text(row[column]).plain) for row in sheet.rows):
             kinds[column] += " bars"
 
     def line(row: Sequence[Cell], tag: str) -> str:
         cells = (f'<{tag} class="{kinds[at]}">{_styled(row[at])}</{tag}>' for at in columns)
         return f"<tr>{''.join(cells)}</tr>\n"
 
-    head, body = line(sheet.headers, "th"), "".join(line(row, "td") for row in rows)
+    head, body = line(sheet.headers, "th"), "".join(line(row, "td") for row in sheet.rows)
     return f'<div class="sheet"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
 

@@ -58,10 +58,10 @@ class Cut:
     def has_made(self, branch: "Branch") -> bool:
         return branch.node < len(self._order) + self.made
 
-    def cluster(self, branch: "Branch") -> int | None:
-        """None for a branch that is not yet made, or lies above the cut."""
+    def cluster(self, branch: "Branch") -> int:
+        """UNASSIGNED for a branch that is not yet made, or lies above the cut."""
         first, last = self._labels[self._order[[branch.first, branch.last]]].tolist()
-        return first if first == last and self.has_made(branch) else None
+        return first if first == last and self.has_made(branch) else UNASSIGNED
 
 
 class Dendrogram(HeatMap):
@@ -148,11 +148,10 @@ def condense(merges: Floats, lines: int, clusters: int) -> tuple[list[Branch], l
     while waiting:
         end, room = waiting.pop(0)
         if room == 1:
+            end.line = len(ends)
             ends.append(end)
         else:
             waiting[:0] = _share_out(split(end), room)
-    for line, end in enumerate(ends):
-        end.line = line
     for fork in reversed(forks):
         fork.line = (fork.children[0].line + fork.children[1].line) // 2
     return forks[::-1], ends
@@ -221,9 +220,7 @@ class DendrogramRenderer(Renderer[Dendrogram]):
             return round((width - 1) * (1 - min(height / cut.top, 1))) if cut.top else 0
 
         def color(branch: Branch) -> str:
-            if not cut.has_made(branch):
-                return palette.rule
-            return palette.muted if (own := cut.cluster(branch)) is None else palette.color(own)
+            return palette.color(cut.cluster(branch)) if cut.has_made(branch) else palette.rule
 
         front = column_at(cut.level)
         tree.chars[:, front], tree.styles[:] = "┊", palette.muted
@@ -243,7 +240,7 @@ class DendrogramRenderer(Renderer[Dendrogram]):
         if cut.is_growing:  # The merges to come are faint, and lie left of this line.
             tree.styles[:, :front] = palette.rule
         for end in self._ends:
-            mark = palette.marker(UNASSIGNED if (own := cut.cluster(end)) is None else own)
+            mark = palette.marker(cut.cluster(end))
             name = self._names[end.line] if self._names else ""
             picture.write(end.line, width, f"{mark} {name}".rstrip(), color(end))
         top = number(cut.top, 3)
@@ -343,8 +340,7 @@ def _draw_branches(axes: Panel, tree: MergeTree, frame: Frame, paper: Paper) -> 
     lines: dict[str, list[tuple[float, float]]] = {}
 
     def line(branch: Branch, *corners: tuple[float, float]) -> None:
-        color = GREY if (own := cut.cluster(branch)) is None else paper.palette.color(own)
-        color = color if cut.has_made(branch) else _NOT_YET
+        color = paper.palette.color(cut.cluster(branch)) if cut.has_made(branch) else _NOT_YET
         lines.setdefault(color, []).extend([*corners, (np.nan, np.nan)])
 
     for fork in forks:

@@ -1,7 +1,6 @@
 """Plots of data whose rows are pictures or sequences: the models, then their two renderers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -31,7 +30,6 @@ class Tile(NamedTuple):
     """(height, width) from 0 to 1: pixels, or each letter's share at each position."""
 
 
-@dataclass(eq=False)
 class Gallery(Plot, ABC):
     class_word: ClassVar[str]
     """What a picture's remark is."""

@@ -207,6 +207,9 @@ class Plot:
     note: str = field(default="", init=False)
     """A sentence for a figure's footnote."""
 
+    def __post_init__(self) -> None:
+        """Work out what stays the same at every step."""
+
     @classmethod
     def suits(cls, data: Dataset, method: Method) -> bool:
         return True

@@ -1,7 +1,6 @@
 """The clusters across many columns: their profiles, item-response probabilities and heat map."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
@@ -65,7 +64,6 @@ def _left_out(shown: int, columns: int, noun: str, sizes: Ints | None = None) ->
     return " · ".join(filter(None, (largest, some)))
 
 
-@dataclass(eq=False)
 class ColumnsPlot(Plot):
     """The measured columns on one scale: as clustered, or as z-scores if some would look flat."""
 

@@ -1,6 +1,5 @@
 """The scatter: the rows on two axes, with a step's centres and shapes."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -150,7 +149,6 @@ class Scatter(Plot):
         return Shapes(word, labels, *self.view.place(points))
 
 
-@dataclass(eq=False)
 class CloseUp(Scatter):
     """The surroundings of a step's circle, large enough to count the points in it."""
 
