@@ -20,4 +20,4 @@ def skipping(*modules: str) -> Iterator[None]:
         yield
     finally:
         for name in skipped:
-            del sys.modules[name]
+            sys.modules.pop(name, None)
