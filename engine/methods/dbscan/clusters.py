@@ -94,8 +94,7 @@ def find_clusters(
 ) -> tuple[Ints, Flags]:
     """(n,) each row's label, and whether it is a core point."""
     tiles, groups = Tiles(space, eps, progress), DisjointSets(len(space.points))
-    places = np.empty_like(tiles.order)
-    places[tiles.order] = np.arange(len(places))
+    places = tiles.order.argsort()
     known = _join_dense_cells(tiles, min_samples, groups, progress)
     counts = _count_neighbours(tiles, min_samples, known, progress)
     core = counts >= min_samples

@@ -59,9 +59,6 @@ class Condensed:
         heirs[self.parents[by_size]] = by_size
         return heirs
 
-    def rows(self, branch: int) -> Ints:
-        return self.order[slice(*self.spans[branch])]
-
     @cached_property
     def kept(self) -> Flags:
         """(b,) the branches that are more stable than any choice among those below them."""
@@ -201,8 +198,8 @@ def splitting_steps(tree: Condensed, space: Space) -> Iterator[Step]:
     for level in levels:
         before, labels = labels, np.full(len(labels), OUTLIER)
         alive = np.flatnonzero((tree.births >= level) & (tree.ends < level))
-        for branch in alive.tolist():
-            labels[tree.rows(branch)] = colors[branch]
+        for (start, stop), color in zip(tree.spans[alive], colors[alive], strict=True):
+            labels[tree.order[start:stop]] = color
         labels[tree.exits >= level] = OUTLIER
         if not len(alive) or not len(changed := np.flatnonzero(labels != before)):
             break

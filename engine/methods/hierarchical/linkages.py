@@ -290,10 +290,9 @@ def _genie(pairs: Ints, gini: float, progress: Progress) -> Ints:
             above[a], sizes[a], sizes[b], used[edge] = b, 0, small + large, True
             # Below the smallest size, N(t) is the number of clusters and is not stored.
             squares -= least * (2 * clusters - 1)
-            if small > least:
-                for t in range(least, small):
-                    larger[t] -= 1
-                    squares -= 2 * larger[t] + 1
+            for t in range(least, small):
+                larger[t] -= 1
+                squares -= 2 * larger[t] + 1
             for t in range(large, large + small):
                 squares += 2 * larger[t] + 1
                 larger[t] += 1

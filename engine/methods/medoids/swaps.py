@@ -117,18 +117,12 @@ class Medoids:
         self.space, self.points, self.rows, self._tick = space, points, rows.copy(), tick
         self._nearest = np.zeros((2, len(points)), dtype=np.intp)
         self.to_nearest_two = np.empty((2, len(points)))
+        self.labels: Ints = self._nearest[0]
+        self.distances: Floats = self.to_nearest_two[0]
+        """(n,) to the nearest medoid. Like `labels`, it is a view, which every swap updates."""
         self.measure(np.arange(len(points)))
         self.start, self.first_labels, self.first_total = rows, self.labels.copy(), self.total
         self.swaps: list[Swap] = []
-
-    @property
-    def labels(self) -> Ints:
-        return self._nearest[0]
-
-    @property
-    def distances(self) -> Floats:
-        """(n,) to the nearest medoid."""
-        return self.to_nearest_two[0]
 
     @property
     def total(self) -> float:

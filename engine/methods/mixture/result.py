@@ -186,7 +186,7 @@ def _iterations(
 ) -> Iterator[Step]:
     labels = np.full(len(data), UNASSIGNED)
     uncertain: tuple[Overlay, ...] = ()
-    for place, (past, model) in enumerate(history.items()):
+    for past, model in history.items():
         fit, chances = best.log_likelihood, final
         if past < best.iterations:
             fit, chances = posteriors(rows, model)
@@ -199,7 +199,7 @@ def _iterations(
         now, certainty = chances.argmax(axis=1), chances.max(axis=1)
         changed, labels, uncertain = np.flatnonzero(now != labels), now, _uncertain(certainty)
         sentence = f"E step: {count(int((certainty < _UNCERTAIN).sum()), 'uncertain row')}"
-        sentence += f", {len(changed):,} changed cluster." if place else "."
+        sentence += f", {len(changed):,} changed cluster." if past else "."
         marks = ellipses + uncertain
         yield Step("share", sentence, changed, now[changed], centers, objective=fit, overlays=marks)
 
