@@ -191,9 +191,8 @@ def _largest_excess(table: Ints, names: tuple[str, ...], report: Report) -> str:
     sizes, overall = table.sum(axis=0), table.sum(axis=1) / table.sum()
     expected = np.outer(overall, sizes)
     # Pearson residuals. The added 1 keeps a single row of a rare category from winning.
-    category, cluster = divmod(
-        int(((table - expected) / np.sqrt(expected + 1)).argmax()), len(sizes)
-    )
+    residuals = (table - expected) / np.sqrt(expected + 1)
+    category, cluster = divmod(int(residuals.argmax()), len(sizes))
     share = percent(table[category, cluster] / max(sizes[cluster], 1), 0)
     name = names[category]
     name = name if name[-1:].isalpha() else f'"{name}"'  # "1 in 43 %" reads as odds.

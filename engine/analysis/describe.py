@@ -68,10 +68,9 @@ class Description:
 
     def _repr_html_(self) -> str:
         rows = ((self.report.called(at), words) for at, words in enumerate(self.sentences))
-        parts = [notebook.table("Groups", ["cluster", "description"], rows)]
-        parts.append(
-            notebook.sentences(filter(None, (self.outlier_sentence, self.driver_sentence)))
-        )
+        notes = filter(None, (self.outlier_sentence, self.driver_sentence))
+        groups = notebook.table("Groups", ["cluster", "description"], rows)
+        parts = [groups, notebook.sentences(notes)]
         if self.contrasts:
             headers = ["column", "test", "p", "adjusted p", "effect", ""]
             tests = [

@@ -86,9 +86,8 @@ class Evidence:
         return find_elbow(self.sums_of_squares, self.ks)
 
 
-def find_elbow(sums_of_squares: Floats, ks: Floats | None = None) -> int | None:
+def find_elbow(sums_of_squares: Floats, ks: Floats) -> int | None:
     """The k after which the sums fall far more slowly, if there is one. `ks` is from 1 on."""
-    ks = np.arange(1.0, len(sums_of_squares) + 1) if ks is None else ks
     usable = (sums_of_squares > 0) & np.isfinite(sums_of_squares)
     sums, ks = sums_of_squares[usable], ks[usable]
     if len(sums) < 4:

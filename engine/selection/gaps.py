@@ -35,9 +35,7 @@ def is_sparse_between(near: Neighbours, dimensions: int, first: Flags, second: F
 
 def _split_at_gaps(near: Neighbours) -> Ints:
     links = near.rows[:, : limit.LINKS // 2 + 1]
-    pieces = _basins(
-        links, -near.distances[:, : limit.LINKS].mean(axis=1), np.ones_like(links, bool)
-    )
+    pieces = _basins(links, -near.distances[:, : limit.LINKS].mean(axis=1))
     rows, ranks = np.nonzero(pieces[near.rows] != pieces[:, None])
     others = near.rows[rows, ranks]
     pairs, which = _distinct_pairs(pieces[rows], pieces[others])
@@ -82,9 +80,8 @@ def _missing_rows(crossing: Floats) -> Floats:
 def _split_at_low_density(near: Neighbours, dimensions: int, parts: Ints) -> Ints:
     """`parts`, divided wherever both sides rise well above the saddle between them."""
     window = int(np.clip(math.sqrt(len(parts)) / 2, 8, near.rows.shape[1]))
-    log_densities = -_log_distances(near, window)[:, -1] * _local_dimension(
-        near, window, dimensions
-    )
+    dimension = _local_dimension(near, window, dimensions)
+    log_densities = -_log_distances(near, window)[:, -1] * dimension
     heights = log_densities * math.sqrt(window)
     links = near.rows[:, : limit.LINKS]
     inside = parts[links] == parts[:, None]
@@ -123,7 +120,7 @@ def _rise(heights: Floats, saddle: float, skipped: int) -> float:
     return above[max(skipped, len(above) // 3)] - saddle if len(above) > skipped else 0.0
 
 
-def _basins(links: Ints, heights: Floats, allowed: Flags) -> Ints:
+def _basins(links: Ints, heights: Floats, allowed: Flags | bool = True) -> Ints:
     """(n,) the peak that each row reaches by always going to its nearest higher link."""
     rows, ranks = np.arange(len(links)), heights.argsort(kind="stable").argsort()
     higher = allowed & (ranks[links] > ranks[:, None])

@@ -25,7 +25,6 @@ Test = Literal["", "dips", "overlap", "gaps", "modularity", "classes", "continuu
 """What found the groups; empty if nothing did. "continuum": classes, but no better than one."""
 _NO_GAP = "No gap between neighbouring rows is wider than chance would make it."
 _CURVED = "The rows form one connected shape, with no gap and no deep dip in it."
-_BEST_FIT = "has the best BIC, a score that weighs fit against complexity."
 
 
 class Inference(NamedTuple):
@@ -120,9 +119,9 @@ def _by_latent_classes(answers: Floats, starts: list[Ints], resample: Resample) 
     places = resample.places
     labels = null_model.best_classes(answers[places], [start[places] for start in starts])
     groups = _one_cloud(resample).found_by("classes", labels)
-    if not groups.test:
-        return groups.noting("Classes", f"One latent class {_BEST_FIT}")
-    return groups.noting("Classes", f"A model of {groups.k} latent classes {_BEST_FIT}")
+    model = f"A model of {groups.k} latent classes" if groups.test else "One latent class"
+    sentence = f"{model} has the best BIC, a score that weighs fit against complexity."
+    return groups.noting("Classes", sentence)
 
 
 def _against_continuum(sample: Sample, groups: Groups) -> Groups:

@@ -48,8 +48,7 @@ class Sample:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, data: Dataset, most_rows: int = 0) -> "Sample":
-        size = most_rows or judged_size(data)
+    def of(cls, data: Dataset, size: int) -> "Sample":
         judged = sample_of(data, size)
         rows, columns = judged.order
         columns = columns[sample_rows(len(columns), limit.MOST_COLUMNS)]
@@ -126,7 +125,9 @@ class Sample:
 
 
 def sample_for(data: Dataset) -> Sample:
-    return data.cache.get("verdict's sample", lambda: Sample.of(data))
+    """The rows on which the verdict and the choice of method rest."""
+    size = max(limit.ROWS, min(limit.MOST_ROWS, 2 * limit.MOST_ROWS // len(data.columns)))
+    return data.cache.get("verdict's sample", lambda: Sample.of(data, size))
 
 
 def coordinates_of(matrix: Dataset) -> Dataset:
@@ -141,11 +142,6 @@ def coordinates_of(matrix: Dataset) -> Dataset:
         return as_dataset(points[:, points.std(axis=0) >= 1e-3 * points[:, -1].std()])
 
     return matrix.cache.get("coordinates", scaled)
-
-
-def judged_size(data: Dataset) -> int:
-    """The most rows on which the verdict and the choice of method rest."""
-    return max(limit.ROWS, min(limit.MOST_ROWS, 2 * limit.MOST_ROWS // len(data.columns)))
 
 
 def _one_hot(values: Floats, columns: Ints, data: Dataset) -> tuple[Floats, Ints]:

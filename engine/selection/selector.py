@@ -119,17 +119,13 @@ class Auto(NarratedMethod):
         choice, about_k = Selector(data).choice(self.k, self.seed, progress)
         steps, run = choice.method.steps, choice.method.run
         for step in steps(data, progress) if narrated else [Step.done("", run(data, progress))]:
-            if (result := step.result) is None:
-                yield step
-                continue
-            notes = (*dict.fromkeys((*about_k, *choice.notes, *result.notes)),)
-            tables = (choice.table, *result.tables)
-            yield replace(
-                step, result=replace(result, notes=notes, tables=tables, reason=choice.reason)
-            )
+            if (result := step.result) is not None:
+                notes = (*dict.fromkeys((*about_k, *choice.notes, *result.notes)),)
+                tables = (choice.table, *result.tables)
+                result = replace(result, notes=notes, tables=tables, reason=choice.reason)
+                step = replace(step, result=result)
+            yield step
 
 
 CHOOSER: type[Method] = Auto
-
-
 """What runs a user's file when nothing is said."""

@@ -69,7 +69,7 @@ def test_one_round_cloud_has_neither_and_its_halves_are_not_stable():
     ],
 )
 def test_an_elbow_is_claimed_only_where_the_curve_has_one(sums, elbow):
-    assert find_elbow(np.array(sums, dtype=float)) == elbow
+    assert find_elbow(np.array(sums, dtype=float), np.arange(1.0, len(sums) + 1)) == elbow
 
 
 def test_the_offered_method_comes_first_with_its_own_gap():
