@@ -70,10 +70,11 @@ class Setting:
                 raise self._refusal("true or false", value)
             return flag
         if self.kind is tuple:
-            names = _split_names(value) if isinstance(value, str) else value
-            if not isinstance(names, list | tuple):
+            if isinstance(value, str):  # Split at each comma that has no backslash before it.
+                value = [name.replace("\\,", ",") for name in re.split(r"(?<!\\),", value)]
+            if not isinstance(value, list | tuple):
                 raise self._refusal("a list of names", value)
-            return tuple(str(name).strip() for name in names if str(name).strip())
+            return tuple(str(name).strip() for name in value if str(name).strip())
         if not self.choices:
             return str(value)
         if word in self.choices:
@@ -126,11 +127,6 @@ class Setting:
         if self.kind is int:
             return value + direction
         return float(f"{value * (1 + _NUDGE) ** direction:.2g}") if value else direction * _NUDGE
-
-
-def _split_names(text: str) -> list[str]:
-    """Split at each comma that has no backslash before it."""
-    return [name.replace("\\,", ",") for name in re.split(r"(?<!\\),", text)]
 
 
 def setting(kind: type, default: Any, label: str, help: str, **details: Any) -> Any:

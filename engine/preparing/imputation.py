@@ -171,9 +171,7 @@ def _mean_squares(points: Floats, has: Floats) -> Floats:
     squares, shared = terms @ np.hstack([has, points, points**2]).T, has[seeds] @ has.T
     is_comparable = shared >= _COMPARABLE * shared.max(axis=1, keepdims=True)
     # No mean square exceeds 1, so adding 1 puts a row behind all the comparable ones.
-    behind = (~is_comparable).view(np.int8) + (shared == 0)
-    squares /= np.maximum(shared, 1, out=shared)
-    return np.add(squares, behind, out=squares)
+    return squares / np.maximum(shared, 1) + ~is_comparable + (shared == 0)
 
 
 def _nearest(distances: Floats, size: int) -> Ints:

@@ -154,19 +154,17 @@ def _one_sided(quality: str) -> Scale:
     return Scale({degree.format(quality): rank for degree, rank in ranks.items()})
 
 
-_DEGREE = re.compile(
-    "|".join(
-        degree.format(r"([a-z]+)")
-        for degree in sorted(_DEGREES | _DENIALS, key=len, reverse=True)
-        if degree != "{}"
-    )
+_DEGREE = "|".join(
+    degree.format(r"([a-z]+)")
+    for degree in sorted(_DEGREES | _DENIALS, key=len, reverse=True)
+    if degree != "{}"
 )
 _USUAL = ("agree", "satisfied", "likely", "important")
 
 
 def _candidates(words: Collection[str]) -> Iterator[Scale]:
     """The listed scales, and those of any quality that comes by degrees: very tasty, not tasty."""
-    graded = {found[found.lastindex or 0] for word in words if (found := _DEGREE.fullmatch(word))}
+    graded = {found[found.lastindex or 0] for w in words if (found := re.fullmatch(_DEGREE, w))}
     qualities = sorted(graded | set(words))
     yield from _LISTED[:2]
     for quality in qualities:
@@ -202,7 +200,7 @@ _ALL_WORDS = frozenset(
 def is_answer(word: str) -> bool:
     """Whether a folded cell is a level of a usual scale."""
     wording = found[1] if (found := numbered(word)) else word
-    return wording in _ALL_WORDS or bool(_DEGREE.fullmatch(wording))
+    return wording in _ALL_WORDS or (" " in wording and bool(re.fullmatch(_DEGREE, wording)))
 
 
 def numbered(word: str) -> tuple[int, str] | None:

@@ -38,13 +38,11 @@ _CURRENCY_WORDS = (
 _CURRENCY_SIGN = "(?:[A-Z]{0,3}[$¥]|[£\u20a0-\u20bf฿元円원]|Rp\\.?)"
 # A word needs a space or decimals after it: RM101 is a room.
 _BEFORE = re.compile(rf"{_CURRENCY_SIGN}|(?:{_CURRENCY_WORDS})\.?(?=\s|\d+[.,])")
-WITH_SIGNS = (
+WITH_SIGNS = (  # Slow to compile, and few files need it.
     rf"'?([-+]?)((?:{_BEFORE.pattern})?\s?)([-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)(?:[.,]-)?"
     rf"(\s?(?:%|{_CURRENCY_SIGN}|(?:{_CURRENCY_WORDS})\.?)?)"
 )
-"""A number in parts: its sign, a currency, its digits, and a currency or per cent sign.
-
-Few files need it, and it is slow to compile, so `re` does that on first use."""
+"""A number in parts: its sign, a currency, its digits, and a currency or per cent sign."""
 # Accountants write -5.00 as (5.00). A bare (5) is as often a footnote or a column's number.
 _IN_BRACKETS = rf"^({_BEFORE.pattern})? ?\((?=.*(?:[.,]|{_CURRENCY_SIGN}))(.+)\)$"
 # Some write it as 5.00-. A bare 5- is as often a school grade.

@@ -128,25 +128,21 @@ class Destination:
     def writing(self) -> Iterator[BinaryIO]:
         """A file to write to. It takes the destination's place if the block ends well."""
         self.check()
-        with self._explaining(), self._opened() as file:
-            yield file
-
-    @contextmanager
-    def _opened(self) -> Iterator[BinaryIO]:
-        if self.is_stream:
-            held = _STDOUT if self.is_stdout else _STDERR if _same(self.path, _STDERR) else None
-            with open(os.dup(held), "wb") if held else open(self.path, "ab") as stream:
-                yield stream
-            return
-        real = os.path.realpath(self.path)  # A symbolic link stays, and leads to the new file.
-        old = _stat(real)
-        with _draft(real, 0o600 if old else 0o666) as (file, publish):
-            yield file
-            file.flush()
-            if old and hasattr(os, "fchown"):  # On Windows the folder decides.
-                _inherit(file.fileno(), real, old)
-            os.fsync(file.fileno())
-            publish()
+        with self._explaining():
+            if self.is_stream:
+                held = _STDOUT if self.is_stdout else _STDERR if _same(self.path, _STDERR) else None
+                with open(os.dup(held), "wb") if held else open(self.path, "ab") as stream:
+                    yield stream
+                return
+            real = os.path.realpath(self.path)  # A symbolic link stays, and leads to the new file.
+            old = _stat(real)
+            with _draft(real, 0o600 if old else 0o666) as (file, publish):
+                yield file
+                file.flush()
+                if old and hasattr(os, "fchown"):  # On Windows the folder decides.
+                    _inherit(file.fileno(), real, old)
+                os.fsync(file.fileno())
+                publish()
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ from engine.wording import count, printable
 from tui.commands.explore import find_keyboard, open_explorer
 from tui.commands.options import GroupedCommand
 from tui.commands.output import print_notes, print_rich
+from tui.report.sheet import Sheet
 
 
 @click.command(cls=GroupedCommand)
@@ -29,8 +30,6 @@ def lesson(name: str | None, step: int | None) -> None:
 
 
 def _print_list() -> None:
-    from tui.report.sheet import Sheet
-
     listed = list(catalogue(thorough=True))
     rows = [
         [printable(each.name), each.lesson.title, each.lesson.description]

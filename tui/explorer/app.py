@@ -1,7 +1,4 @@
-"""The explorer: it shows a session on its pages, and has the keys that work on all of them.
-
-Dialogs and pages are imported when they open, so that the first step is plotted sooner.
-"""
+"""The explorer: it shows a session on its pages, and has the keys that work on all of them."""
 
 import pkgutil
 from contextlib import ExitStack

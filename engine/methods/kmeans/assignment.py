@@ -81,11 +81,10 @@ class PointSet:
 
     def blocks(self, rows: int, cells_per_row: int) -> Iterator[slice]:
         """Slices that cover `rows` in cache-sized pieces."""
-        size = max(1, BLOCK_CELLS // cells_per_row)
-        for start in range(0, rows, size):
-            if start:
+        for block in blocks(rows, BLOCK_CELLS // cells_per_row):
+            if block.start:
                 self.tick()
-            yield slice(start, start + size)
+            yield block
 
     @cached_property
     def _origin(self) -> Floats:

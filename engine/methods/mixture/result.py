@@ -121,7 +121,7 @@ def mixture_steps(
     if narrated:
         earlier = [*best.history.items()][:-1][: max(_SHOWN_ROWS // len(data), 1)]
         history = {past: each.in_column_order().take(order) for past, each in earlier}
-        yield from _iterations(data, rows, history | {best.iterations: model}, memberships, best)
+        yield from _replay(data, rows, history | {best.iterations: model})
 
     fields = summary_fields(data, data.metric, labels, k)
     fields["centers"] = _centers(data, model)
@@ -177,19 +177,11 @@ def _model_fit(search: ShapeFit, method: Method, wanted: int, chosen: MixtureFit
     return ModelFit(alone, wanted, shape, *scores, starts, search.replicated, where, note)
 
 
-def _iterations(
-    data: Dataset,
-    rows: Observations,
-    history: dict[int, MixtureModel],
-    final: Floats,
-    best: MixtureFit,
-) -> Iterator[Step]:
+def _replay(data: Dataset, rows: Observations, history: dict[int, MixtureModel]) -> Iterator[Step]:
     labels = np.full(len(data), UNASSIGNED)
     uncertain: tuple[Overlay, ...] = ()
     for past, model in history.items():
-        fit, chances = best.log_likelihood, final
-        if past < best.iterations:
-            fit, chances = posteriors(rows, model)
+        fit, chances = posteriors(rows, model)
         centers, ellipses = _centers(data, model), _ellipses(data, model)
         sentence = f"M step {past}: fitted each cluster to the rows, weighted by probability."
         if not past:

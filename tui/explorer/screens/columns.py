@@ -273,7 +273,6 @@ class WordOrder(Dialog[tuple[str, ...]]):
         super().__init__()
         self._column, self._words, self._is_held = column, list(words), False
         self._listing = ChoiceList()
-        self._listing.can_focus = False
 
     def compose(self) -> ComposeResult:
         self._show(0)

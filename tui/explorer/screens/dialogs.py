@@ -110,7 +110,6 @@ class FilePicker(Dialog[str]):
         super().__init__()
         self.field = steady_input(placeholder="Type a path, or choose below")
         self.listing, self._paths = ChoiceList(), list[str]()
-        self.listing.can_focus = False
 
     def compose(self) -> ComposeResult:
         self.listing.show(self.matches(""), selectable=True)
@@ -181,6 +180,7 @@ class Menu(Dialog[T]):
             for _, name, more in choices
         )
         self.listing = ChoiceList(lines, classes="pane box")
+        self.listing.can_focus = True
         self.listing.cursor, self.listing.border_title = cursor, title
         self.listing.border_subtitle = "↑↓ choose · enter opens it · esc cancel"
 

@@ -111,7 +111,6 @@ class ExportDialog(ResultDialog):
             Text.assemble(f"{each.kind:8}", (printable(each.about), "dim"))
             for each in self._exports
         )
-        self._listing.can_focus = False
         path = run.recipe.sample.path
         stem = re.sub(r"[^\w.-]+", "-", path.stem if path else run.recipe.source)
         self._stem = stem[:_LONGEST_STEM].strip(".-") or "data"

@@ -170,7 +170,7 @@ def _cut_between_words(line: Text, width: int) -> None:
     line.truncate(width, pad=True)
 
 
-class ChoiceList(SheetView):
+class ChoiceList(SheetView, can_focus=False):
     BINDINGS = [*keys("cycle", UP_DOWN), *keys("jump", HOME_END)]
     CLICKS_TO_PICK = 1
 
@@ -186,7 +186,7 @@ class ChoiceList(SheetView):
         self.action_jump(self.cursor + rows)
 
 
-class DataList(ChoiceList):
+class DataList(ChoiceList, can_focus=True):
     """The samples by name."""
 
     def __init__(self) -> None:
