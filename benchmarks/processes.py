@@ -58,4 +58,6 @@ def compiled() -> Iterator[dict[str, str]]:
         environment = {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
         with Terminal("iris", env=environment) as terminal:
             terminal.sees("homogeneity")
+            terminal.type("+")  # A change of k imports a little more.
+            terminal.sees("Done: 4 clusters")
         yield environment

@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from importlib import import_module
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -24,18 +25,21 @@ _ROWS, _COLUMNS = 1_000_000, 10
 _PROCESSES, _LOADS = 3, 4
 _SLOWEST, _LARGEST = 3, 4
 """The targets: times pandas' time, and for a clean file, times the file's size."""
+_WARM_BYTES = 1_200_000_000
 
-# Each file's number format, and whether it has a column of words and some gaps.
+# Each file's number format, and its words for a missing value. With any, it has a class column too.
 _FILES = {
-    "4 decimals": ("%.4f", False),
-    "17 digits": ("%.17g", False),
-    "one digit": ("%d", False),
-    "4 decimals, a class column, 1 % NA": ("%.4f", True),
+    "4 decimals": ("%.4f", []),
+    "17 digits": ("%.17g", []),
+    "one digit": ("%d", []),
+    "4 decimals, a class column, 1 % NA": ("%.4f", ["NA"]),
+    "the same, 1 % NA or empty": ("%.4f", ["NA", ""]),
 }
 
 
-def _write(path: Path, form: str, is_messy: bool) -> None:
+def _write(path: Path, form: str, missing: list[str]) -> None:
     rng, line = np.random.default_rng(0), ",".join([form] * _COLUMNS)
+    is_messy, words = bool(missing), cycle(missing)
     with path.open("w") as file:
         file.write(",".join([*"abcdefghij", *["class"] * is_messy]) + "\n")
         for _ in range(_ROWS // 10_000):
@@ -44,7 +48,7 @@ def _write(path: Path, form: str, is_messy: bool) -> None:
             values[rng.random(values.shape) < 0.01 * is_messy] = np.nan
             ends = rng.choice([",red\n", ",green\n"] if is_messy else ["\n"], len(values))
             rows = (line % tuple(row) + end for row, end in zip(values.tolist(), ends, strict=True))
-            file.write("".join(rows).replace("nan", "NA"))
+            file.write(re.sub("nan", lambda _: next(words), "".join(rows)))
 
 
 def _load(path: str, reader: str) -> list[float]:
@@ -67,7 +71,7 @@ def _measure(path: str, reader: str) -> dict[str, float]:
         import_module("pandas")
     before, first = peak_megabytes(os.getpid()), _load(path, reader)
     megabytes = peak_megabytes(os.getpid()) - before
-    # The first load also imports Arrow, and a virtual machine is slow to give fresh memory.
+    # The first load also imports Arrow.
     loads = [first, *(_load(path, reader) for _ in range(_LOADS - 1))]
     return {
         "first": first[-1] - first[0],
@@ -79,11 +83,15 @@ def _measure(path: str, reader: str) -> dict[str, float]:
 
 def _best(path: Path, *readers: str) -> list[dict[str, float]]:
     """They take turns, so that each meets the same load."""
-    command = [sys.executable, "-m", "benchmarks.reading", str(path)]
-    turns = [
-        [json.loads(subprocess.check_output([*command, reader])) for reader in readers]
-        for _ in range(_PROCESSES)
-    ]
+
+    def measured(reader: str) -> dict[str, float]:
+        # A virtual machine gives idle memory back to its host, and is slow to get it again.
+        # Without this, the second reader would gain from the memory that the first has just used.
+        np.ones(_WARM_BYTES, np.uint8)
+        command = [sys.executable, "-m", "benchmarks.reading", str(path), reader]
+        return json.loads(subprocess.check_output(command))
+
+    turns = [list(map(measured, readers)) for _ in range(_PROCESSES)]
     return [
         {name: min(run[name] for run in runs) for name in runs[0]}
         for runs in zip(*turns, strict=True)
@@ -99,19 +107,23 @@ def main() -> int:
     table = Table(f"{_ROWS:,} rows of {_COLUMNS} numbers", headers)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "simulated.csv"
-        for name, (form, is_messy) in _FILES.items():
-            _write(path, form, is_messy)
+        for name, (form, missing) in _FILES.items():
+            _write(path, form, missing)
             size = path.stat().st_size / 1e6
             ours, theirs = _best(path, "groupup", "pandas")
-            growth, ratio = ours["megabytes"] / size, ours["seconds"] / theirs["seconds"]
-            speed = table.judged(times(ratio), ratio <= _SLOWEST, f"{name}: too slow")
+            growth, speeds = ours["megabytes"] / size, []
+            for load in ("seconds", "first"):
+                ratio = ours[load] / theirs[load]
+                # A second word takes a second pass. No target is set for that.
+                is_met = ratio <= _SLOWEST or len(missing) > 1
+                speeds.append(table.judged(times(ratio), is_met, f"{name}: too slow"))
             memory = f"{times(growth)} the file"
             # One digit takes two bytes in the file and eight as a number, so it cannot pass.
-            if form != "%d" and not is_messy:
+            if form != "%d" and not missing:
                 memory = table.judged(memory, growth <= _LARGEST, f"{name}: too much memory")
             seconds = (duration(each["seconds"]) for each in (ours, theirs))
-            first, pause = times(ours["first"] / theirs["first"]), duration(ours["pause"])
-            table.rows.append((name, f"{size:.0f} MB", *seconds, speed, first, memory, pause))
+            pause = duration(ours["pause"])
+            table.rows.append((name, f"{size:.0f} MB", *seconds, *speeds, memory, pause))
     print(hardware(), table.markdown(), *table.faults, sep="\n\n")
     return bool(table.faults)
 

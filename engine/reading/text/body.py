@@ -23,7 +23,7 @@ _LARGE_TEXT = 1 << 19
 _BLOCK_CHARACTERS = 1 << 17
 # Each column costs a few calls per block, so a wide table's blocks must still have many rows.
 _BLOCK_CHARACTERS_PER_COLUMN = 1 << 9
-_ARROW_BLOCKS = 16
+_ARROW_BLOCKS = 8
 _CACHED_CELLS = 500_000
 
 
