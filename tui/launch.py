@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tui.commands import THREAD_VARIABLES
+from tui.terminal.imports import skipping
 
 # Starting makes about this many objects, and none of them is garbage. At Python's usual
 # threshold, searching them again and again takes a seventh of the time to the first paint.
@@ -23,7 +24,8 @@ def main() -> None:
     _compile_dataclass_methods_when_called()
     _fill_closed_streams()
     try:
-        from tui.cli import groupup
+        with skipping("numpy._core._add_newdocs"):  # Help texts, which `python -OO` omits too.
+            from tui.cli import groupup
 
         groupup(prog_name="groupup")
     except KeyboardInterrupt:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.data.arrays import Floats
-from engine.data.distances import ABUNDANCES, CATEGORY_METRICS
+from engine.data.distances import ABUNDANCES, CATEGORY_METRICS, blocks
 from engine.data.source import Role
 from engine.data.table import Column
 from engine.errors import DataError, SettingError
@@ -48,9 +48,8 @@ class Encoding(FittedStep):
                 raise DataError(f"{table.name} has two columns named {column.name}. Rename one.")
             parts += [*_positions(coding, column)] if coding.letters else [coding.numbers(column)]
         batch.values = np.empty((len(table), len(parts)))
-        for first in range(0, len(table), _ROWS_AT_ONCE):  # A block stays in the processor's cache.
-            batch.progress("preparing", 0.5 + 0.3 * first / len(table))
-            block = slice(first, first + _ROWS_AT_ONCE)
+        for block in blocks(len(table), _ROWS_AT_ONCE):  # A block stays in the processor's cache.
+            batch.progress("preparing", 0.5 + 0.3 * block.start / len(table))
             for index, part in enumerate(parts):
                 batch.values[block, index] = part[block]
 

@@ -59,7 +59,8 @@ class Jobs:
                 if last:
                     self.cancel()
                 try:
-                    callback(value)
+                    with PLOTTING:
+                        callback(value)
                 except Exception as error:
                     self._on_crash(error)
 

@@ -35,9 +35,9 @@ _MOST_LINE_DOTS = 200_000
 _TALL = 12
 _WIDEST_TICK = 12
 
-PLOTTING = threading.Lock()
-"""Held while plotext's one figure is in use. Jobs wait for it too: plotext releases the GIL at
-every point, and would take ten times as long if a job took the GIL each time."""
+PLOTTING = threading.RLock()
+"""Held while plotext's one figure is in use, or a job's news is drawn. Jobs wait for it: plotext
+releases the GIL at every point, and would take ten times as long if a job took it each time."""
 
 
 @cache
