@@ -1,7 +1,5 @@
 """Simulated data. A generator's fields are its settings."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The starting centres: random points, or k-means++ (Arthur and Vassilvitskii, 2007)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

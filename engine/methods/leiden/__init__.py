@@ -123,7 +123,9 @@ class Leiden(GraphMethod):
         else:
             graph = communities.shared_neighbour_graph(space, self.neighbours, progress)
         if self.k:
-            resolution, phases = communities.phases_for(graph, self.k, self.seed, progress)
+            resolution, phases = communities.phases_for(
+                graph, self.k, RESOLUTION, self.seed, progress
+            )
         else:
             phases = list(communities.phases(graph, resolution, self.seed, progress))
         labels = phases[-1][1]

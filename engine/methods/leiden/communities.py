@@ -16,7 +16,6 @@ from engine.data.arrays import Flags, Floats, Ints, group_means, safe_unit
 from engine.data.distances import Space, blocks
 from engine.data.projection import principal_components
 from engine.methods.graph import Edges, Graph, neighbour_graph, summed
-from engine.methods.leiden import RESOLUTION
 from engine.methods.neighbours import neighbours
 from engine.methods.tree import DisjointSets, connected_components
 from engine.progress import Progress, unwatched
@@ -101,9 +100,11 @@ def leiden(
     return labels[graph.nodes]
 
 
-def phases_for(graph: Graph, k: int, seed: int, progress: Progress) -> tuple[float, list[Phase]]:
+def phases_for(
+    graph: Graph, k: int, first: float, seed: int, progress: Progress
+) -> tuple[float, list[Phase]]:
     """A resolution that gives k communities, or else a few more, by bisection; and its phases."""
-    low, high, resolution = 0.0, math.inf, RESOLUTION if k > graph.components.max() + 1 else 0.0
+    low, high, resolution = 0.0, math.inf, first if k > graph.components.max() + 1 else 0.0
     for tries in count(1):
         run = list(phases(graph, resolution, seed, progress))
         # The number of communities grows about as the square root of the resolution.
