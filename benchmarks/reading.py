@@ -114,9 +114,7 @@ def main() -> int:
             growth, speeds = ours["megabytes"] / size, []
             for load in ("seconds", "first"):
                 ratio = ours[load] / theirs[load]
-                # A second word takes a second pass. No target is set for that.
-                is_met = ratio <= _SLOWEST or len(missing) > 1
-                speeds.append(table.judged(times(ratio), is_met, f"{name}: too slow"))
+                speeds.append(table.judged(times(ratio), ratio <= _SLOWEST, f"{name}: too slow"))
             memory = f"{times(growth)} the file"
             # One digit takes two bytes in the file and eight as a number, so it cannot pass.
             if form != "%d" and not missing:

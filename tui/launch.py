@@ -24,7 +24,7 @@ def main() -> None:
     _compile_dataclass_methods_when_called()
     _fill_closed_streams()
     try:
-        with skipping("numpy._core._add_newdocs"):  # Help texts, which `python -OO` omits too.
+        with skipping("numpy._core._add_newdocs"):  # It holds only NumPy's help texts.
             from tui.cli import groupup
 
         groupup(prog_name="groupup")

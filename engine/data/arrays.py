@@ -60,7 +60,7 @@ def squared_lengths(vectors: Floats) -> Floats:
 
 
 def quantiles(values: Floats, *shares: float) -> Floats:
-    """Down the rows. NumPy's own import `numpy.ma`, which takes longer than a small run."""
+    """The quantiles of each column. `np.quantile` gives the same, but imports a slow module."""
     ordered, places = np.sort(values, axis=0), np.multiply(shares, len(values) - 1)
     low, high = ordered[places.astype(int)], ordered[np.ceil(places).astype(int)]
     return np.asarray(low + ((high - low).T * (places % 1)).T)

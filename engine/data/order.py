@@ -84,7 +84,7 @@ def sample_by_value(columns: Iterable[Floats], rows: int, most: int) -> Ints:
     keys = row_keys(columns)
     # Sorting a part is quicker, but it would be a biased part if many rows are equal.
     part = np.flatnonzero(keys < 2**64 // rows * min(4 * most, rows - 1))
-    if np.count_nonzero(np.diff(np.sort(keys[part]))) + 1 < max(most, 0.99 * len(part)):
+    if len(np.unique(keys[part])) < max(most, 0.99 * len(part)):
         part = np.arange(rows)
     return np.sort(part[keys[part].argsort()[np.arange(most) * len(part) // most]])
 

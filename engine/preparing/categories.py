@@ -23,8 +23,9 @@ _BANDS = 4
 
 def categories(content: Content, rows: Ints) -> Classes:
     """The categories of these rows, in natural order: 2 before 10, "never" before "always"."""
-    column, has_number = content.column, ~np.isnan(content.values)[rows]
-    numbers, of_numbers = np.unique(content.values[rows[has_number]], return_inverse=True)
+    column, values = content.column, content.values[rows]
+    has_number = ~np.isnan(values)
+    numbers, of_numbers = np.unique(values[has_number], return_inverse=True)
     spellings, wordings = content.spellings, dict(column.value_labels)
     wordings |= {0: "blank"} if "" in content.coding.words else {}
     wordings |= {value: spellings[word] for word, value in content.numbering.items()}

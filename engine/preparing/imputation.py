@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.data.arrays import Flags, Floats, Ints, quantiles
+from engine.data.arrays import Flags, Floats, Ints
 from engine.data.distances import CATEGORY_METRICS
 from engine.data.order import canonical_order, row_keys
 from engine.data.rows import which_rows
@@ -47,9 +47,7 @@ class EnoughValues(FittedStep):
             level = values[:, :1] if self.metric == "correlation" else 0
             batch.keep(np.asarray((values != level).any(axis=1)))
         else:
-            (rows, lacking), kept = _incomplete(np.isnan(values)), np.ones(len(values), dtype=bool)
-            kept[rows] = lacking <= most * values.shape[1]
-            batch.keep(kept)
+            batch.keep(_count_by_row(np.isnan(values)) <= most * values.shape[1])
 
 
 def add_enough_values(batch: Batch, policy: str, metric: str = "") -> None:
@@ -68,9 +66,9 @@ def add_enough_values(batch: Batch, policy: str, metric: str = "") -> None:
         batch.notes.append(f"Left out {count(out, 'row')} with {why} ({which}).")
 
 
-def _incomplete(missing: Flags) -> tuple[Ints, Ints]:
-    """The rows with missing values, and how many each has. Quicker than a sum, if they are few."""
-    return np.unique(np.flatnonzero(missing) // missing.shape[1], return_counts=True)
+def _count_by_row(flags: Flags) -> Ints:
+    """As `flags.sum(axis=1)`, but much quicker where few are set."""
+    return np.bincount(np.flatnonzero(flags) // flags.shape[1], minlength=len(flags))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,15 +101,15 @@ class Imputation(FittedStep):
                 found = cells[able][_nearest(distances[lacking][:, able], size)]
                 near = near[:, : len(able)]
                 near[lacking] = found
-                is_discrete = column in coded or len(set(cells[able].tolist())) <= FEW_VALUES
+                is_discrete = column in coded or len(np.unique(cells[able])) <= FEW_VALUES
                 points[:, column] = _typical(near, column in coded, is_discrete)
         # Prototypes are saved, so none should be a real row, unless most have to be.
         is_real = rows_among(points, rows)
         points = points[~is_real] if 2 * is_real.sum() < len(points) else points
-        _, lacking = _incomplete(np.isnan(values))
+        lacking = _count_by_row(np.isnan(values))
         note = (
             f"Imputed {count(int(lacking.sum()), 'missing value')} in "
-            f"{count(len(lacking), 'row')} from the most similar rows. To leave "
+            f"{count(int(np.count_nonzero(lacking)), 'row')} from the most similar rows. To leave "
             "such rows out, give --missing drop."
         )
         return cls(points, coded, by_range, notes=(note,) if lacking.any() else ())
@@ -126,7 +124,7 @@ class Imputation(FittedStep):
         terms = np.hstack([-2 * points, points**2]).T.copy()
         # Of equally near prototypes the first is taken, however the sums were rounded.
         terms[points.shape[1] :] += np.arange(len(points)) * 1e-12
-        incomplete, _ = _incomplete(missing)
+        incomplete = np.flatnonzero(_count_by_row(missing))
         for first in range(0, len(incomplete), _ROWS_AT_ONCE):
             batch.progress("preparing", 0.8 + 0.2 * first / len(incomplete))
             rows = incomplete[first : first + _ROWS_AT_ONCE]
@@ -166,7 +164,7 @@ class _Likeness:
 def _mean_squares(points: Floats, has: Floats) -> Floats:
     """Mean squared differences from some of the fuller rows to all, over the columns of both."""
     fullness = has.sum(axis=1)
-    seeds = np.flatnonzero(fullness >= quantiles(fullness, 0.5))[:_MOST_PROTOTYPES]
+    seeds = np.flatnonzero(fullness >= np.median(fullness))[:_MOST_PROTOTYPES]
     terms = np.hstack([points**2, -2 * points, has])[seeds]
     squares, shared = terms @ np.hstack([has, points, points**2]).T, has[seeds] @ has.T
     is_comparable = shared >= _COMPARABLE * shared.max(axis=1, keepdims=True)

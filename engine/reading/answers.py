@@ -200,7 +200,7 @@ _ALL_WORDS = frozenset(
 def is_answer(word: str) -> bool:
     """Whether a folded cell is a level of a usual scale."""
     wording = found[1] if (found := numbered(word)) else word
-    return wording in _ALL_WORDS or (" " in wording and bool(re.fullmatch(_DEGREE, wording)))
+    return wording in _ALL_WORDS or bool(re.fullmatch(_DEGREE, wording))
 
 
 def numbered(word: str) -> tuple[int, str] | None:

@@ -38,7 +38,7 @@ _CURRENCY_WORDS = (
 _CURRENCY_SIGN = "(?:[A-Z]{0,3}[$¥]|[£\u20a0-\u20bf฿元円원]|Rp\\.?)"
 # A word needs a space or decimals after it: RM101 is a room.
 _BEFORE = re.compile(rf"{_CURRENCY_SIGN}|(?:{_CURRENCY_WORDS})\.?(?=\s|\d+[.,])")
-WITH_SIGNS = (  # Slow to compile, and few files need it.
+WITH_SIGNS = (  # Compiled only when it is used, since that is slow and few files need it.
     rf"'?([-+]?)((?:{_BEFORE.pattern})?\s?)([-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)(?:[.,]-)?"
     rf"(\s?(?:%|{_CURRENCY_SIGN}|(?:{_CURRENCY_WORDS})\.?)?)"
 )

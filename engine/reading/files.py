@@ -93,7 +93,7 @@ def _content(
     name: str, file: Any, progress: Progress, most: int = MOST_BYTES, expected: int = 0
 ) -> memoryview:
     """In chunks, so that a file past a limit is refused before all of it is in memory."""
-    # NumPy asks the system for large pages, which fill in half the time.
+    # A NumPy array fills faster than a bytearray, because it gets large pages of memory.
     room, size, lines = np.empty(expected + _JUDGED_BYTES, np.uint8).data, 0, 0
     while added := file.readinto(room[size : size + _CHUNK_BYTES]):
         progress("reading", 0)

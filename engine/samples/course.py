@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -158,6 +157,8 @@ def _opening(entries: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict):
             raise DataError(f"It has a section [{key}], but settings go at its top level.")
         if name not in declared:
+            from difflib import get_close_matches
+
             close = get_close_matches(name, [*declared, "title", "description"], 1)
             hint = f"Did you mean {close[0]}?" if close else "See: groupup run --help."
             raise DataError(f"There is no setting called {key}. {hint}")

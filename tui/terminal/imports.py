@@ -1,4 +1,4 @@
-"""Importing a library without its slow parts that groupup never uses."""
+"""Importing a library faster, by leaving out the parts that groupup never uses."""
 
 import sys
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ class _Unused(ModuleType):
 
 @contextmanager
 def skipping(*modules: str) -> Iterator[None]:
-    """Meanwhile, whatever is imported from these is an empty class. Later imports are real."""
+    """In this block, these modules are not loaded: each name in them is an empty class."""
     skipped = {name: _Unused(name) for name in modules if name not in sys.modules}
     sys.modules.update(skipped)
     try:

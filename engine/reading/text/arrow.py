@@ -16,6 +16,7 @@ from engine.data.table import Words
 from engine.reading.tables import CellReader
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
+# Each word for a missing value, such as NA, costs one pass over the block.
 _MOST_WORDS = 4
 
 
@@ -46,13 +47,13 @@ def read_block(
     types = dict.fromkeys(names, _TEXT) | dict.fromkeys(compress(names, plain), pa.float64())
     try:
         parsed = parse(column_types=types, null_values=missing)
-    except pa.ArrowInvalid:  # It is slower for Arrow to find out which columns hold other words.
+    except pa.ArrowInvalid:  # A column of numbers has a new word. Let Arrow work out the types.
         if b"0x" in block.lower():
             raise ValueError("Arrow would take 0x1 for a whole number") from None
         texts = {name: kind for name, kind in types.items() if kind == _TEXT}
         inferred = {"auto_dict_encode": True, "auto_dict_max_cardinality": len(block)}
         parsed = parse(column_types=texts, null_values=missing, **inferred)
-    # Arrow does not say which word stood where, so each further one takes another pass.
+    # Arrow does not say which word a missing cell held, so we read again for each further word.
     strings = {"column_types": dict.fromkeys(names, pa.string()), "strings_can_be_null": True}
     passes = (parse(null_values=[word], **strings) for word in missing[1:])
     columns = [_converted(missing, *cells) for cells in zip(parsed, *passes, strict=True)]
@@ -71,20 +72,20 @@ def _converted(missing: list[str], cells: Any, *passes: Any) -> tuple[Floats | f
     if cells.type == _TEXT:
         codes = np.from_dlpack(cells.indices).view("i4")
         return np.nan, np.arange(len(cells)), Words(cells.dictionary.to_pylist(), codes)
-    gaps, size = _gaps(cells), len(cells)
-    is_number = cells.type in (pa.float64(), pa.int64()) and len(gaps) < size
+    rows, size = _missing_rows(cells), len(cells)
+    is_number = cells.type in (pa.float64(), pa.int64()) and len(rows) < size
     numbers = np.frombuffer(cells.buffers()[1], str(cells.type), size) if is_number else np.nan
-    if len(gaps) < size and not np.isfinite(numbers).all():
+    if len(rows) < size and not np.isfinite(numbers).all():
         raise ValueError("Arrow has lost the text of a date, inf or nan")
-    codes = np.zeros(len(gaps), np.intp)
+    codes = np.zeros(len(rows), np.intp)
     for code, again in enumerate(passes, 1):
-        codes[gaps.searchsorted(_gaps(again))] = code
+        codes[rows.searchsorted(_missing_rows(again))] = code
     words = Words.of(missing[code] for code in codes.tolist()) if passes else Words(missing, codes)
-    return numbers, gaps, words
+    return numbers, rows, words
 
 
-def _gaps(cells: Any) -> Ints:
-    """The places of its missing values."""
+def _missing_rows(cells: Any) -> Ints:
+    """The rows in which this column has a missing value."""
     if cells.null_count in (0, len(cells)):
         return np.arange(cells.null_count)
     absent = np.unpackbits(~np.frombuffer(cells.buffers()[0], np.uint8), bitorder="little")

@@ -187,8 +187,7 @@ def find_marks(
         with suppress(DataError):  # It may have started within quotes.
             sample += (row for row in later if len(row.cells) == width)
     # Amounts of money may have points between their thousands, and no decimals.
-    odd = (cell.strip() for row in sample[:1] for cell in row.cells if cell.strip("-.0123456789"))
-    amounts = (re.fullmatch(WITH_SIGNS, cell) for cell in odd if is_number(cell))
+    amounts = (re.fullmatch(WITH_SIGNS, cell.strip()) for row in sample[:1] for cell in row.cells)
     has_money = any(found and (found[2] + found[4]).strip(" %") for found in amounts)
     if delimiter != ";" and not has_money and not any("," in "".join(r.cells) for r in sample):
         return ".", ["."] * width, ()

@@ -36,8 +36,8 @@ _TALL = 12
 _WIDEST_TICK = 12
 
 PLOTTING = threading.RLock()
-"""Held while plotext's one figure is in use, or a job's news is drawn. Jobs wait for it: plotext
-releases the GIL at every point, and would take ten times as long if a job took it each time."""
+"""Held while plotext's one figure is in use, or a job's result is drawn. Jobs wait for it.
+plotext releases the GIL at every point, and is ten times slower if a job takes it each time."""
 
 
 @cache

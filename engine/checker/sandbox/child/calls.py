@@ -212,7 +212,7 @@ def plain(value: Any, most: int = 60_000, fields: bool = False) -> Any:
                 keys = sorted(keys) if not all(isinstance(key, str) for key in keys) else keys
             values = convert([item[key] for key in keys], depth)
             return {"keys": convert(keys, depth), "values": values} if fields else values
-        # All levels draw on the one allowance. Python 3.7's zip has no `strict`.
+        # Nested lists share one limit on items. Python 3.7's zip has no `strict`.
         return [convert(part, depth + 1) for part, _ in zip(item, allowance)]  # noqa: B905
 
     return convert(value, 0)
